@@ -1,0 +1,88 @@
+package flow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/theseus/theseus/internal/phrase"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+// A Miss says why a target does not name exactly one control of a page.
+type Miss struct {
+	// Equals are the controls that fit but for their number. It is empty when none does.
+	Equals []wire.Control
+	nth    int
+}
+
+func (m *Miss) Error() string {
+	switch {
+	case len(m.Equals) == 0:
+		return "no such control is on the page"
+	case m.nth > 0:
+		return fmt.Sprintf("the page has only %d of them", len(m.Equals))
+	default:
+		return fmt.Sprintf("%d controls fit; add near or nth to choose one", len(m.Equals))
+	}
+}
+
+// Locate finds the one control a bound target describes, or says why there is none.
+func (t Target) Locate(page *wire.Page) (wire.Control, *Miss) {
+	equals := t.matches(page)
+	if t.Nth > len(equals) || t.Nth == 0 && len(equals) != 1 {
+		return wire.Control{}, &Miss{Equals: equals, nth: t.Nth}
+	}
+	return equals[max(t.Nth, 1)-1], nil
+}
+
+// matches returns the controls that fit, in reading order. The whole name must
+// fit; its exact spelling beats another case, and that beats the visible text.
+func (t Target) matches(page *wire.Page) []wire.Control {
+	name, near := phrase.Fold(t.Name), controlsNear(page, t.Near)
+	for _, named := range []func(wire.Control) bool{
+		func(c wire.Control) bool { return phrase.Fold(c.Name) == name },
+		func(c wire.Control) bool { return strings.EqualFold(phrase.Fold(c.Name), name) },
+		func(c wire.Control) bool { return c.Text != "" && strings.EqualFold(phrase.Fold(c.Text), name) },
+	} {
+		var found []wire.Control
+		for _, c := range page.Controls {
+			if (t.Role == "" || c.Role == t.Role) && (t.Frame == "" || c.Frame == t.Frame) && (t.Near == "" || near[c.Index]) && named(c) {
+				found = append(found, c)
+			}
+		}
+		framed := func(c wire.Control) bool { return c.Frame != "" }
+		if own := slices.DeleteFunc(slices.Clone(found), framed); len(own) > 0 {
+			return own
+		}
+		if len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// controlsNear returns the indexes of the controls on lines that hold text.
+func controlsNear(page *wire.Page, text string) map[int]bool {
+	if text == "" {
+		return nil
+	}
+	names := make(map[int]string, len(page.Controls))
+	for _, c := range page.Controls {
+		names[c.Index] = c.Name
+	}
+	text = strings.ToLower(phrase.Fold(text))
+	near := map[int]bool{}
+	for _, line := range page.Lines {
+		words := make([]string, len(line.Parts))
+		for i, part := range line.Parts {
+			words[i] = part.Text + names[part.Control]
+		}
+		if strings.Contains(strings.ToLower(phrase.Fold(strings.Join(words, " "))), text) {
+			for _, part := range line.Parts {
+				near[part.Control] = true
+			}
+		}
+	}
+	return near
+}
