@@ -1,0 +1,164 @@
+package record
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// Redacted stands in an address for a value that was removed.
+const Redacted = "REDACTED"
+
+// maxNesting is how many addresses inside addresses are looked into. Deeper ones are removed.
+const maxNesting = 3
+
+// RedactURL removes from an address its user name and password, the values of parameters
+// named like credentials, and values that look like random tokens. Parameter names stay.
+// The address may be relative or malformed.
+func RedactURL(address string) string {
+	return new(typedValues).redactURL(address)
+}
+
+// RedactText applies [RedactURL] to every address in text, and removes the field values of a page read.
+func RedactText(text string) string {
+	return new(typedValues).redactText(text)
+}
+
+var (
+	// Browsers accept any number of slashes, of either kind, after http:.
+	userinfo       = regexp.MustCompile(`(?i)(https?:[/\\]*|[a-z]://|^\s*[/\\]{2,})[^/\\?#]*@`)
+	pathParameter  = regexp.MustCompile(`;[^/;=]+=[^/;]*`)
+	queryParameter = regexp.MustCompile(`[^?#&;]+`)
+	addressInText  = regexp.MustCompile(`\S*(?:://|[?#;]\S*=)\S*`)
+	fieldValue     = regexp.MustCompile(`(?m)\bvalue='.*?(?:'( |$)|$)`)
+
+	credentialName = regexp.MustCompile(`(?i)token|secret|passw|passphrase|passcode|pwd|sess|credential|signature|nonce|` +
+		`csrf|xsrf|apikey|accesskey|jwt|saml|assertion|ticket|verifier|cookie|bearer|authoriz|authentic|tok$`)
+	credentialWord = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:code|key|sig|sid|pass|pw|pin|t?otp|o?auth|hmac)(?:$|[^a-z])`)
+	camelHump      = regexp.MustCompile(`([a-z])([A-Z])`)
+	uuid           = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	tokenRun       = regexp.MustCompile(`[A-Za-z0-9_+-]{12,}`)
+
+	placeholderEscapes = strings.NewReplacer("%7B%7Btyped%3A", "{{typed:", "%7B%7Btyped", "{{typed", "%7D%7D", "}}")
+)
+
+func (t *typedValues) redactText(text string) string {
+	if strings.Contains(text, "value='") {
+		text = fieldValue.ReplaceAllString(t.remove(text), "value='…'$1")
+	}
+	if strings.Contains(text, "://") || strings.Contains(text, "=") {
+		text = addressInText.ReplaceAllStringFunc(text, func(word string) string {
+			address := strings.TrimRight(word, `'"”’.,;:)]>`)
+			return t.redactURL(address) + word[len(address):]
+		})
+	}
+	return t.remove(text)
+}
+
+func (t *typedValues) redactURL(address string) string {
+	return t.redactNested(address, 0)
+}
+
+func (t *typedValues) redactNested(address string, depth int) string {
+	if strings.HasPrefix(strings.ToLower(address), "data:") {
+		return "data:" + Redacted
+	}
+	path, parameters := address, ""
+	if i := strings.IndexAny(address, "?#"); i >= 0 {
+		path, parameters = address[:i], address[i:]
+	}
+	path = userinfo.ReplaceAllString(path, "$1")
+	path = pathParameter.ReplaceAllStringFunc(path, func(parameter string) string {
+		return ";" + t.redactParameter(parameter[1:], depth)
+	})
+	return t.removeFromPath(path) + queryParameter.ReplaceAllStringFunc(parameters, func(parameter string) string {
+		return t.redactParameter(parameter, depth)
+	})
+}
+
+// removeFromPath leaves the host alone: a typed "shop" is not what made it shop.example.
+func (t *typedValues) removeFromPath(address string) string {
+	segments := strings.Split(address, "/")
+	first := 0
+	if strings.Contains(address, "://") {
+		first = 3
+	}
+	for i := first; i < len(segments); i++ {
+		decoded := unescape(segments[i])
+		if cleaned := t.remove(decoded); cleaned != decoded {
+			segments[i] = placeholderEscapes.Replace(url.PathEscape(cleaned))
+		}
+	}
+	return strings.Join(segments, "/")
+}
+
+func (t *typedValues) redactParameter(parameter string, depth int) string {
+	name, value, named := strings.Cut(parameter, "=")
+	if !named || strings.Trim(value, "=") == "" { // base64 ends in "="
+		return t.redactValue(parameter, depth)
+	}
+	if namesCredential(unescape(name)) {
+		return name + "=" + Redacted
+	}
+	return name + "=" + t.redactValue(value, depth)
+}
+
+func (t *typedValues) redactValue(value string, depth int) string {
+	decoded := unescape(strings.ReplaceAll(value, "+", " "))
+	cleaned := t.remove(decoded)
+	if strings.ContainsAny(cleaned, "?#") || strings.Contains(cleaned, "://") {
+		if depth == maxNesting {
+			return Redacted
+		}
+		cleaned = t.redactNested(cleaned, depth+1)
+	}
+	if looksRandom(cleaned) || cleaned == decoded && looksRandom(value) {
+		return Redacted
+	}
+	if cleaned == decoded {
+		return value
+	}
+	return placeholderEscapes.Replace(url.QueryEscape(cleaned))
+}
+
+func unescape(text string) string {
+	if decoded, err := url.PathUnescape(text); err == nil {
+		return decoded
+	}
+	return text
+}
+
+func namesCredential(name string) bool {
+	return credentialName.MatchString(name) || credentialWord.MatchString(camelHump.ReplaceAllString(name, "${1}_$2"))
+}
+
+// looksRandom guesses from the shape: words and numbers keep to one class of character
+// for long stretches, and tokens do not.
+func looksRandom(text string) bool {
+	if strings.Contains(text, "%") {
+		text = unescape(text)
+	}
+	for _, run := range tokenRun.FindAllString(text, -1) {
+		if uuid.MatchString(run) {
+			return true
+		}
+		changes, stretch, longest := 0, 0, 0
+		var last rune
+		for _, r := range run {
+			stretch++
+			switch {
+			case r == '-' || r == '_' || r == '+':
+				stretch, r = 0, 0
+			case last == 0:
+			case unicode.IsDigit(r) != unicode.IsDigit(last), unicode.IsLower(last) && unicode.IsUpper(r):
+				changes++
+			}
+			last, longest = r, max(longest, stretch)
+		}
+		if changes*6 >= len(run) && changes >= 3 || longest >= 16 && strings.ContainsAny(run, "0123456789") || longest >= 32 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,264 @@
+package record
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// MaxListedWrites is how many writes the file lists. Later ones are only counted.
+	MaxListedWrites = 5000
+	maxRefusals     = 50
+	maxDetailBytes  = 500
+	// checkpointDelay bounds how stale the counts of a killed run can be.
+	checkpointDelay = time.Second
+)
+
+// ErrFinished is returned for anything added to a run after [Run.Finish].
+var ErrFinished = errors.New("the run is finished")
+
+// A Run is a run's folder being written. It is safe for concurrent use. A method that
+// fails, as on a full disk, leaves the files readable and the summary says what is missing.
+type Run struct {
+	dir string
+
+	mu            sync.Mutex
+	summary       Summary
+	typed         typedValues
+	trace, writes *lineFile
+	calls, listed int
+	screenshots   int
+	downloads     downloadUse
+	checkpoint    *time.Timer
+	finished      bool
+}
+
+// Create makes a new folder in runsDir that only its owner can read.
+func Create(runsDir string) (*Run, error) {
+	run, err := create(runsDir)
+	if err != nil {
+		return nil, fmt.Errorf("create a run folder (THESEUS_RUNS_DIR chooses where): %w", err)
+	}
+	return run, nil
+}
+
+func create(runsDir string) (*Run, error) {
+	now := time.Now().UTC()
+	id := fmt.Sprintf("%s-%03d%s", now.Format("20060102-150405"), now.Nanosecond()/1e6, strings.ToLower(rand.Text()[:5]))
+	dir, err := filepath.Abs(filepath.Join(runsDir, id))
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, err
+	}
+	r := &Run{dir: dir, summary: Summary{
+		Format: Format, ID: id, Kind: "agent", Outcome: OutcomeInterrupted, User: accountName(),
+		StartedAt: now.Truncate(time.Millisecond), DryRun: true, BlockedWrites: new(0), AllowedWrites: new(0),
+	}}
+	if r.trace, err = createLineFile(filepath.Join(dir, TraceFile)); err == nil {
+		holdLock(r.trace.file)
+		r.writes, err = createLineFile(filepath.Join(dir, WritesFile))
+	}
+	if err == nil {
+		err = r.saveLocked()
+	}
+	if err != nil {
+		return nil, errors.Join(err, r.Discard())
+	}
+	return r, nil
+}
+
+func accountName() string {
+	if account, err := user.Current(); err == nil {
+		return account.Username
+	}
+	return "uid " + strconv.Itoa(os.Getuid())
+}
+
+// Dir is the folder's absolute path. Its last element is the run's ID.
+func (r *Run) Dir() string { return r.dir }
+
+// Summary returns the summary as it stands, redacted.
+func (r *Run) Summary() Summary {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.summary.clone()
+}
+
+// Update changes the summary and saves it at once. The run keeps the counts of writes itself.
+func (r *Run) Update(change func(*Summary)) error {
+	return r.whileOpen(func() error {
+		change(&r.summary)
+		r.summary.StartURL = RedactURL(r.summary.StartURL)
+		r.summary.Goal = RedactText(r.summary.Goal)
+		r.summary.Reason = r.typed.redactText(r.summary.Reason)
+		return r.saveLocked()
+	})
+}
+
+// WritesAreLive records that writes are not intercepted, so that none is known to be held or sent.
+func (r *Run) WritesAreLive() error {
+	return r.Update(func(s *Summary) { s.DryRun, s.BlockedWrites, s.AllowedWrites = false, nil, nil })
+}
+
+// Spend sets what the session has used so far. It is cheap enough for every call.
+func (r *Run) Spend(turns int, browserTime time.Duration, tokens int) {
+	_ = r.whileOpen(func() error {
+		r.summary.Turns, r.summary.BrowserMS, r.summary.Tokens = turns, browserTime.Milliseconds(), tokens
+		r.saveSoonLocked()
+		return nil
+	})
+}
+
+// NextCall is the number that the next [Run.AddCall] will give.
+func (r *Run) NextCall() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.calls + 1
+}
+
+// AddCall redacts call and appends it to the trace. Give it the arguments and the result as
+// they were: it learns what was typed from them, and removes that from all it records later.
+func (r *Run) AddCall(call Call) error {
+	return r.whileOpen(func() error {
+		r.calls++
+		call.Number, call.At = r.calls, timeOrNow(call.At)
+		return r.appendLocked(r.trace, r.typed.redactCall(call))
+	})
+}
+
+// AddWrite counts a write and lists it. The first that was sent ends the dry run, on disk too.
+func (r *Run) AddWrite(write Write) error {
+	return r.whileOpen(func() error {
+		count := r.summary.BlockedWrites
+		if write.Sent {
+			count = r.summary.AllowedWrites
+		}
+		if count != nil {
+			*count++
+		}
+		if write.Background {
+			r.summary.BackgroundWrites++
+		}
+		var err error
+		if write.Sent && r.summary.DryRun {
+			r.summary.DryRun = false
+			err = r.saveLocked()
+		}
+		r.saveSoonLocked()
+		if r.listed++; r.listed > MaxListedWrites {
+			r.noteLocked(fmt.Sprintf("%s lists only the first %d writes", WritesFile, MaxListedWrites))
+			return err
+		}
+		write.At = timeOrNow(write.At)
+		return errors.Join(err, r.appendLocked(r.writes, write))
+	})
+}
+
+// AddRefusal notes in the summary that a guard stopped something during the call now running.
+func (r *Run) AddRefusal(kind, detail string) {
+	_ = r.whileOpen(func() error {
+		detail = r.typed.redactText(beginning(detail, maxDetailBytes))
+		refusals := r.summary.Refusals
+		switch i := slices.IndexFunc(refusals, func(f Refusal) bool { return f.Kind == kind && f.Detail == detail }); {
+		case i >= 0:
+			refusals[i].Count++
+		case len(refusals) < maxRefusals:
+			r.summary.Refusals = append(refusals, Refusal{Kind: kind, Detail: detail, Call: r.calls + 1, Count: 1})
+		default:
+			r.noteLocked(fmt.Sprintf("only the first %d kinds of refusal are listed", maxRefusals))
+		}
+		r.saveSoonLocked()
+		return nil
+	})
+}
+
+// Finish saves the last summary and closes the files. Repeating it changes nothing.
+func (r *Run) Finish(outcome Outcome, reason string, caveats ...Caveat) (Summary, error) {
+	err := r.whileOpen(func() error {
+		r.summary.Outcome, r.summary.Reason = outcome, r.typed.redactText(reason)
+		if len(caveats) > 0 {
+			r.summary.Caveats = caveats
+		}
+		r.summary.EndedAt = timeOrNow(time.Time{})
+		return errors.Join(r.saveLocked(), r.closeLocked())
+	})
+	if errors.Is(err, ErrFinished) {
+		err = nil
+	}
+	return r.Summary(), err
+}
+
+// Discard removes the folder, for a session that never started.
+func (r *Run) Discard() error {
+	_ = r.whileOpen(r.closeLocked)
+	return os.RemoveAll(r.dir)
+}
+
+func (r *Run) whileOpen(work func() error) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.finished {
+		return ErrFinished
+	}
+	return work()
+}
+
+func (r *Run) closeLocked() error {
+	r.finished, r.typed = true, typedValues{}
+	if r.checkpoint != nil {
+		r.checkpoint.Stop()
+	}
+	return errors.Join(r.writes.close(), r.trace.close())
+}
+
+func (r *Run) appendLocked(file *lineFile, line any) error {
+	err := file.append(line)
+	if err != nil {
+		r.noteLocked(filepath.Base(file.file.Name()) + " is incomplete: a line could not be written")
+	}
+	return err
+}
+
+func (r *Run) noteLocked(note string) {
+	if !slices.Contains(r.summary.Notes, note) {
+		r.summary.Notes = append(r.summary.Notes, note)
+		r.saveSoonLocked()
+	}
+}
+
+func (r *Run) saveLocked() error {
+	return saveSummary(filepath.Join(r.dir, SummaryFile), r.summary.clone())
+}
+
+func (r *Run) saveSoonLocked() {
+	if r.checkpoint != nil {
+		return
+	}
+	r.checkpoint = time.AfterFunc(checkpointDelay, func() {
+		_ = r.whileOpen(func() error { // the next save reports a lasting failure
+			r.checkpoint = nil
+			return r.saveLocked()
+		})
+	})
+}
+
+func timeOrNow(at time.Time) time.Time {
+	if at.IsZero() {
+		at = time.Now()
+	}
+	return at.UTC().Truncate(time.Millisecond)
+}

@@ -1,0 +1,149 @@
+package record
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	// A value below minTypedBytes would match all over any page, and one below
+	// minInsideWordBytes is looked for only as a whole word.
+	minTypedBytes      = 3
+	minInsideWordBytes = 6
+	// pieceBytes is the shortest piece of a long value that is recognised alone,
+	// for when a page cuts or reflows it.
+	pieceBytes = 16
+	// maxPieces bounds the memory that one run's typing can take.
+	maxPieces = 200_000
+
+	typedPiece = "{{typed}}"
+)
+
+// TypedPlaceholder is what stands in a trace wherever the nth distinct typed value was repeated.
+func TypedPlaceholder(n int) string {
+	return "{{typed:" + strconv.Itoa(n) + "}}"
+}
+
+// typedValues remembers what was typed, to remove it from text that repeats it.
+// The zero value remembers nothing.
+type typedValues struct {
+	numbers   map[string]int
+	spellings []spelling // longest first
+	pieces    map[string]struct{}
+}
+
+type spelling struct {
+	folded string
+	number int
+}
+
+// add remembers value and returns its number.
+func (t *typedValues) add(value string) int {
+	if number, ok := t.numbers[value]; ok {
+		return number
+	}
+	if t.numbers == nil {
+		t.numbers, t.pieces = map[string]int{}, map[string]struct{}{}
+	}
+	number := len(t.numbers) + 1
+	t.numbers[value] = number
+	if value == "true" || value == "false" {
+		return number
+	}
+	shown := strings.Join(strings.Fields(value), " ")
+	quoted := strconv.Quote(value)
+	for _, form := range slices.Compact([]string{
+		strings.TrimSpace(value), shown, strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(shown),
+		strings.TrimSpace(quoted[1 : len(quoted)-1]),
+	}) {
+		if len(form) < minTypedBytes {
+			continue
+		}
+		folded := foldCase(form)
+		t.spellings = append(t.spellings, spelling{folded, number})
+		for i := 0; i+pieceBytes <= len(folded) && len(t.pieces) < maxPieces; i++ {
+			t.pieces[folded[i:i+pieceBytes]] = struct{}{}
+		}
+	}
+	slices.SortStableFunc(t.spellings, func(a, b spelling) int { return len(b.folded) - len(a.folded) })
+	return number
+}
+
+var placeholder = regexp.MustCompile(`\{\{typed(?::\d+)?\}\}`)
+
+// remove puts placeholders where text repeats a typed value.
+func (t *typedValues) remove(text string) string {
+	if len(t.spellings) == 0 {
+		return text
+	}
+	const piece, kept = -1, -2
+	folded := foldCase(text)
+	// owner says, for each byte, which value it belongs to.
+	owner := make([]int, len(text))
+	mark := func(from, to, number int) {
+		for i := from; i < to; i++ {
+			if owner[i] == 0 {
+				owner[i] = number
+			}
+		}
+	}
+	for _, span := range placeholder.FindAllStringIndex(text, -1) {
+		mark(span[0], span[1], kept)
+	}
+	for _, s := range t.spellings {
+		for from := 0; ; from++ {
+			found := strings.Index(folded[from:], s.folded)
+			if found < 0 {
+				break
+			}
+			from += found
+			if to := from + len(s.folded); len(s.folded) >= minInsideWordBytes || standsAlone(text, from, to) {
+				mark(from, to, s.number)
+			}
+		}
+	}
+	for i := 0; i+pieceBytes <= len(folded) && len(t.pieces) > 0; i++ {
+		if _, ok := t.pieces[folded[i:i+pieceBytes]]; ok {
+			mark(i, i+pieceBytes, piece)
+		}
+	}
+
+	var out strings.Builder
+	for i, number := range owner {
+		switch {
+		case number == 0 || number == kept:
+			out.WriteByte(text[i])
+		case i > 0 && owner[i-1] == number:
+		case number == piece:
+			out.WriteString(typedPiece)
+		default:
+			out.WriteString(TypedPlaceholder(number))
+		}
+	}
+	return strings.ToValidUTF8(out.String(), "")
+}
+
+func standsAlone(text string, from, to int) bool {
+	inWord := func(r rune) bool {
+		// Scripts written without spaces have no word edges to look for.
+		return r == '-' || r == '_' || unicode.IsDigit(r) || unicode.IsUpper(r) || unicode.IsLower(r)
+	}
+	before, _ := utf8.DecodeLastRuneInString(text[:from])
+	after, _ := utf8.DecodeRuneInString(text[to:])
+	return !inWord(before) && !inWord(after)
+}
+
+// foldCase lowers the letters whose length stays the same, so that offsets hold for the original.
+func foldCase(text string) string {
+	folded := []byte(text)
+	for i, r := range text {
+		if lower := unicode.ToLower(r); lower != r && utf8.RuneLen(lower) == utf8.RuneLen(r) {
+			utf8.EncodeRune(folded[i:], lower)
+		}
+	}
+	return string(folded)
+}
