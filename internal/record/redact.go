@@ -156,7 +156,8 @@ func looksRandom(text string) bool {
 			}
 			last, longest = r, max(longest, stretch)
 		}
-		if changes*6 >= len(run) && changes >= 3 || longest >= 16 && strings.ContainsAny(run, "0123456789") || longest >= 32 {
+		restless := changes >= 6 || changes >= 3 && changes*6 >= len(run)
+		if restless || longest >= 32 || longest >= 16 && strings.ContainsAny(run, "0123456789") {
 			return true
 		}
 	}

@@ -1,0 +1,38 @@
+//go:build unix
+
+package record
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// A limit on file sizes cuts a write short as a full disk does, and needs no root.
+func TestFilesParseWhenTheDiskIsFull(t *testing.T) {
+	run := newRun(t)
+	var before syscall.Rlimit
+	check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &before))
+	check(t, run.AddCall(Call{Tool: "note"}))
+	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1000, Max: before.Max}))
+	err := run.AddCall(Call{Tool: "note", Result: strings.Repeat("long ", 400)})
+	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &before))
+	if err == nil {
+		t.Fatal("the call was written past the limit")
+	}
+	check(t, run.AddCall(Call{Tool: "note"}))
+
+	// With its place taken, no new summary can be written beside the old one.
+	check(t, os.MkdirAll(filepath.Join(run.Dir(), SummaryFile+".next", "taken"), 0o700))
+	_, err = run.Finish(OutcomeEnded, "")
+	check(t, err)
+
+	stored := reopen(t, run)
+	calls, err := stored.Calls()
+	check(t, err)
+	if len(calls) != 2 || calls[1].Number != 3 || stored.Summary.Outcome != OutcomeEnded || len(stored.Summary.Notes) != 1 {
+		t.Errorf("calls %+v, summary %+v", calls, stored.Summary)
+	}
+}
