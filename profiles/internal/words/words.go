@@ -1,0 +1,51 @@
+// Package words splits the names in URLs and forms into the words they are made of.
+package words
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Split returns the lower-case words of a name such as "doDelete", "bulk_edit" or "sign-out". Digits only separate.
+func Split(name string) []string {
+	var (
+		words []string
+		word  []rune
+	)
+	flush := func() {
+		if len(word) > 0 {
+			words, word = append(words, strings.ToLower(string(word))), word[:0]
+		}
+	}
+	runes := []rune(name)
+	for i, r := range runes {
+		if !unicode.IsLetter(r) {
+			flush()
+			continue
+		}
+		if unicode.IsUpper(r) && i > 0 && (unicode.IsLower(runes[i-1]) || len(word) > 1 && i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
+			flush()
+		}
+		word = append(word, r)
+	}
+	flush()
+	return words
+}
+
+// A Set is a vocabulary.
+type Set map[string]bool
+
+// NewSet makes a set of the words in a space-separated list.
+func NewSet(list string) Set {
+	set := Set{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}
+
+// HasAny reports whether one of the words is in the set.
+func (s Set) HasAny(words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return s[word] })
+}
