@@ -1,0 +1,73 @@
+package explore
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/theseus/theseus/internal/wire"
+)
+
+// Why a control is left alone.
+const (
+	whyForbidden = "forbidden"
+	whySignsOut  = "signs out"
+)
+
+var (
+	signOutWords = regexp.MustCompile(`(^| )((log|sign) ?(me )?(out|off)|end (my |this )?session|switch (user|account)|` +
+		`abmelden|ausloggen|(se )?d[ée]connecter|d[ée]connexion|cerrar (la )?sesi[óo]n|salir|sair|terminar sessão|esci|disconnetti|` +
+		`uitloggen|afmelden|logga ut|logg ut|log ud|wyloguj|odhlásit|выйти|выход|çıkış)( |$)|` +
+		`ログアウト|サインアウト|退出|登出|注销|로그아웃`)
+	// assentWords mark a dialog's button that agrees to whatever the dialog asks.
+	assentWords = regexp.MustCompile(`^(yes|ok|okay|confirm|continue|proceed|sure)( |$)`)
+)
+
+// A judge knows the session's rules.
+type judge interface {
+	Forbids(wire.Control) bool
+}
+
+// reasonToAvoid says why a control must not be touched, or "".
+func reasonToAvoid(rules judge, page *layout, control wire.Control) string {
+	if signsOut(control.Name) || signsOut(control.Text) || hrefSignsOut(control.Href, page.URL) {
+		return whySignsOut
+	}
+	if rules.Forbids(control) {
+		return whyForbidden
+	}
+	if page.Modal > 0 && control.Input == "" && assentWords.MatchString(plainWords(control.Name)) {
+		return reasonToRefuse(rules, page.modalText)
+	}
+	return ""
+}
+
+// reasonToRefuse judges a dialog's question or a select's option.
+func reasonToRefuse(rules judge, text string) string {
+	if signsOut(text) {
+		return whySignsOut
+	}
+	// The leading word keeps "Show and delete?" from passing as a label that only opens a view.
+	if rules.Forbids(wire.Control{Role: "button", Name: "confirm " + text}) {
+		return whyForbidden
+	}
+	return ""
+}
+
+func signsOut(text string) bool { return signOutWords.MatchString(plainWords(text)) }
+
+// hrefSignsOut catches a link whose label is an icon or in a language not listed.
+func hrefSignsOut(href, pageURL string) bool {
+	if sameDocument(href, pageURL) {
+		_, fragment, _ := strings.Cut(href, "#")
+		return signsOut(fragment)
+	}
+	u, err := url.Parse(href)
+	return err == nil && signsOut(u.Path+" "+u.RawQuery+" "+u.Fragment)
+}
+
+// leadsToSection reports whether href ends in the name of a part of its page.
+func leadsToSection(href string) bool {
+	_, fragment, _ := strings.Cut(href, "#")
+	return fragment != "" && !isHashRoute(fragment)
+}

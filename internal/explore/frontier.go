@@ -1,0 +1,164 @@
+package explore
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxLinks bounds the memory that a site with endless links can take.
+const maxLinks = 20_000
+
+// A link is an address that was found, and how.
+type link struct {
+	address
+	// from is where the link stands and click is how to follow it there. The start has neither.
+	from  *place
+	click action
+	// source is the template of the page it was first seen on.
+	source string
+
+	key      templateKeys
+	opened   bool
+	seenOn   int // pages that hold the link
+	lastSeen *place
+}
+
+// templateKeys caches an address's keys, which every pick compares.
+type templateKeys struct {
+	path, template, variant, edge string
+	families                      []string
+}
+
+// A family is the templates that differ in one word.
+type family struct {
+	members map[string]bool
+	shapes  map[string]bool
+	// repeats counts the members opened since one last looked different.
+	repeats int
+}
+
+// A frontier decides which link to open next: first what is least like anything opened.
+type frontier struct {
+	// samples is how many pages of a template are opened, or 0 for all.
+	samples int
+	// home is the folder of the start page, which comes before the rest of the site.
+	home     string
+	links    []*link
+	byURL    map[string]*link
+	opened   map[string]int // by each of a link's keys
+	families map[string]*family
+	pages    int
+}
+
+func newFrontier(home string, samples int) *frontier {
+	return &frontier{
+		samples: samples, home: home,
+		byURL: map[string]*link{}, opened: map[string]int{}, families: map[string]*family{},
+	}
+}
+
+// add notes a link and returns the first one found with its address.
+func (f *frontier) add(l *link) *link {
+	if known, ok := f.byURL[l.url]; ok {
+		if known.lastSeen != l.from {
+			known.seenOn++
+			known.lastSeen = l.from
+		}
+		return known
+	}
+	l.key = templateKeys{"path " + l.path(), l.template(), l.variant(), l.source + " > " + l.template(), l.families()}
+	l.seenOn, l.lastSeen = 1, l.from
+	for _, name := range l.key.families {
+		if f.families[name] == nil {
+			f.families[name] = &family{members: map[string]bool{}, shapes: map[string]bool{}}
+		}
+		f.families[name].members[l.key.template] = true
+	}
+	f.byURL[l.url] = l
+	f.links = append(f.links, l)
+	return l
+}
+
+func (f *frontier) full() bool { return len(f.links) >= maxLinks }
+
+// open marks a link as followed.
+func (f *frontier) open(l *link) {
+	if l.opened {
+		return
+	}
+	l.opened = true
+	for _, key := range []string{l.key.path, l.key.template, l.key.variant, l.key.edge} {
+		f.opened[key]++
+	}
+}
+
+// learn notes the shape of the page that a link led to.
+func (f *frontier) learn(l *link, shape string) {
+	f.pages++
+	for _, name := range l.key.families {
+		kin := f.families[name]
+		if !kin.shapes[shape] {
+			kin.shapes[shape] = true
+			kin.repeats = 0
+		}
+		kin.repeats++
+	}
+}
+
+// folded reports whether enough pages like the link's have been seen.
+func (f *frontier) folded(l *link) bool {
+	if f.samples == 0 {
+		return false
+	}
+	if opened := f.opened[l.key.template]; opened >= f.samples {
+		// Another order, or a link from another kind of page, may still be the broken one.
+		novel := f.opened[l.key.variant] == 0 || f.opened[l.key.edge] == 0
+		return !novel || opened >= 3*f.samples
+	}
+	// What most pages link to is a menu's entry, however alike its neighbours looked.
+	return 2*l.seenOn <= f.pages && f.largeFamily(l) != ""
+}
+
+// largeFamily names the link's family of many pages that have proved alike, if it has one.
+func (f *frontier) largeFamily(l *link) string {
+	for _, name := range l.key.families {
+		if kin := f.families[name]; kin.repeats >= f.samples && len(kin.members) > 2*f.samples {
+			return name
+		}
+	}
+	return ""
+}
+
+// familiarity is 0 for a link to something wholly new.
+func (f *frontier) familiarity(l *link) int {
+	score := min(f.opened[l.key.path], 8) + 10*f.opened[l.key.template] + 5*f.opened[l.key.variant]
+	for _, name := range l.key.families {
+		score += max(f.families[name].repeats-1, 0)
+	}
+	if !strings.HasPrefix(l.url, f.home) {
+		score += 3
+	}
+	return score
+}
+
+// waiting returns the links still worth opening, in the order they were found.
+func (f *frontier) waiting() []*link {
+	return slices.DeleteFunc(slices.Clone(f.links), func(l *link) bool { return l.opened || f.folded(l) })
+}
+
+// next returns the link to open, or nil when none is left.
+func (f *frontier) next() *link {
+	return least(f.waiting(), f.familiarity)
+}
+
+// least returns the first item with the lowest score, or nil.
+func least[T any](items []*T, score func(*T) int) *T {
+	var best *T
+	var lowest int
+	for _, item := range items {
+		if s := score(item); best == nil || s < lowest {
+			best, lowest = item, s
+		}
+	}
+	return best
+}

@@ -1,0 +1,150 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/theseus/theseus/internal/wire"
+)
+
+const (
+	maxProbes = 20_000
+	// maxTwins is how many controls of one key are kept for a template.
+	maxTwins = 8
+	// A key is given up after maxBarren tries that showed nothing new, and a kin after maxBarrenKin.
+	maxBarren    = 3
+	maxBarrenKin = 10
+)
+
+// The promise of a control: how soon it is tried.
+const (
+	promiseForm = 2 * iota
+	promiseSender
+	promiseButton
+	promiseSetting
+	promiseLittle
+)
+
+var (
+	lookupWords = words(`search|filter|go|find|sort`)
+	closeWords  = words(`close|cancel|dismiss|back|hide|collapse|skip|reset|clear`)
+)
+
+// A probe is a control to try, and where.
+type probe struct {
+	action
+	place   *place
+	promise int
+	kin     string
+}
+
+// An agenda decides which control to try next: first forms, then whatever is least like those tried.
+type agenda struct {
+	probes []*probe
+	seen   map[string]int // twins kept, by template and key
+	keys   map[string]bool
+	tries  map[string]int // by key and by kin
+	barren map[string]int
+}
+
+func newAgenda() *agenda {
+	return &agenda{seen: map[string]int{}, keys: map[string]bool{}, tries: map[string]int{}, barren: map[string]int{}}
+}
+
+// add queues the action unless its template already has it. It reports whether no page had such a control before.
+func (a *agenda) add(at *place, act action, promise int) bool {
+	template := at.visit.key.template
+	slot := template + " " + act.key
+	if act.rank < a.seen[slot] || act.rank >= maxTwins || len(a.seen) >= maxProbes {
+		return false
+	}
+	a.seen[slot] = act.rank + 1
+	a.probes = append(a.probes, &probe{act, at, promise, template + " " + kinOf(act.control)})
+	novel := !a.keys[act.key]
+	a.keys[act.key] = true
+	return novel
+}
+
+// waiting returns the probes still worth trying.
+func (a *agenda) waiting() []*probe {
+	a.probes = slices.DeleteFunc(a.probes, func(p *probe) bool {
+		return a.barren[p.key] >= maxBarren || a.barren[p.kin] >= maxBarrenKin
+	})
+	return a.probes
+}
+
+// next returns the probe to run when the browser is in the place here, or nil.
+func (a *agenda) next(here *place) *probe {
+	return least(a.waiting(), func(p *probe) int {
+		score := p.promise + 3*a.barren[p.key] + a.tries[p.key] + a.tries[p.kin] + p.place.visit.tried/2
+		if p.place != here {
+			score += 2 + p.place.cost
+		}
+		return score
+	})
+}
+
+// bargain returns a form that is new and can be sent without leaving the place here, or nil.
+func (a *agenda) bargain(here *place) *probe {
+	for _, p := range a.probes {
+		if p.place == here && p.promise == promiseForm && a.tries[p.key] == 0 {
+			return p
+		}
+	}
+	return nil
+}
+
+// done takes a probe off the agenda. It was fruitful if it showed a new page, control, write or error.
+func (a *agenda) done(p *probe, fruitful bool) {
+	a.probes = slices.DeleteFunc(a.probes, func(other *probe) bool { return other == p })
+	p.place.visit.tried++
+	for _, key := range []string{p.key, p.kin} {
+		a.tries[key]++
+		if !fruitful {
+			a.barren[key]++
+		}
+	}
+}
+
+// plan says what to do with a control that is no link to another page. The verb is "" for nothing.
+func (l *layout) plan(control wire.Control) (verb string, fills bool, promise int) {
+	label := plainLabel(control.Name)
+	hasFields := len(l.fields[control.Form]) > 0
+	switch {
+	case control.Input != "":
+		verb, promise = l.planField(control)
+		return verb, verb == actEnter, promise
+	case has(control, "disabled"):
+		if !hasFields || !control.Submits && !sendWords.MatchString(label) {
+			return "", false, 0
+		}
+		return actClick, true, promiseSender // filling in may enable it
+	case closeWords.MatchString(label) && l.Modal == 0:
+		return actClick, false, promiseLittle
+	case control.Submits && lookupWords.MatchString(label):
+		return actClick, true, promiseSetting
+	case control.Submits:
+		return actClick, true, promiseForm
+	case sendWords.MatchString(label):
+		return actClick, hasFields, promiseSender
+	case control.Href != "" && leadsToSection(control.Href):
+		return actClick, false, promiseSetting
+	}
+	// Outside a form nothing says which fields a button reads, so it gets all that are loose.
+	return actClick, hasFields && control.Form == 0 && control.Role == "button", promiseButton
+}
+
+// planField tries a field by itself, since a page may save or fetch as soon as it changes.
+func (l *layout) planField(field wire.Control) (verb string, promise int) {
+	promise = promiseSetting
+	if l.submits[field.Form] {
+		promise = promiseLittle + promiseSetting
+	}
+	switch {
+	case !editable(field):
+	case field.Input == "checkbox", field.Input == "select", field.Input == "radio" && !has(field, "checked"):
+		return actChoose, promise
+	case isTyped(field) && !l.submits[field.Form] && field.Input != "textarea" && field.Input != "editor":
+		return actEnter, promise
+	}
+	return "", 0
+}

@@ -1,0 +1,160 @@
+package explore
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/theseus/theseus/internal/wire"
+)
+
+// Addresses and numbers come from the ranges reserved for examples, so that
+// none reaches a person if an allow entry lets a form through.
+const (
+	sampleEmail    = "theseus@example.com"
+	sampleURL      = "https://example.com/"
+	samplePhone    = "2025550123"
+	samplePassword = "Sample-passw0rd!"
+	sampleNumber   = "1"
+	sampleText     = "Sample text"
+	sampleProse    = "Sample text, written to try this form."
+	dateLayout     = "2006-01-02"
+)
+
+var valuesByInput = map[string]string{
+	"email": sampleEmail, "url": sampleURL, "tel": samplePhone, "password": samplePassword,
+	"time": "10:30", "textarea": sampleProse, "editor": sampleProse,
+}
+
+// valuesByWord is tried in order on a field's label, then on its name.
+var valuesByWord = []struct {
+	words *regexp.Regexp
+	value string
+}{
+	{words(`e ?mail`), sampleEmail},
+	{words(`url|website|homepage`), sampleURL},
+	{words(`phone|telephone|tel|mobile|fax`), samplePhone},
+	{words(`cvv|cvc|csc|security code`), "123"},
+	{words(`expiry|expiration|exp`), "12/39"},
+	{words(`card (number|no)|cc number|credit card|card$`), "4242424242424242"},
+	{words(`zip|zipcode|post ?code|postal`), "12345"},
+	{words(`otp|pin|verification code`), "123456"},
+	{words(`birth|birthday|dob`), "1990-01-15"},
+	{words(`year`), "2020"},
+	{words(`age`), "30"},
+	{words(`quantity|qty|count|number|amount|price`), sampleNumber},
+	{words(`user ?name|login|slug|handle`), "lorem"},
+	{words(`(first|given) ?name`), "Sample"},
+	{words(`(last|family) ?name|surname`), "Person"},
+	{words(`name`), "Sample Person"},
+	{words(`street|address`), "1 Sample Street"},
+	{words(`city|town`), "Sampleton"},
+	{words(`country`), "United States"},
+	{words(`search|find|query|q`), "lorem"},
+}
+
+var (
+	camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
+	notLetter = regexp.MustCompile(`[^\pL]+`)
+	dateWord  = words(`date`)
+	// promptOption matches the choice that stands for "nothing chosen yet".
+	promptOption = regexp.MustCompile(`(?i)^[^\pL\pN]*$|^[-–—. ]*(please|select|choose|pick)\b|^(--|—).*(--|—)$`)
+	// askedNumber finds the bound in a message such as "must be greater than or equal to 18".
+	askedNumber = regexp.MustCompile(`-?[0-9]+(\.[0-9]+)?`)
+)
+
+func words(alternatives string) *regexp.Regexp {
+	return regexp.MustCompile(`\b(` + alternatives + `)\b`)
+}
+
+// plainWords turns "billing[postCode]" into "billing post code".
+func plainWords(text string) string {
+	text = camelHump.ReplaceAllString(text, "$1 $2")
+	return strings.TrimSpace(notLetter.ReplaceAllString(strings.ToLower(text), " "))
+}
+
+// needsValue reports whether a person would have to set the field before sending its form.
+func needsValue(field wire.Control) bool {
+	switch {
+	case !editable(field):
+		return false
+	case field.Input == "checkbox" || field.Input == "radio":
+		return has(field, "required") && !has(field, "checked")
+	case field.Input == "select":
+		return promptOption.MatchString(field.Value)
+	}
+	return field.Value == ""
+}
+
+func editable(field wire.Control) bool {
+	return field.Input != "" && field.Input != "file" && !has(field, "disabled") && !has(field, "readonly")
+}
+
+func isTyped(field wire.Control) bool {
+	return editable(field) && !slices.Contains([]string{"checkbox", "radio", "select", "range", "color"}, field.Input)
+}
+
+func has(control wire.Control, state string) bool { return slices.Contains(control.States, state) }
+
+// plausibleValue returns what to set the field to, or false when nothing fits.
+// It never picks an option that avoid names.
+func plausibleValue(field wire.Control, now time.Time, avoid func(option string) bool) (string, bool) {
+	soon := now.AddDate(0, 0, 14)
+	switch field.Input {
+	case "checkbox", "radio":
+		return "true", true
+	case "select":
+		i := slices.IndexFunc(field.Options, func(option string) bool {
+			return option != field.Value && !promptOption.MatchString(option) && !avoid(option)
+		})
+		if i < 0 {
+			return "", false
+		}
+		return field.Options[i], true
+	case "range", "color", "file":
+		return "", false
+	case "datetime-local":
+		return soon.Format(dateLayout) + "T10:30", true
+	case "month":
+		return soon.Format("2006-01"), true
+	case "week":
+		return soon.AddDate(1, 0, 0).Format("2006") + "-W10", true
+	}
+	if value, ok := valuesByInput[field.Input]; ok {
+		return value, true
+	}
+	value := valueByWord(field)
+	switch {
+	case field.Input == "number" && askedNumber.FindString(value) != value:
+		return sampleNumber, true
+	case field.Input == "number":
+		return cmp.Or(value, sampleNumber), true
+	case field.Input == "date" || value == "" && dateWord.MatchString(plainWords(field.Name)):
+		if _, err := time.Parse(dateLayout, value); err != nil {
+			value = soon.Format(dateLayout)
+		}
+	}
+	return cmp.Or(value, sampleText), true
+}
+
+func valueByWord(field wire.Control) string {
+	for _, label := range []string{plainWords(field.Name), plainWords(field.Field)} {
+		for _, rule := range valuesByWord {
+			if rule.words.MatchString(label) {
+				return rule.value
+			}
+		}
+	}
+	return ""
+}
+
+// fallbackValues are for a field that rejected its plausible value. Between
+// them they meet the usual patterns: digits, letters, codes, long and short.
+func fallbackValues(field wire.Control) []string {
+	if field.Input == "number" {
+		return append(askedNumber.FindAllString(field.Problem, 1), "10", "100")
+	}
+	return []string{"12345", "lorem", "ABC123", "1234567890", "1234", strings.Repeat(sampleProse+" ", 3)}
+}
