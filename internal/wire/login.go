@@ -1,0 +1,99 @@
+package wire
+
+// A Login is what a browser holds of a sign-in. Its JSON is that of a Playwright storage state.
+type Login struct {
+	Cookies []Cookie  `json:"cookies"`
+	Origins []Storage `json:"origins"`
+}
+
+// Empty reports whether the login holds no cookie and no stored item.
+func (l Login) Empty() bool { return len(l.Cookies) == 0 && l.Items() == 0 }
+
+// Items counts the localStorage items of all origins.
+func (l Login) Items() int {
+	count := 0
+	for _, storage := range l.Origins {
+		count += len(storage.Items)
+	}
+	return count
+}
+
+// A Cookie is one cookie with every attribute that decides where it is sent.
+type Cookie struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	// Domain starts with a dot when subdomains get the cookie too.
+	Domain string `json:"domain"`
+	Path   string `json:"path"`
+	// Expires is in Unix seconds, or -1 for a cookie that lasts as long as the browser.
+	Expires  float64 `json:"expires"`
+	HTTPOnly bool    `json:"httpOnly"`
+	Secure   bool    `json:"secure"`
+	// SameSite is "Strict", "Lax", "None", or "" where the site did not say.
+	SameSite string `json:"sameSite,omitempty"`
+	// Partition is the top-level site a partitioned cookie belongs to.
+	Partition string `json:"partitionKey,omitempty"`
+	// CrossSite says whether a partitioned cookie was set below a frame of another site. Nil means true.
+	CrossSite *bool `json:"_crHasCrossSiteAncestor,omitempty"`
+}
+
+// Storage is one origin's localStorage.
+type Storage struct {
+	Origin string `json:"origin"`
+	Items  []Item `json:"localStorage"`
+}
+
+// An Item is one entry of localStorage.
+type Item struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+const (
+	// GiveLogin adds a login to the browser, without a request to any site.
+	// It answers with the number of cookies and items the browser would not take.
+	GiveLogin Method[Login, int] = "login.give"
+	// TakeLogin returns all cookies, and the localStorage of the origins named.
+	TakeLogin Method[[]string, Login] = "login.take"
+)
+
+// A DevToolsCookie is a [Cookie] as the DevTools protocol spells it.
+type DevToolsCookie struct {
+	Cookie
+	Key *PartitionKey `json:"partitionKey,omitempty"`
+	// Opaque marks a cookie of a sandboxed or fenced frame, which no other browser could use.
+	Opaque bool `json:"partitionKeyOpaque,omitempty"`
+}
+
+// A PartitionKey is the partition of a [DevToolsCookie].
+type PartitionKey struct {
+	Site      string `json:"topLevelSite"`
+	CrossSite bool   `json:"hasCrossSiteAncestor"`
+}
+
+// FromDevTools converts the cookies that another browser could use.
+func FromDevTools(cookies []DevToolsCookie) []Cookie {
+	var usable []Cookie
+	for _, cookie := range cookies {
+		if key := cookie.Key; key != nil {
+			cookie.Partition, cookie.CrossSite = key.Site, &key.CrossSite
+		}
+		if !cookie.Opaque {
+			usable = append(usable, cookie.Cookie)
+		}
+	}
+	return usable
+}
+
+// ToDevTools converts the cookie for Storage.setCookies.
+func (c Cookie) ToDevTools() DevToolsCookie {
+	converted := DevToolsCookie{Cookie: c}
+	converted.CrossSite = nil
+	if c.Expires <= 0 {
+		converted.Expires = -1
+	}
+	if c.Partition != "" {
+		converted.Key = &PartitionKey{Site: c.Partition, CrossSite: c.CrossSite == nil || *c.CrossSite}
+	}
+	return converted
+}

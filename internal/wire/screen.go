@@ -1,0 +1,122 @@
+package wire
+
+// A Screen is news for a person watching the browser. Exactly one field is set.
+type Screen struct {
+	Frame  *Picture `json:"frame,omitempty"`
+	Window *Window  `json:"window,omitempty"`
+}
+
+// MaxScreenBytes caps one line of [WatchScreen].
+const MaxScreenBytes = 16 << 20
+
+// A Picture is the current tab as painted. Its size is in CSS pixels, as a [Mouse] position is.
+type Picture struct {
+	JPEG   []byte  `json:"jpeg"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
+// A Window is what a browser would draw around the page. Its text comes from the site.
+type Window struct {
+	Tabs   []WindowTab `json:"tabs"`
+	Prompt *Prompt     `json:"prompt,omitempty"`
+}
+
+// A WindowTab is one tab or pop-up.
+type WindowTab struct {
+	Title   string `json:"title"`
+	URL     string `json:"url"`
+	Current bool   `json:"current,omitempty"`
+}
+
+// A Prompt is a JavaScript dialog that waits for an answer.
+type Prompt struct {
+	// Kind is "alert", "confirm", "prompt" or "beforeunload".
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
+}
+
+// A Gesture is one thing a person did in the live view. Exactly one field is set.
+type Gesture struct {
+	Mouse *Mouse     `json:"mouse,omitempty"`
+	Key   *Keystroke `json:"key,omitempty"`
+	// Text was pasted, or composed with an input method.
+	Text string `json:"text,omitempty"`
+	// Choice is the position in the open [Menu] that was picked, or -1 to close it.
+	Choice *int         `json:"choice,omitempty"`
+	Answer *PromptReply `json:"answer,omitempty"`
+	// History is "back", "forward" or "reload".
+	History string `json:"history,omitempty"`
+	// Address was entered in the address bar.
+	Address string `json:"address,omitempty"`
+	// SwitchTab and CloseTab number the tabs of the [Window] from 1.
+	SwitchTab int `json:"switch_tab,omitempty"`
+	CloseTab  int `json:"close_tab,omitempty"`
+}
+
+// The actions of a [Mouse] or [Keystroke].
+const (
+	GestureDown  = "down"
+	GestureUp    = "up"
+	GestureMove  = "move"
+	GestureWheel = "wheel"
+)
+
+// The bits of [Mouse.Modifiers] and [Keystroke.Modifiers], as DevTools has them.
+const (
+	HeldAlt = 1 << iota
+	HeldControl
+	HeldMeta
+	HeldShift
+)
+
+// A Mouse is one mouse event. Button and Buttons are numbered as in the DOM.
+type Mouse struct {
+	Action    string  `json:"action"`
+	X         float64 `json:"x"`
+	Y         float64 `json:"y"`
+	Button    int     `json:"button,omitempty"`
+	Buttons   int     `json:"buttons,omitempty"`
+	Clicks    int     `json:"clicks,omitempty"`
+	DeltaX    float64 `json:"delta_x,omitempty"`
+	DeltaY    float64 `json:"delta_y,omitempty"`
+	Modifiers int     `json:"modifiers,omitempty"`
+}
+
+// A Keystroke is one key going down or up, named as in the DOM.
+type Keystroke struct {
+	Action  string `json:"action"`
+	Key     string `json:"key"`
+	Code    string `json:"code,omitempty"`
+	KeyCode int    `json:"key_code,omitempty"`
+	// Text is what the key types, if anything.
+	Text      string `json:"text,omitempty"`
+	Modifiers int    `json:"modifiers,omitempty"`
+}
+
+// A PromptReply answers the open [Prompt].
+type PromptReply struct {
+	Accept bool   `json:"accept"`
+	Text   string `json:"text,omitempty"`
+}
+
+// A Menu is the list of an open select. Chromium draws it outside the page, so no [Picture] shows it.
+type Menu struct {
+	Options  []MenuOption `json:"options"`
+	Selected int          `json:"selected"`
+}
+
+// A MenuOption is one choice of a [Menu].
+type MenuOption struct {
+	Label    string `json:"label"`
+	Group    string `json:"group,omitempty"`
+	Disabled bool   `json:"disabled,omitempty"`
+}
+
+const (
+	// WatchScreen carries one JSON [Screen] a line. Pictures are taken only while it is open.
+	WatchScreen Stream[None] = "screen.watch"
+	// Perform passes a person's gesture to the current tab, past the checks an
+	// agent's action meets. It answers with the menu that the gesture opened, if any.
+	Perform Method[Gesture, *Menu] = "screen.perform"
+)
