@@ -38,7 +38,7 @@ var (
 	credentialWord = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:code|key|sig|sid|pass|pw|pin|t?otp|o?auth|hmac)(?:$|[^a-z])`)
 	camelHump      = regexp.MustCompile(`([a-z])([A-Z])`)
 	uuid           = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	tokenRun       = regexp.MustCompile(`[A-Za-z0-9_+-]{12,}`)
+	tokenRun       = regexp.MustCompile(`[A-Za-z0-9_+/-]{12,}`)
 
 	placeholderEscapes = strings.NewReplacer("%7B%7Btyped%3A", "{{typed:", "%7B%7Btyped", "{{typed", "%7D%7D", "}}")
 )
@@ -148,7 +148,7 @@ func looksRandom(text string) bool {
 		for _, r := range run {
 			stretch++
 			switch {
-			case r == '-' || r == '_' || r == '+':
+			case r == '-' || r == '_' || r == '+' || r == '/':
 				stretch, r = 0, 0
 			case last == 0:
 			case unicode.IsDigit(r) != unicode.IsDigit(last), unicode.IsLower(last) && unicode.IsUpper(r):

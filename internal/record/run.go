@@ -177,7 +177,7 @@ func (r *Run) AddRefusal(kind, detail string) {
 		case i >= 0:
 			refusals[i].Count++
 		case len(refusals) < maxRefusals:
-			r.summary.Refusals = append(refusals, Refusal{Kind: kind, Detail: detail, Call: r.calls + 1, Count: 1})
+			r.summary.Refusals = append(r.summary.Refusals, Refusal{Kind: kind, Detail: detail, Call: r.calls + 1, Count: 1})
 		default:
 			r.noteLocked(fmt.Sprintf("only the first %d kinds of refusal are listed", maxRefusals))
 		}

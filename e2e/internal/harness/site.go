@@ -4,6 +4,7 @@ import (
 	"encoding/pem"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -51,9 +52,7 @@ func ServeTLS(t testing.TB, routes Routes) *Site {
 
 func newSite(t testing.TB, routes Routes) (*Site, *httptest.Server) {
 	site := &Site{routes: Routes{}}
-	for path, route := range routes {
-		site.routes[path] = route
-	}
+	maps.Copy(site.routes, routes)
 	server := httptest.NewUnstartedServer(site)
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	t.Cleanup(func() {

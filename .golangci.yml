@@ -1,0 +1,67 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - durationcheck
+    - errorlint
+    - forbidigo
+    - gocheckcompilerdirectives
+    - gocritic
+    - gocyclo
+    - godox
+    - intrange
+    - makezero
+    - misspell
+    - modernize
+    - nilnesserr
+    - nolintlint
+    - nosprintfhostport
+    - reassign
+    - revive
+    - sloglint
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    forbidigo:
+      forbid:
+        - pattern: ^(fmt\.Print.*|print|println)$
+          msg: standard output belongs to MCP; write to the writer you were given
+        - pattern: ^(os\.Exit|log\.Fatal.*)$
+          msg: only cmd exits the process
+        - pattern: ^[tb]\.Skip.*$
+          msg: a test that cannot run fails
+    gocyclo:
+      min-complexity: 25
+    misspell:
+      mode: default
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets:
+      # Unchecked Close, Flush, Remove and print calls.
+      - std-error-handling
+    rules:
+      - path: ^cmd/
+        linters: [forbidigo]
+        text: os\.Exit
+      # A call is named after its tool, and has a one-line Tool method.
+      - path: ^internal/session/calls\.go$
+        linters: [revive]
+        text: exported method|stutters
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
