@@ -28,6 +28,7 @@ type Settings struct {
 	// Link is "auto", "socket" or "attach".
 	Link           string
 	Image          string
+	BaseImage      string
 	BrowserChannel string
 	NoNamespaces   bool
 	NoSandbox      bool
@@ -89,6 +90,7 @@ func LoadSettings(getenv func(string) string) (Settings, error) {
 		Runtime:        env.choice("THESEUS_RUNTIME", "docker", "process"),
 		Link:           env.choice("THESEUS_LINK", "auto", "socket", "attach"),
 		Image:          env.text("THESEUS_IMAGE"),
+		BaseImage:      env.text("THESEUS_BASE_IMAGE"),
 		BrowserChannel: env.text("THESEUS_BROWSER_CHANNEL"),
 		NoNamespaces:   env.toggle("THESEUS_NO_NAMESPACES", false),
 		NoSandbox:      env.toggle("THESEUS_NO_SANDBOX", false),

@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/theseus/theseus/engine"
 )
 
 func main() {
@@ -14,6 +16,10 @@ func main() {
 }
 
 func run(args []string) int {
+	// The hidden subcommand that a sandbox runs takes no signals and no flags of ours.
+	if len(args) > 0 && args[0] == "engine" {
+		return exitCode(engine.Main(args[1:]), os.Stderr)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// The first signal asks for a tidy end; a second one gets its default effect.

@@ -2,6 +2,8 @@ package main
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/theseus/theseus/internal/version"
 )
 
 func newRootCommand() *cobra.Command {
@@ -14,7 +16,7 @@ Its browser has no network: every write is faked and recorded.
   theseus demo                            see a guarded order on a built-in shop
   claude mcp add theseus -- theseus mcp   add it to Claude Code
   theseus doctor                          check the set-up`,
-		Version:       buildVersion(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -23,7 +25,7 @@ Its browser has no network: every write is faked and recorded.
 	})
 	// One command a line, in alphabetical order.
 	root.AddCommand(
-	//
+		newImageCommand(),
 	)
 	return root
 }

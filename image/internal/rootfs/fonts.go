@@ -1,0 +1,79 @@
+package rootfs
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/theseus/theseus/image/internal/oci"
+)
+
+const (
+	fontDir    = "/usr/share/fonts"
+	fontConfig = "/etc/fonts/fonts.conf"
+	fontCache  = "/var/cache/fontconfig"
+)
+
+//go:embed fonts.conf
+var fontsConf []byte
+
+// fonts cover Latin, Greek, Cyrillic, Arabic, Hebrew, Chinese, Japanese, Korean and emoji.
+var fonts = []string{
+	"LiberationSans-*.ttf", "LiberationSerif-*.ttf", "LiberationMono-*.ttf",
+	"DejaVuSans.ttf", "wqy-microhei.ttc", "NotoColorEmoji.ttf",
+}
+
+func addFonts(ctx context.Context, files oci.Files, scratch string) error {
+	found := map[string]bool{}
+	_ = filepath.WalkDir(fontDir, func(source string, _ fs.DirEntry, _ error) error { // what cannot be read counts as missing
+		name := filepath.Base(source)
+		for _, pattern := range fonts {
+			if matched, _ := path.Match(pattern, name); matched {
+				files[path.Join(fontDir, name)], found[pattern] = oci.File{Source: source}, true
+			}
+		}
+		return nil
+	})
+	if missing := slices.IndexFunc(fonts, func(pattern string) bool { return !found[pattern] }); missing >= 0 {
+		return fmt.Errorf("the font %s is not in %s\nhint: on Debian, apt-get install %s", fonts[missing], fontDir, Packages)
+	}
+	files[fontConfig] = oci.File{Data: fontsConf}
+	if err := addFontCache(ctx, files, filepath.Join(scratch, "fonts")); err != nil {
+		return fmt.Errorf("index the fonts: %w\nhint: install fontconfig", err)
+	}
+	return nil
+}
+
+// addFontCache spares each session a scan of the fonts. The cache holds only
+// while its folder's time is unchanged, so it is made from a copy with the layer's.
+func addFontCache(ctx context.Context, files oci.Files, root string) error {
+	for name, file := range files {
+		if name != fontConfig && path.Dir(name) != fontDir {
+			continue
+		}
+		data, err := file.Data, error(nil)
+		if file.Source != "" {
+			data, err = os.ReadFile(file.Source)
+		}
+		if err = errors.Join(err, os.MkdirAll(filepath.Dir(root+name), 0o700), os.WriteFile(root+name, data, 0o600)); err != nil {
+			return err
+		}
+	}
+	if err := os.Chtimes(root+fontDir, oci.Epoch, oci.Epoch); err != nil {
+		return err
+	}
+	if _, err := run(ctx, []string{"FONTCONFIG_FILE=" + fontConfig}, "fc-cache", "--sysroot", root); err != nil {
+		return err
+	}
+	caches, _ := filepath.Glob(root + fontCache + "/*.cache-*")
+	for _, cache := range caches {
+		files[path.Join(fontCache, filepath.Base(cache))] = oci.File{Source: cache}
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/theseus/theseus/internal/installed"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+// confinedID is the engine's user inside its namespace. Any but root loses its capabilities at exec.
+const confinedID = 65532
+
+const gapNoNamespaces = "The browser runs without namespaces (THESEUS_NO_NAMESPACES), so it has a network and can read this user's files: " +
+	"its requests still go through the gate, but a channel that ignores the proxy, such as WebRTC over UDP, is neither blocked nor recorded."
+
+func startProcess(ctx context.Context, config Config) (*Sandbox, error) {
+	ctx, cancel := withStartTimeout(ctx)
+	defer cancel()
+	browser, err := installed.Browser(config.BrowserChannel)
+	if err != nil {
+		return nil, err
+	}
+	launch := wire.Launch{Browser: browser, NoSandbox: config.NoSandbox, Confine: true}
+	s, err := runProcess(ctx, config, launch)
+	if err == nil || !strings.Contains(err.Error(), wire.NamespacesDenied) {
+		return s, err
+	}
+	if !config.NoNamespaces {
+		return nil, fmt.Errorf("%w\nhint: allow unprivileged user namespaces (in a container, with Theseus's seccomp profile), "+
+			"or set THESEUS_NO_NAMESPACES=1 to accept a browser that has a network", err)
+	}
+	launch.Confine, launch.WithNetwork = false, true
+	if s, err = runProcess(ctx, config, launch); err == nil {
+		s.gaps = []string{gapNoNamespaces}
+	}
+	return s, err
+}
+
+func runProcess(ctx context.Context, config Config, launch wire.Launch) (*Sandbox, error) {
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, fmt.Errorf("make the link: %w", err)
+	}
+	s := newSandbox("pipe")
+	command, scratch, err := spawn(launch, theirs, &s.stderr)
+	_ = theirs.Close()
+	if err != nil {
+		_ = ours.Close()
+		return nil, err
+	}
+	stop := func() { _ = command.Process.Kill() }
+	s.kill = func() {
+		stop()
+		s.gone.await(exitTimeout)
+	}
+	go func() {
+		// The group is killed before the engine is reaped, while its number cannot be reused.
+		var info unix.Siginfo
+		for unix.Waitid(unix.P_PID, command.Process.Pid, &info, unix.WEXITED|unix.WNOWAIT, nil) == unix.EINTR { //nolint:errorlint,revive // a bare errno; retry
+		}
+		_ = unix.Kill(-command.Process.Pid, unix.SIGKILL)
+		_ = command.Wait()
+		s.markExited(command.ProcessState.String())
+		_ = os.RemoveAll(scratch)
+		s.gone.fire()
+	}()
+	if err := s.connect(ctx, ours); err != nil {
+		return nil, err
+	}
+	if launch.Confine {
+		_ = os.Remove(scratch) // only a mount point, which the engine has left by now
+	}
+	go func() {
+		if exceedsMemory(command.Process.Pid, launch.Confine, config.memoryBytes(), s.exited) {
+			s.outOfMemory.fire()
+			stop()
+		}
+	}()
+	return s, nil
+}
+
+func spawn(launch wire.Launch, link *os.File, stderr *tail) (command *exec.Cmd, scratch string, err error) {
+	if launch.Scratch, err = os.MkdirTemp("", tempPrefix); err != nil {
+		return nil, "", fmt.Errorf("make the browser's folder: %w\nhint: set TMPDIR to a folder that can be written", err)
+	}
+	command = &exec.Cmd{
+		Path: "/proc/self/exe", Args: append([]string{"theseus"}, launch.Args()...),
+		Env: []string{"HOME=" + launch.Scratch, "TMPDIR=" + launch.Scratch}, Dir: "/",
+		Stdin: link, Stdout: link, Stderr: stderr, WaitDelay: time.Second,
+		SysProcAttr: &syscall.SysProcAttr{Setsid: true}, // away from the user's terminal
+	}
+	if launch.Confine {
+		attributes := command.SysProcAttr
+		attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWIPC
+		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: confinedID, HostID: os.Geteuid(), Size: 1}}
+		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: confinedID, HostID: os.Getegid(), Size: 1}}
+		attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN}
+	}
+	if err := command.Start(); err != nil {
+		_ = os.Remove(launch.Scratch)
+		if launch.Confine {
+			return nil, "", fmt.Errorf("%s: %w", wire.NamespacesDenied, err)
+		}
+		return nil, "", fmt.Errorf("start the engine: %w", err)
+	}
+	return command, launch.Scratch, nil
+}
+
+func socketPair() (ours net.Conn, theirs *os.File, err error) {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	file, theirs := os.NewFile(uintptr(pair[0]), "link"), os.NewFile(uintptr(pair[1]), "link")
+	defer file.Close()
+	if ours, err = net.FileConn(file); err != nil {
+		_ = theirs.Close()
+	}
+	return ours, theirs, err
+}
+
+func ownedByUs(info fs.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && int(stat.Uid) == os.Getuid()
+}
