@@ -10,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/theseus/theseus/image/internal/oci"
 )
@@ -35,7 +36,7 @@ func addFonts(ctx context.Context, files oci.Files, scratch string) error {
 		name := filepath.Base(source)
 		for _, pattern := range fonts {
 			if matched, _ := path.Match(pattern, name); matched {
-				files[path.Join(fontDir, name)], found[pattern] = oci.File{Source: source}, true
+				files[source], found[pattern] = oci.File{Source: source}, true
 			}
 		}
 		return nil
@@ -51,10 +52,11 @@ func addFonts(ctx context.Context, files oci.Files, scratch string) error {
 }
 
 // addFontCache spares each session a scan of the fonts. The cache holds only
-// while its folder's time is unchanged, so it is made from a copy with the layer's.
+// while its folders' times are unchanged, so it is made from a copy with the layer's.
+// The fonts keep their paths, as fc-cache lists the copy but may open the originals.
 func addFontCache(ctx context.Context, files oci.Files, root string) error {
 	for name, file := range files {
-		if name != fontConfig && path.Dir(name) != fontDir {
+		if name != fontConfig && !strings.HasPrefix(name, fontDir+"/") {
 			continue
 		}
 		data, err := file.Data, error(nil)
@@ -65,7 +67,10 @@ func addFontCache(ctx context.Context, files oci.Files, root string) error {
 			return err
 		}
 	}
-	if err := os.Chtimes(root+fontDir, oci.Epoch, oci.Epoch); err != nil {
+	err := filepath.WalkDir(root, func(name string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, os.Chtimes(name, oci.Epoch, oci.Epoch))
+	})
+	if err != nil {
 		return err
 	}
 	if _, err := run(ctx, []string{"FONTCONFIG_FILE=" + fontConfig}, "fc-cache", "--sysroot", root); err != nil {
