@@ -22,6 +22,7 @@ type Settings struct {
 	CAFile       string
 	RunsDir      string
 	ProfilesDir  string
+	LoginsDir    string
 
 	// Runtime is "docker" or "process".
 	Runtime string
@@ -86,6 +87,7 @@ func LoadSettings(getenv func(string) string) (Settings, error) {
 		CAFile:       env.path("THESEUS_CA_FILE", ""),
 		RunsDir:      env.path("THESEUS_RUNS_DIR", "~/.theseus/runs"),
 		ProfilesDir:  env.path("THESEUS_PROFILES_DIR", "~/.theseus/sites"),
+		LoginsDir:    env.path("THESEUS_LOGINS_DIR", "~/.theseus/logins"),
 
 		Runtime:        env.choice("THESEUS_RUNTIME", "docker", "process"),
 		Link:           env.choice("THESEUS_LINK", "auto", "socket", "attach"),
