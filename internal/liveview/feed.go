@@ -24,7 +24,7 @@ const (
 	SentWrite  EntryKind = "sent"
 )
 
-// An Entry is a call, a recorded step or a write. It is shown as plain text.
+// An Entry is a call or a write. It is shown as plain text.
 type Entry struct {
 	Kind   EntryKind `json:"kind"`
 	Title  string    `json:"title"`
@@ -46,6 +46,7 @@ type feed struct {
 	picture  *wire.Picture
 	window   *wire.Window
 	limits   *[]Limit
+	steps    *[]string
 	farewell *string
 	entries  []Entry
 	added    int
@@ -60,6 +61,7 @@ type message struct {
 	Picture  *wire.Picture `json:"picture,omitempty"`
 	Window   *wire.Window  `json:"window,omitempty"`
 	Limits   *[]Limit      `json:"limits,omitempty"`
+	Steps    *[]string     `json:"steps,omitempty"`
 	Farewell *string       `json:"farewell,omitempty"`
 	Entries  []Entry       `json:"entries,omitempty"`
 }
@@ -84,6 +86,11 @@ func (v *View) SetLimits(limits ...Limit) {
 	v.feed.update(func() { v.feed.limits = &limits })
 }
 
+// SetSteps replaces the steps of the flow being recorded.
+func (v *View) SetSteps(steps []string) {
+	v.feed.update(func() { v.feed.steps = &steps })
+}
+
 func (f *feed) update(change func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -100,6 +107,7 @@ func (f *feed) next(sent *cursor) (message, <-chan struct{}) {
 		Picture:  ifChanged(&sent.Picture, f.picture),
 		Window:   ifChanged(&sent.Window, f.window),
 		Limits:   ifChanged(&sent.Limits, f.limits),
+		Steps:    ifChanged(&sent.Steps, f.steps),
 		Farewell: f.farewell,
 		Entries:  f.entries[max(0, len(f.entries)-(f.added-sent.added)):],
 	}

@@ -14,6 +14,7 @@ import { showWindow, takeWindow } from './window.js';
  * @property {{ jpeg: string, width: number, height: number }} [picture]
  * @property {import('./window.js').RemoteWindow} [window]
  * @property {Limit[]} [limits]
+ * @property {string[]} [steps]
  * @property {Entry[]} [entries]
  * @property {string} [farewell]
  */
@@ -91,7 +92,7 @@ function end(farewell) {
 }
 
 /** @param {Message} message */
-function show({ subject, picture, window: remote, limits, entries, farewell }) {
+function show({ subject, picture, window: remote, limits, steps, entries, farewell }) {
   if (subject) showSubject(subject);
   if (picture) {
     find('screen', HTMLImageElement).src = `data:image/jpeg;base64,${picture.jpeg}`;
@@ -99,6 +100,10 @@ function show({ subject, picture, window: remote, limits, entries, farewell }) {
   }
   if (remote) showWindow(remote);
   if (limits) part('limits').replaceChildren(...limits.flatMap(makeLimit));
+  if (steps) {
+    part('calls').replaceChildren();
+    for (const title of steps) showEntry({ kind: 'call', title, detail: '' });
+  }
   entries?.forEach(showEntry);
   if (farewell !== undefined) end(farewell);
 }
