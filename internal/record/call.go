@@ -34,6 +34,8 @@ type Call struct {
 	To      *Control `json:"to,omitempty"`
 	// Fields are the inputs of a fill, in the order of its arguments.
 	Fields []Control `json:"fields,omitempty"`
+	// OpenedTab is true when the call left a new tab current.
+	OpenedTab bool `json:"opened_tab,omitempty"`
 }
 
 // A Control names a control in a way that another session can find it again.
@@ -43,6 +45,8 @@ type Control struct {
 	Frame string `json:"frame,omitempty"`
 	// Rank counts from 1 among the controls of equal role, name and frame.
 	Rank int `json:"rank"`
+	// Equals is how many such controls the page had, this one included, or 0 if unknown.
+	Equals int `json:"equals,omitempty"`
 	// Fallback is true when Name is no accessible name but was taken from nearby.
 	Fallback bool `json:"fallback,omitempty"`
 	// Input is a filled control's type, and ValueLength the characters it was given.
@@ -80,7 +84,7 @@ var secretReference = regexp.MustCompile(`^\{\{secret:[A-Za-z_]\w*\}\}$`)
 // redactCall learns what call typed, and returns a copy of it that is fit for the file.
 func (t *typedValues) redactCall(call Call) Call {
 	call.Args = ArgsOf(call.Args)
-	t.hideTyped(call.Tool, call.Args)
+	t.hideTyped(call.Tool, call.Args, call.Fields)
 	for name, value := range call.Args {
 		text, ok := value.(string)
 		switch {
@@ -106,13 +110,15 @@ func takesFreeText(argument string) bool {
 	return true
 }
 
-func (t *typedValues) hideTyped(tool string, args map[string]any) {
+func (t *typedValues) hideTyped(tool string, args map[string]any, inputs []Control) {
 	switch tool {
 	case "fill":
-		t.hide(args, "value")
 		fields, _ := args["fields"].([]any)
-		for _, field := range fields {
-			if field, ok := field.(map[string]any); ok {
+		if _, ok := args["value"]; ok {
+			fields = append([]any{args}, fields...)
+		}
+		for i, field := range fields {
+			if field, ok := field.(map[string]any); ok && (len(inputs) != len(fields) || !isTick(inputs[i], field["value"])) {
 				t.hide(field, "value")
 			}
 		}
@@ -124,6 +130,14 @@ func (t *typedValues) hideTyped(tool string, args map[string]any) {
 			t.hide(args, "key")
 		}
 	}
+}
+
+var tickWord = regexp.MustCompile(`(?i)^(?:true|false|yes|no|on|off|(?:un)?checked|1|0)$`)
+
+// isTick reports whether a value only says that a box is ticked or not, which is no typed text.
+func isTick(input Control, value any) bool {
+	text, _ := value.(string)
+	return (input.Input == "checkbox" || input.Input == "radio") && tickWord.MatchString(text)
 }
 
 func (t *typedValues) hide(args map[string]any, name string) {
