@@ -25,6 +25,7 @@ Its browser has no network: every write is faked and recorded.
 	})
 	// One command a line, in alphabetical order.
 	root.AddCommand(
+		newExportCommand(),
 		newImageCommand(),
 	)
 	return root

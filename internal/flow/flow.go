@@ -8,6 +8,9 @@ import "time"
 // Format is the version of the file format that this package reads and writes.
 const Format = 1
 
+// DefaultTimeout is how long a step waits for its control or text.
+const DefaultTimeout = 8 * time.Second
+
 // A Flow is one path through a site. Its start URL, phrases, targets and step
 // texts are templates: pass text from a page through [Literal], and see [Flow.Bind].
 type Flow struct {
@@ -81,7 +84,7 @@ type Step struct {
 	NewTab, Double, Right, FullPage bool
 	X, Y                            *float64
 
-	// Timeout bounds the wait for the target or text. Zero is the runner's default.
+	// Timeout bounds the wait for the target or text. Zero is [DefaultTimeout].
 	Timeout time.Duration
 }
 
@@ -95,6 +98,6 @@ type Write struct {
 	Path string
 	// Fields must all be among the request's body fields or query parameters.
 	Fields []string
-	// Operation is the GraphQL operation's name, or "" for any.
-	Operation string
+	// Action is what a field such as action= or do[…] asks for, and Operation a GraphQL operation's name. "" is any.
+	Action, Operation string
 }

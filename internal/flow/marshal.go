@@ -131,10 +131,13 @@ func (t Target) marshal() string {
 }
 
 func (w Write) marshal() string {
-	if w.Host == "" && w.Operation == "" && len(w.Fields) == 0 {
+	if w.Host+w.Action+w.Operation == "" && len(w.Fields) == 0 {
 		return "- " + scalar(w.String())
 	}
-	pairs := appendPair(appendPair(appendPair(appendPair(nil, "method", w.Method), "host", w.Host), "path", w.Path), "operation", w.Operation)
+	var pairs []string
+	for _, pair := range [][2]string{{"method", w.Method}, {"host", w.Host}, {"path", w.Path}, {"action", w.Action}, {"operation", w.Operation}} {
+		pairs = appendPair(pairs, pair[0], pair[1])
+	}
 	if len(w.Fields) > 0 {
 		pairs = append(pairs, "fields: "+list(w.Fields))
 	}

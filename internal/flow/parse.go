@@ -3,15 +3,14 @@ package flow
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/theseus/theseus/internal/phrase"
+	"github.com/theseus/theseus/internal/textfile"
 	"github.com/theseus/theseus/internal/yamldoc"
 )
 
@@ -47,14 +46,9 @@ func (e *Error) add(line int, format string, args ...any) {
 
 // Load reads and parses a flow file.
 func Load(file string) (*Flow, error) {
-	opened, err := os.Open(file)
+	data, err := textfile.Read(file, maxFileBytes)
 	if err != nil {
-		return nil, fmt.Errorf("read flow: %w", err)
-	}
-	defer opened.Close()
-	data, err := io.ReadAll(io.LimitReader(opened, maxFileBytes+1))
-	if err != nil {
-		return nil, fmt.Errorf("read flow: %w", err)
+		return nil, err
 	}
 	return Parse(file, data)
 }

@@ -90,7 +90,7 @@ func flowSchema() object {
 		}, "name")}}),
 		"step": stepSchema(),
 		"write": object{"anyOf": []any{object{"type": "string", "pattern": `^[A-Za-z]+ +/`}, mapping(object{
-			"method": word, "host": word, "path": object{"type": "string", "pattern": "^/"}, "operation": word, "fields": oneOrMore(text),
+			"method": word, "host": word, "path": object{"type": "string", "pattern": "^/"}, "action": word, "operation": word, "fields": oneOrMore(text),
 		}, "method", "path")}},
 	}
 	return schema

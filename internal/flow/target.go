@@ -56,9 +56,9 @@ func (t Target) String() string {
 }
 
 // roles are those a target's short form may start with, so that a misspelt one is caught.
-var roles = strings.Fields(`button cell checkbox clickable columnheader combobox gridcell heading image img
-	link listbox listitem menuitem menuitemcheckbox menuitemradio option radio region row rowheader
-	searchbox separator slider spinbutton switch tab textbox treeitem`)
+var roles = strings.Fields(`button canvas checkbox clickable color combobox date datetime draggable dropzone file
+	link listbox menuitem menuitemcheckbox menuitemradio month option radio searchbox slider spinbutton switch
+	tab textbox time treeitem week`)
 
 var (
 	shortForm     = regexp.MustCompile(`(?s)^([A-Za-z]+) +['"‘“](.*)['"’”]$`)

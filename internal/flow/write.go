@@ -15,6 +15,9 @@ var (
 // String gives the write as a message names it.
 func (w Write) String() string {
 	text := w.Method + " " + w.Host + w.Path
+	if w.Action != "" {
+		text += " (action " + w.Action + ")"
+	}
 	if w.Operation != "" {
 		text += " (operation " + w.Operation + ")"
 	}
@@ -28,10 +31,10 @@ func (w Write) String() string {
 func readWrite(v yamldoc.Value) Write {
 	w := Write{Line: v.Line()}
 	if v.IsMapping() {
-		fields := v.Fields("method", "host", "path", "fields", "operation")
+		fields := v.Fields("method", "host", "path", "fields", "action", "operation")
 		w.Method, w.Path = readText(fields["method"], maxLabelLength), readText(fields["path"], maxURLLength)
 		w.Host = strings.ToLower(readText(fields["host"], maxLabelLength))
-		w.Operation = readText(fields["operation"], maxLabelLength)
+		w.Action, w.Operation = readText(fields["action"], maxLabelLength), readText(fields["operation"], maxLabelLength)
 		for _, item := range readList(fields["fields"], maxListItems) {
 			name := readFilled(item, maxLabelLength)
 			if strings.ContainsAny(name, ", ") {
@@ -54,18 +57,4 @@ func readWrite(v yamldoc.Value) Write {
 		v.Problemf("host is a name and any port, such as api.example.com or localhost:3000")
 	}
 	return w
-}
-
-// MatchesPath reports whether a recorded path fits the write's. A final slash does not matter.
-func (w Write) MatchesPath(path string) bool {
-	want, got := strings.Split(strings.TrimSuffix(w.Path, "/"), "/"), strings.Split(strings.TrimSuffix(path, "/"), "/")
-	for i, segment := range want {
-		if segment == "**" && i == len(want)-1 {
-			return true
-		}
-		if i == len(got) || segment != got[i] && segment != "*" && !strings.HasPrefix(segment, ":") {
-			return false
-		}
-	}
-	return len(want) == len(got)
 }

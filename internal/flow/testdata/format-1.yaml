@@ -67,6 +67,7 @@ steps:
 
 writes:
   - POST /cart/*
+  - {method: POST, path: /ajax, action: save-draft}
   - method: POST
     host: api.example.com
     path: /graphql
