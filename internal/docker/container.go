@@ -116,7 +116,7 @@ func (a *attachment) Close() error {
 // so it may start after the container does.
 func (c *Client) Follow(ctx context.Context, id string, outOfMemory func(), exited func(code string)) error {
 	messages, failed := c.api.Events(ctx, events.ListOptions{
-		Since:   "1", // not a time of ours: the daemon's clock may differ
+		Since:   "1m",
 		Filters: filters.NewArgs(filters.Arg("type", "container"), filters.Arg("container", id)),
 	})
 	for {
