@@ -1,0 +1,96 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+
+	"github.com/gobwas/ws"
+
+	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/profiles"
+)
+
+// relaySocket connects a WebSocket. The server's bytes reach the page untouched; the page's are judged.
+func (g *Gate) relaySocket(w http.ResponseWriter, r *http.Request, x *exchange) {
+	out := r.Clone(r.Context())
+	out.RequestURI, out.Body, out.ContentLength = "", nil, 0
+	aim(out, r, x)
+	// Compressed messages depend on earlier ones, which may have been dropped.
+	out.Header.Del("Sec-WebSocket-Extensions")
+	response, err := g.upstream.sockets.RoundTrip(out)
+	if err != nil {
+		g.fail(w, x, err)
+		return
+	}
+	defer response.Body.Close()
+	server, upgraded := response.Body.(io.ReadWriteCloser)
+	page, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer page.Close()
+	defer context.AfterFunc(g.ctx, func() { _ = page.Close() })()
+
+	response.Header.Del(wire.OurPageHeader)
+	_, _ = fmt.Fprintf(buffered, "HTTP/1.1 %s\r\n", response.Status)
+	_ = response.Header.Write(buffered)
+	_, _ = buffered.WriteString("\r\n")
+	if buffered.Flush() != nil || !upgraded {
+		return
+	}
+	go func() {
+		_, _ = io.Copy(page, server)
+		_ = page.Close()
+	}()
+	g.filterFrames(server, buffered, x)
+}
+
+// filterFrames passes the page's frames to the server as the policy allows, until either side is gone.
+func (g *Gate) filterFrames(server io.Writer, page io.Reader, x *exchange) {
+	var (
+		decision profiles.Decision
+		size     int64
+	)
+	for {
+		header, err := ws.ReadHeader(page)
+		if err != nil {
+			return
+		}
+		policy := g.policy.Load()
+		if header.OpCode.IsData() && header.OpCode != ws.OpContinuation {
+			decision, size = policy.JudgeMessage(x.URL), 0
+		}
+		send := decision.Action == profiles.Send
+		switch header.OpCode {
+		case ws.OpPing, ws.OpPong:
+			send = true // the browser's own: a page cannot make them
+		case ws.OpClose:
+			if send = policy.JudgeMessage(x.URL).Action == profiles.Send; !send {
+				// The page chooses the code and reason, so they are a message too.
+				neutral := ws.NewCloseFrame(ws.NewCloseFrameBody(ws.StatusNormalClosure, ""))
+				if ws.WriteFrame(server, ws.MaskFrameInPlace(neutral)) != nil {
+					return
+				}
+			}
+		default:
+			// A sent message is recorded before its first frame leaves, a held one when its size is known.
+			if size += header.Length; send && header.OpCode != ws.OpContinuation || !send && header.Fin {
+				write := describe(x, decision, size, policy.RecordFields)
+				write.Kind, write.Method = wire.WriteSocket, "WS"
+				g.record(write)
+			}
+		}
+		to := io.Discard
+		if send {
+			to = server
+		}
+		if ws.WriteHeader(to, header) != nil {
+			return
+		}
+		if _, err := io.CopyN(to, page, header.Length); err != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package profiles
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/theseus/theseus/profiles/internal/form"
+	"github.com/theseus/theseus/profiles/internal/intent"
+)
+
+func (a Allowance) matches(r parsed) bool {
+	if !a.URL.matches(r.url) || !a.takesMethodOf(r) {
+		return false
+	}
+	if !a.namesFields() {
+		return true
+	}
+	if r.query.Unclear || r.body.Unclear {
+		return false
+	}
+	fields := slices.Concat(r.query.Fields, r.body.Fields)
+	for name, want := range a.Fields {
+		if field, ok := a.sole(fields, name); !ok || field.Opaque || field.Value != want {
+			return false
+		}
+	}
+	for _, name := range a.Present {
+		if _, ok := a.sole(fields, name); !ok {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(fields, func(field form.Field) bool {
+		return slices.ContainsFunc(a.Absent, func(name string) bool { return overlaps(field.Name, name) })
+	})
+}
+
+// takesMethodOf wants every override listed too: POST with _method=DELETE is not the POST an entry meant.
+func (a Allowance) takesMethodOf(r parsed) bool {
+	if len(a.Methods) == 0 && !a.namesFields() {
+		return true
+	}
+	if len(a.Methods) > 0 && !slices.Contains(a.Methods, r.Method) {
+		return false
+	}
+	return !slices.ContainsFunc(r.overrides, func(method string) bool {
+		return method != r.Method && !isSafe(method) && !slices.Contains(a.Methods, method)
+	})
+}
+
+// sole returns the field of this name, if no other could stand in its place on the server.
+func (a Allowance) sole(fields []form.Field, name string) (form.Field, bool) {
+	var rivals []form.Field
+	for _, field := range fields {
+		// do[save] beside do[preview] is a second action, where query[page] beside query[type] is only more data.
+		sibling := intent.NamesAction(name) && form.Root(form.Fold(field.Name)) == form.Root(form.Fold(name))
+		if overlaps(field.Name, name) || sibling && !a.lists(field.Name) {
+			rivals = append(rivals, field)
+		}
+	}
+	if len(rivals) != 1 || rivals[0].Name != name {
+		return form.Field{}, false
+	}
+	return rivals[0], true
+}
+
+func (a Allowance) lists(name string) bool {
+	_, valued := a.Fields[name]
+	return valued || slices.Contains(a.Present, name)
+}
+
+// overlaps reports whether a server might store two fields in one place, or one inside the other.
+func overlaps(a, b string) bool {
+	a, b = form.Fold(a)+"[", form.Fold(b)+"["
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+}
