@@ -27,6 +27,8 @@ Its browser has no network: every write is faked and recorded.
 	root.AddCommand(
 		newExportCommand(),
 		newImageCommand(),
+		newReportCommand(),
+		newRunsCommand(),
 	)
 	return root
 }

@@ -24,6 +24,7 @@ type visit struct {
 	title, shape string
 	status       int
 	evidence     Evidence
+	place        *place
 	// tried counts the controls tried on it.
 	tried int
 }

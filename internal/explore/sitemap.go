@@ -1,6 +1,9 @@
 package explore
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // minFamily is how many pages must look alike before a word of their address is taken for a name.
 const minFamily = 3
@@ -80,4 +83,23 @@ func siteMap(links *frontier, visits []*visit, shown func(string) string) ([]Tem
 		}
 	}
 	return templates, names
+}
+
+// renamePages gives findings the names their pages have in the map, and merges senders that then are one.
+func (r *Report) renamePages(names map[string]string) {
+	rename := func(page *string) { *page = cmp.Or(names[*page], *page) }
+	for i := range r.Errors {
+		rename(&r.Errors[i].Page)
+	}
+	for i := range r.Avoided {
+		rename(&r.Avoided[i].Page)
+	}
+	for i, write := range r.Writes {
+		r.Writes[i].Senders = nil
+		for _, sender := range write.Senders {
+			if rename(&sender.Page); !slices.ContainsFunc(r.Writes[i].Senders, sender.sameAs) {
+				r.Writes[i].Senders = append(r.Writes[i].Senders, sender)
+			}
+		}
+	}
 }

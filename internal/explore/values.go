@@ -38,7 +38,7 @@ var valuesByWord = []struct {
 	{words(`phone|telephone|tel|mobile|fax`), samplePhone},
 	{words(`cvv|cvc|csc|security code`), "123"},
 	{words(`expiry|expiration|exp`), "12/39"},
-	{words(`card (number|no)|cc number|credit card|card$`), "4242424242424242"},
+	{words(`card (number|no)|cc number|credit card|^card$`), "4242424242424242"},
 	{words(`zip|zipcode|post ?code|postal`), "12345"},
 	{words(`otp|pin|verification code`), "123456"},
 	{words(`birth|birthday|dob`), "1990-01-15"},

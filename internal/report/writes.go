@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/theseus/theseus/internal/explore"
 	"github.com/theseus/theseus/internal/record"
 )
 
@@ -21,7 +22,7 @@ func foldWrites(recorded []record.Write) []*write {
 	var writes []*write
 	byLook := map[string]*write{}
 	for _, w := range recorded {
-		look := fmt.Sprint(w.Method, w.Host, w.Path, w.Sent, w.Background)
+		look := fmt.Sprint(w.String(), w.Fields, w.Query, w.Values, w.Sent, w.Background)
 		folded := byLook[look]
 		if folded == nil {
 			folded = &write{Write: w}
@@ -36,5 +37,19 @@ func foldWrites(recorded []record.Write) []*write {
 	return writes
 }
 
-func (w *write) Action() string   { return "" }
-func (w *write) Fields() []string { return nil }
+// Purpose is the action or GraphQL operation that the write names.
+func (w *write) Purpose() string { return explore.ActionOf(w.Write.Write) }
+
+// Names lists the write's fields, with the values that the user asked to have recorded.
+func (w *write) Names() []string {
+	names := slices.Concat(w.Fields, w.Query)
+	for i, name := range names {
+		if value, ok := w.Values[name]; ok {
+			names[i] += "=" + value
+		}
+	}
+	if more := w.FieldsMore + w.UnnamedFields + w.QueryMore + w.QueryUnnamed; more > 0 {
+		names = append(names, fmt.Sprintf("%d more", more))
+	}
+	return names
+}

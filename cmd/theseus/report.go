@@ -1,0 +1,52 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/report"
+	"github.com/theseus/theseus/internal/termsafe"
+	"github.com/theseus/theseus/profiles"
+)
+
+func newReportCommand() *cobra.Command {
+	var output string
+	cmd := &cobra.Command{
+		Use:   "report RUN",
+		Short: "Write a run's report as one HTML file",
+		Long: `Writes one self-contained HTML file that shows what a run did, and prints its path.
+RUN is an ID from 'theseus runs', a run's folder, or 'last'.`,
+		Example: `  theseus report last
+  theseus report 20260105-093012-417kq3zd -o checkout.html`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return withHint(fmt.Errorf("report takes one run, not %d", len(args)), "try 'theseus report last'")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			settings, err := profiles.LoadSettings(os.Getenv)
+			if err != nil {
+				return err
+			}
+			run, err := record.Open(settings.RunsDir, args[0])
+			if err != nil {
+				return err
+			}
+			if output == "" {
+				output = filepath.Join(run.Dir, report.File)
+			}
+			if err := report.WriteTo(output, run); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), termsafe.Line(output))
+			return err
+		},
+	}
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file`, not report.html in the run's folder")
+	return cmd
+}

@@ -1,0 +1,196 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/report"
+	"github.com/theseus/theseus/internal/termsafe"
+	"github.com/theseus/theseus/profiles"
+)
+
+// A listedRun is a run's summary with what only its folder can tell.
+type listedRun struct {
+	record.Summary
+	Dir    string `json:"dir"`
+	Live   bool   `json:"live"`
+	Result string `json:"result"`
+}
+
+func newRunsCommand() *cobra.Command {
+	var asJSON bool
+	var limit uint
+	cmd := &cobra.Command{
+		Use:   "runs",
+		Short: "List runs, newest first, or prune old ones",
+		Example: `  theseus runs
+  theseus runs --json --limit 1
+  theseus runs prune --older-than 30d`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, runs, err := storedRuns(cmd)
+			if err != nil {
+				return err
+			}
+			if limit > 0 {
+				runs = runs[:min(uint(len(runs)), limit)]
+			}
+			listed := make([]listedRun, len(runs))
+			for i, run := range runs {
+				result, err := report.Result(run)
+				if err != nil {
+					warnAboutRuns(cmd, err)
+					result = "unreadable"
+				}
+				listed[i] = listedRun{run.Summary, run.Dir, run.Live, result}
+			}
+			if asJSON {
+				return printJSON(cmd.OutOrStdout(), listed)
+			}
+			if len(listed) == 0 {
+				cmd.PrintErrln("No runs in", termsafe.Line(dir))
+				return nil
+			}
+			return printRuns(cmd.OutOrStdout(), listed)
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print each run's summary, folder and result as a JSON array")
+	cmd.Flags().UintVarP(&limit, "limit", "n", 0, "list only the newest `N` runs")
+	cmd.AddCommand(newRunsPruneCommand())
+	return cmd
+}
+
+func newRunsPruneCommand() *cobra.Command {
+	var olderThan string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:     "prune --older-than AGE",
+		Short:   "Delete the runs that ended longer ago than AGE",
+		Long:    "Deletes the runs that ended longer ago than AGE. It leaves a run that is still going, and anything it cannot read as a run.",
+		Example: "  theseus runs prune --older-than 30d --dry-run",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			age, err := parseAge(olderThan)
+			if err != nil {
+				return err
+			}
+			_, runs, err := storedRuns(cmd)
+			if err != nil {
+				return err
+			}
+			verb, pruned := "Deleted", 0
+			if dryRun {
+				verb = "Would delete"
+			}
+			for _, run := range runs {
+				if run.Live || time.Since(lastActive(run)) < age {
+					continue
+				}
+				if !dryRun {
+					if removeErr := os.RemoveAll(run.Dir); removeErr != nil {
+						err = errors.Join(err, removeErr)
+						continue
+					}
+				}
+				pruned++
+				fmt.Fprintln(cmd.OutOrStdout(), filepath.Base(run.Dir))
+			}
+			cmd.PrintErrf("%s %d of %d runs.\n", verb, pruned, len(runs))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&olderThan, "older-than", "", "an `age` such as 12h, 30d or 8w")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list the runs and delete nothing")
+	return cmd
+}
+
+// storedRuns warns of the runs it cannot read, and fails only when it cannot look at all.
+func storedRuns(cmd *cobra.Command) (dir string, runs []*record.Stored, err error) {
+	settings, err := profiles.LoadSettings(os.Getenv)
+	if err != nil {
+		return "", nil, err
+	}
+	if _, err := os.ReadDir(settings.RunsDir); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return "", nil, withHint(fmt.Errorf("list runs: %w", err), "THESEUS_RUNS_DIR must name a folder you can read")
+	}
+	if runs, err = record.List(settings.RunsDir); err != nil {
+		warnAboutRuns(cmd, err)
+	}
+	return settings.RunsDir, runs, nil
+}
+
+func warnAboutRuns(cmd *cobra.Command, err error) {
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		cmd.PrintErrln("warning:", termsafe.Line(line))
+	}
+}
+
+// lastActive goes by the summary's last change for a run that was killed, and so has no end time.
+func lastActive(run *record.Stored) time.Time {
+	if !run.Summary.EndedAt.IsZero() {
+		return run.Summary.EndedAt
+	}
+	if info, err := os.Stat(filepath.Join(run.Dir, record.SummaryFile)); err == nil {
+		return info.ModTime()
+	}
+	return time.Now()
+}
+
+// parseAge reads a Go duration, or a whole number of days or weeks.
+func parseAge(text string) (time.Duration, error) {
+	const day, maxDays = 24 * time.Hour, 36_500
+	for suffix, days := range map[string]uint64{"d": 1, "w": 7} {
+		number, ok := strings.CutSuffix(text, suffix)
+		if n, err := strconv.ParseUint(number, 10, 16); ok && err == nil && n*days <= maxDays {
+			return time.Duration(n*days) * day, nil
+		}
+	}
+	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		return age, nil
+	}
+	return 0, fmt.Errorf("--older-than needs an age such as 90m, 12h, 30d or 8w, not %q", text)
+}
+
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func printRuns(w io.Writer, runs []listedRun) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "RUN\tKIND\tRESULT\tWRITES\tSTART URL")
+	for _, run := range runs {
+		result := run.Result
+		for _, caveat := range run.Caveats {
+			result += ", " + string(caveat)
+		}
+		cells := []string{filepath.Base(run.Dir), run.Kind, result, writesCell(run.Summary), run.StartURL}
+		for i, cell := range cells {
+			cells[i] = termsafe.Line(cell)
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	return table.Flush()
+}
+
+func writesCell(summary record.Summary) string {
+	switch {
+	case summary.BlockedWrites == nil || summary.AllowedWrites == nil:
+		return "live"
+	case *summary.AllowedWrites > 0:
+		return fmt.Sprintf("%d held, %d sent", *summary.BlockedWrites, *summary.AllowedWrites)
+	}
+	return fmt.Sprintf("%d held", *summary.BlockedWrites)
+}
