@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -39,11 +41,11 @@ func (t Target) Locate(page *wire.Page) (wire.Control, *Miss) {
 // matches returns the controls that fit, in reading order. The whole name must
 // fit; its exact spelling beats another case, and that beats the visible text.
 func (t Target) matches(page *wire.Page) []wire.Control {
-	name, near := phrase.Fold(t.Name), controlsNear(page, t.Near)
+	name, near := plain(t.Name), controlsNear(page, t.Near)
 	for _, named := range []func(wire.Control) bool{
-		func(c wire.Control) bool { return phrase.Fold(c.Name) == name },
-		func(c wire.Control) bool { return strings.EqualFold(phrase.Fold(c.Name), name) },
-		func(c wire.Control) bool { return c.Text != "" && strings.EqualFold(phrase.Fold(c.Text), name) },
+		func(c wire.Control) bool { return plain(c.Name) == name },
+		func(c wire.Control) bool { return strings.EqualFold(plain(c.Name), name) },
+		func(c wire.Control) bool { return c.Text != "" && strings.EqualFold(plain(c.Text), name) },
 	} {
 		var found []wire.Control
 		for _, c := range page.Controls {
@@ -62,6 +64,11 @@ func (t Target) matches(page *wire.Page) []wire.Control {
 	return nil
 }
 
+var straightQuotes = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "”", `"`)
+
+// plain removes the differences that a person who copies a name by eye cannot see.
+func plain(text string) string { return straightQuotes.Replace(norm.NFC.String(phrase.Fold(text))) }
+
 // controlsNear returns the indexes of the controls on lines that hold text.
 func controlsNear(page *wire.Page, text string) map[int]bool {
 	if text == "" {
@@ -71,14 +78,14 @@ func controlsNear(page *wire.Page, text string) map[int]bool {
 	for _, c := range page.Controls {
 		names[c.Index] = c.Name
 	}
-	text = strings.ToLower(phrase.Fold(text))
+	text = strings.ToLower(plain(text))
 	near := map[int]bool{}
 	for _, line := range page.Lines {
 		words := make([]string, len(line.Parts))
 		for i, part := range line.Parts {
 			words[i] = part.Text + names[part.Control]
 		}
-		if strings.Contains(strings.ToLower(phrase.Fold(strings.Join(words, " "))), text) {
+		if strings.Contains(strings.ToLower(plain(strings.Join(words, " "))), text) {
 			for _, part := range line.Parts {
 				near[part.Control] = true
 			}

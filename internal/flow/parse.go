@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -131,10 +132,14 @@ func readCriterion(v yamldoc.Value) []string {
 	}
 	if !v.IsList() {
 		text := readFilled(v, maxCriterionLength)
-		if phrases := phrase.Parse(text); len(phrases) > 0 {
-			return phrases
+		phrases := phrase.Parse(text)
+		if len(phrases) == 0 {
+			return []string{phrase.Fold(text)}
 		}
-		return []string{phrase.Fold(text)}
+		if !onlyIntroduces(text, phrases) {
+			v.Problemf("it is unclear whether the words outside the quotes must be on the page; write each phrase whole, as an item of a list")
+		}
+		return phrases
 	}
 	var phrases []string
 	for _, item := range readList(v, maxListItems) {
@@ -144,6 +149,20 @@ func readCriterion(v yamldoc.Value) []string {
 		v.Problemf("the criterion needs at least one phrase")
 	}
 	return phrases
+}
+
+var introduction = regexp.MustCompile(`(?i)\b(?:the|page|shows?|says|displays|contains|has|should|must|text|message|is|are|visible|shown|both|and)\b|[\pP\s]`)
+
+// onlyIntroduces reports whether the words around the phrases are like "the page shows … and …".
+func onlyIntroduces(sentence string, phrases []string) bool {
+	sentence = phrase.Fold(sentence)
+	for _, text := range phrases {
+		quoted := regexp.MustCompile(`['"\p{Pi}\p{Pf}„] ?` + regexp.QuoteMeta(text))
+		if at := quoted.FindStringIndex(sentence); at != nil {
+			sentence = sentence[:at[0]] + " " + sentence[at[1]:]
+		}
+	}
+	return introduction.ReplaceAllString(sentence, "") == ""
 }
 
 func readVariables(v yamldoc.Value) []Variable {

@@ -8,7 +8,7 @@ import (
 )
 
 // closers gives the marks that end a phrase for each mark that can start one.
-var closers = map[rune]string{'"': `"”`, '“': `”"`, '„': `“”`, '\'': `'’`, '‘': `’'`}
+var closers = map[rune]string{'"': `"”`, '“': `”"`, '„': `“”`, '\'': `'’`, '‘': `’'`, '’': `’'`, '”': `”"`}
 
 // Parse returns the phrases in straight or curly, single or double quotes, with
 // white space folded. An apostrophe neither starts nor ends one.

@@ -14,6 +14,7 @@ func TestParse(t *testing.T) {
 		`shows “Order  placed” and ‘Thanks’.`:    {"Order placed", "Thanks"},
 		`the user's page shows 'Ada's order'`:    {"Ada's order"},
 		`shows 'the users' list' and 'Done'`:     {"the users' list", "Done"},
+		`shows ’Saved’ and ”Sent”`:               {"Saved", "Sent"},
 		`shows ‘We’ve saved it’`:                 {"We’ve saved it"},
 		`shows "It's 'done'" and 'a "b" c'`:      {"It's 'done'", `a "b" c`},
 		`shows 'Saved!', '12 EUR' or 'a'/'b'`:    {"Saved!", "12 EUR", "a", "b"},

@@ -78,7 +78,9 @@ func (d *Doc) line(number int) string {
 	return d.lines[number-1]
 }
 
-// checkCharacters finds what the YAML library refuses without naming a line.
+var noBreakSpace = regexp.MustCompile(`^[ -]*(?:\w+:)?\x{a0}`)
+
+// checkCharacters finds what the YAML library refuses without naming a line or a cause.
 func (d *Doc) checkCharacters() {
 	isControl := func(r rune) bool { return unicode.IsControl(r) && r != '\t' }
 	for i, line := range d.lines {
@@ -87,8 +89,8 @@ func (d *Doc) checkCharacters() {
 			d.problemf(i+1, "this line is not UTF-8; save the file as UTF-8")
 		case strings.ContainsFunc(line, isControl):
 			d.problemf(i+1, "this line holds a control character; remove it, or write it as an escape in double quotes")
-		case strings.HasPrefix(strings.TrimLeft(line, " -"), "\u00a0"):
-			d.problemf(i+1, "this line is indented with a no-break space; use ordinary spaces")
+		case noBreakSpace.MatchString(line):
+			d.problemf(i+1, "this line has a no-break space in its indent or after its key; use ordinary spaces")
 		default:
 			continue
 		}
@@ -132,6 +134,9 @@ func (d *Doc) syntaxProblem(err error) {
 	hint := "check the indentation, and put quotes around text that starts with a symbol or holds ': '"
 	if strings.HasPrefix(strings.TrimLeft(d.line(line), " "), "\t") {
 		hint = "indent with spaces, not tabs"
+	}
+	if strings.HasPrefix(d.line(line), "```") {
+		hint = "remove the Markdown fence"
 	}
 	d.problemf(line, "not valid YAML (%s); %s", message, hint)
 }
