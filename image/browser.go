@@ -73,6 +73,9 @@ func (b *builder) fromHost(ctx context.Context) (oci.Layer, error) {
 // fromDebian installs the packages in a throwaway image, and runs the engine's packer there.
 func (b *builder) fromDebian(ctx context.Context) (oci.Layer, error) {
 	base := cmp.Or(b.Base, defaultBase)
+	if base == "none" {
+		return oci.Layer{}, errors.New("THESEUS_BASE_IMAGE is none")
+	}
 	if _, err := b.client.Image(ctx, base); err != nil {
 		b.Progress("pulling " + base)
 		if err := b.client.Pull(ctx, base); err != nil {

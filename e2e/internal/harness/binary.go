@@ -96,7 +96,9 @@ var buildImage = sync.OnceValue(func() error {
 	if err != nil || os.Getenv("THESEUS_IMAGE") != "" {
 		return err
 	}
-	if out, err := exec.Command(path, "image", "build").CombinedOutput(); err != nil {
+	build := exec.Command(path, "image", "build")
+	build.Env = append(os.Environ(), baseImage())
+	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("build the image: %w\n%s", err, out)
 	}
 	return nil

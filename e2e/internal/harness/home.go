@@ -25,6 +25,11 @@ type Home struct {
 // inherited settings let the whole suite be run another way.
 var inherited = []string{"THESEUS_IMAGE", "THESEUS_LINK", "THESEUS_NO_SANDBOX"}
 
+// baseImage keeps tests from asking a registry, unless a base image is named.
+func baseImage() string {
+	return "THESEUS_BASE_IMAGE=" + cmp.Or(os.Getenv("THESEUS_BASE_IMAGE"), "none")
+}
+
 // New returns a home for which the image is ready. Each of env is "NAME=value".
 func New(t testing.TB, env ...string) *Home {
 	t.Helper()
@@ -56,7 +61,7 @@ func SharedEnv(t testing.TB) []string {
 	Check(t, err)
 	tools, err := goEnv()
 	Check(t, err)
-	return append(env,
+	return append(env, baseImage(),
 		"DOCKER_CONFIG="+cmp.Or(os.Getenv("DOCKER_CONFIG"), filepath.Join(home, ".docker")),
 		"XDG_CACHE_HOME="+cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache")),
 		"GOCACHE="+tools["GOCACHE"], "GOMODCACHE="+tools["GOMODCACHE"], "GOENV="+tools["GOENV"])
