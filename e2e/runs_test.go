@@ -63,7 +63,7 @@ func TestRunsPruneTakesOnlyOldFinishedRuns(t *testing.T) {
 	runsFolder(t, h, "holiday-photos", `{"format": 1}`)
 	live, err := record.Create(h.RunsDir)
 	harness.Check(t, err)
-	defer live.Discard()
+	t.Cleanup(func() { harness.Check(t, live.Discard()) })
 	kept := []string{"20200101-000000-newer", filepath.Base(live.Dir()), "holiday-photos"}
 	expect := func(ids ...string) {
 		t.Helper()

@@ -172,11 +172,11 @@ func printRuns(w io.Writer, runs []listedRun) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "RUN\tKIND\tRESULT\tWRITES\tSTART URL")
 	for _, run := range runs {
-		result := run.Result
+		result := []string{run.Result}
 		for _, caveat := range run.Caveats {
-			result += ", " + string(caveat)
+			result = append(result, string(caveat))
 		}
-		cells := []string{filepath.Base(run.Dir), run.Kind, result, writesCell(run.Summary), run.StartURL}
+		cells := []string{filepath.Base(run.Dir), run.Kind, strings.Join(result, ", "), writesCell(run.Summary), run.StartURL}
 		for i, cell := range cells {
 			cells[i] = termsafe.Line(cell)
 		}

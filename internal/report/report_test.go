@@ -145,7 +145,7 @@ func TestAnExploration(t *testing.T) {
 func TestARunThatIsGoingOrLive(t *testing.T) {
 	run, err := record.Create(t.TempDir())
 	check(t, err)
-	defer run.Discard()
+	t.Cleanup(func() { check(t, run.Discard()) })
 	check(t, run.WritesAreLive())
 	written(t, run.Dir()).mustSay(t, "Running", "may have changed the site", "No call was made")
 }
