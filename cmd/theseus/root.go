@@ -25,6 +25,8 @@ Its browser has no network: every write is faked and recorded.
 	})
 	// One command a line, in alphabetical order.
 	root.AddCommand(
+		newDemoCommand(),
+		newDoctorCommand(),
 		newExportCommand(),
 		newImageCommand(),
 		newReportCommand(),
