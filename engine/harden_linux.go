@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -17,6 +18,16 @@ const reapDelay = time.Second
 // memory and descriptors. The engine is its own init for the same reason: a
 // separate one would hold the link's streams where the browser could open them.
 func harden() error {
+	// The user's shell may have left descriptors open, each a way out of the sandbox.
+	inherited, err := os.ReadDir("/proc/self/fd")
+	if err != nil {
+		return err
+	}
+	for _, entry := range inherited {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > unix.Stderr {
+			unix.CloseOnExec(fd)
+		}
+	}
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ import (
 
 const (
 	defaultBase = "debian:bookworm-slim"
+	noBase      = "none"
 	// maxLayerBytes caps the browser's layer as it comes out of a build.
 	maxLayerBytes = 2 << 30
 )
@@ -44,15 +45,7 @@ func Pack(ctx context.Context, w io.Writer) error {
 }
 
 func (b *builder) buildBrowser(ctx context.Context) (oci.Layer, error) {
-	layer, err := b.fromDebian(ctx)
-	if err != nil && ctx.Err() == nil {
-		b.Progress(fmt.Sprintf("cannot build from Debian's packages: %v", err))
-		debianErr := err
-		if layer, err = b.fromHost(ctx); err != nil {
-			err = fmt.Errorf("cannot build the browser image\nfrom Debian's packages: %w\nfrom this host: %w\n"+
-				"hint: set THESEUS_BASE_IMAGE to a Debian image that Docker can get, or run `theseus image load` on a file saved elsewhere", debianErr, err)
-		}
-	}
+	layer, err := b.packBrowser(ctx)
 	if err != nil {
 		return layer, err
 	}
@@ -62,20 +55,34 @@ func (b *builder) buildBrowser(ctx context.Context) (oci.Layer, error) {
 	}})
 }
 
+func (b *builder) packBrowser(ctx context.Context) (oci.Layer, error) {
+	if b.Base == noBase {
+		return b.fromHost(ctx)
+	}
+	layer, debianErr := b.fromDebian(ctx)
+	if debianErr == nil || ctx.Err() != nil {
+		return layer, debianErr
+	}
+	b.Progress(fmt.Sprintf("cannot build from Debian's packages: %v", debianErr))
+	layer, err := b.fromHost(ctx)
+	if err != nil {
+		err = fmt.Errorf("cannot build the browser image\nfrom Debian's packages: %w\nfrom this host: %w\n"+
+			"hint: set THESEUS_BASE_IMAGE to a Debian image that Docker can get, or run `theseus image load` on a file saved elsewhere", debianErr, err)
+	}
+	return layer, err
+}
+
 func (b *builder) fromHost(ctx context.Context) (oci.Layer, error) {
 	if runtime.GOOS != "linux" || runtime.GOARCH != b.arch {
 		return oci.Layer{}, fmt.Errorf("it is %s/%s, and Docker runs linux/%s", runtime.GOOS, runtime.GOARCH, b.arch)
 	}
-	b.Progress("packing this host's installed Chromium instead")
+	b.Progress("packing this host's installed Chromium")
 	return oci.Spool(b.scratch, func(w io.Writer) error { return Pack(ctx, w) })
 }
 
 // fromDebian installs the packages in a throwaway image, and runs the engine's packer there.
 func (b *builder) fromDebian(ctx context.Context) (oci.Layer, error) {
 	base := cmp.Or(b.Base, defaultBase)
-	if base == "none" {
-		return oci.Layer{}, errors.New("THESEUS_BASE_IMAGE is none")
-	}
 	if _, err := b.client.Image(ctx, base); err != nil {
 		b.Progress("pulling " + base)
 		if err := b.client.Pull(ctx, base); err != nil {

@@ -41,7 +41,7 @@ func browserName() string { return repository + "-browser:" + recipe }
 
 // Options steer [Ensure].
 type Options struct {
-	Base     string       // the Debian image to install Chromium in; empty means the official one
+	Base     string       // the Debian image to install Chromium in; empty means the official one, "none" packs this host
 	Refresh  bool         // builds the browser's layer again, to take a newer Chromium
 	Progress func(string) // may be nil
 }

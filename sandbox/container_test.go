@@ -40,7 +40,7 @@ func ownContainers(t *testing.T) []string {
 func readyImage(t *testing.T) string {
 	t.Helper()
 	name, err := image.Name()
-	if err = errors.Join(err, image.Ensure(t.Context(), image.Options{Base: os.Getenv("THESEUS_BASE_IMAGE")})); err != nil {
+	if err = errors.Join(err, image.Ensure(t.Context(), image.Options{Base: baseImage})); err != nil {
 		t.Fatal(err)
 	}
 	return name
@@ -96,7 +96,7 @@ func TestDockersViewOfASandbox(t *testing.T) {
 // proxyDaemon puts a daemon of the test's in front of the real one. It answers itself where intercept says so.
 func proxyDaemon(t *testing.T, intercept func(w http.ResponseWriter, path string, body []byte) bool) {
 	t.Helper()
-	real, err := docker.Find(os.Getenv)
+	daemon, err := docker.Find(os.Getenv)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +106,7 @@ func proxyDaemon(t *testing.T, intercept func(w http.ResponseWriter, path string
 	}
 	proxy := &httputil.ReverseProxy{
 		Rewrite:      func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", "docker" },
-		Transport:    &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", real.Socket()) }},
+		Transport:    &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", daemon.Socket()) }},
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) {},
 	}
 	server := &http.Server{ReadHeaderTimeout: patience, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -157,7 +157,7 @@ func TestASlowBuildSaysToCallAgain(t *testing.T) {
 		return true
 	})
 	var told []string
-	config := Config{ImageWait: 2 * progressInterval, Progress: func(step string) { told = append(told, step) }}
+	config := Config{BaseImage: baseImage, ImageWait: 2 * progressInterval, Progress: func(step string) { told = append(told, step) }}
 	for deadline := time.Now().Add(patience); len(told) == 0 && time.Now().Before(deadline); {
 		if _, err := Start(t.Context(), config); !errors.Is(err, ErrImageNotReady) {
 			t.Fatalf("during the build: %v", err)
@@ -167,7 +167,7 @@ func TestASlowBuildSaysToCallAgain(t *testing.T) {
 		t.Errorf("progress: %q", told)
 	}
 	close(release)
-	_, err := Start(t.Context(), Config{})
+	_, err := Start(t.Context(), Config{BaseImage: baseImage})
 	wantError(t, err, "no space left on device")
 }
 

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"testing"
@@ -13,12 +14,15 @@ import (
 // patience is generous: no test here measures time.
 const patience = time.Minute
 
+// baseImage keeps the tests from asking a registry, unless told to.
+var baseImage = cmp.Or(os.Getenv("THESEUS_BASE_IMAGE"), "none")
+
 // TestMain lets the test binary be its own engine, as the real one is.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == "engine" {
 		if err := engine.Main(os.Args[2:]); err != nil {
 			fmt.Fprintln(os.Stderr, err)
-			os.Exit(2)
+			os.Exit(2) //nolint:forbidigo // this is the engine's main
 		}
 		return
 	}
@@ -27,7 +31,7 @@ func TestMain(m *testing.M) {
 
 func start(tb testing.TB, config Config) *Sandbox {
 	tb.Helper()
-	config.BaseImage = os.Getenv("THESEUS_BASE_IMAGE")
+	config.BaseImage = baseImage
 	s, err := Start(tb.Context(), config)
 	if err != nil {
 		tb.Fatal(err)

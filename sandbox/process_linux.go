@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net"
@@ -66,7 +67,8 @@ func runProcess(ctx context.Context, config Config, launch wire.Launch) (*Sandbo
 	go func() {
 		// The group is killed before the engine is reaped, while its number cannot be reused.
 		var info unix.Siginfo
-		for unix.Waitid(unix.P_PID, command.Process.Pid, &info, unix.WEXITED|unix.WNOWAIT, nil) == unix.EINTR { //nolint:errorlint,revive // a bare errno; retry
+		for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+			err = unix.Waitid(unix.P_PID, command.Process.Pid, &info, unix.WEXITED|unix.WNOWAIT, nil)
 		}
 		_ = unix.Kill(-command.Process.Pid, unix.SIGKILL)
 		_ = command.Wait()

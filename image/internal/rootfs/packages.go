@@ -17,8 +17,8 @@ func addPackageRecords(ctx context.Context, files oci.Files) {
 	search := []string{"--search"}
 	for _, file := range files {
 		// dpkg knows a file by one name, with or without /usr.
-		if real, err := filepath.EvalSymlinks(file.Source); err == nil && file.Source != "" {
-			search = append(search, real, strings.TrimPrefix(real, "/usr"))
+		if resolved, err := filepath.EvalSymlinks(file.Source); err == nil && file.Source != "" {
+			search = append(search, resolved, strings.TrimPrefix(resolved, "/usr"))
 		}
 	}
 	owners, _ := run(ctx, nil, "dpkg-query", search...) // it fails for the names it does not know

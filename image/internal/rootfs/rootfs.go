@@ -96,7 +96,7 @@ func addLibraries(ctx context.Context, files oci.Files, browser string) error {
 		return err
 	}
 	for _, library := range loaded {
-		if filepath.Base(library) != "libnss3.so" {
+		if filepath.Base(library) != "libnss3.so" && filepath.Base(library) != "libc.so.6" {
 			continue
 		}
 		dir := filepath.Dir(library)
