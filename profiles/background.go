@@ -10,7 +10,7 @@ import (
 var (
 	// chatter names traffic that no person asks for, wherever it stands in a path or an action.
 	chatter = words.NewSet(`heartbeat keepalive analytics telemetry beacon beacons rum vitals pageview pageviews
-		autosave presence impression impressions clickstream matomo piwik sentry`)
+		autosave autosaves presence impression impressions clickstream matomo piwik sentry`)
 	// endings name such traffic only as a path's last word: /track is, /tracks/3/rename is not.
 	endings = words.NewSet(`ping poll collect track tracking metrics stats log envelope pixel tick alive`)
 	// choices are the signs of a person's doing, which win: /analytics/reports/create is no telemetry.

@@ -4,62 +4,98 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"mime"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
-	"gopkg.in/yaml.v3"
+	"github.com/theseus/theseus/internal/yamldoc"
 )
 
-func (r *reader) allowances(node *yaml.Node) []Allowance {
+// oneLine returns a line of text, and "" for an absent value or after a problem.
+func oneLine(value yamldoc.Value) string {
+	text, ok := value.Scalar()
+	if text = strings.TrimSpace(text); ok && (text == "" || strings.ContainsFunc(text, unicode.IsControl)) {
+		value.Problemf("this must be one line of text")
+		return ""
+	}
+	return text
+}
+
+func choice(value yamldoc.Value, what string, choices ...string) string {
+	text := strings.ToLower(oneLine(value))
+	if text != "" && !slices.Contains(choices, text) {
+		value.Problemf("%s must be %s", what, strings.Join(choices, " or "))
+	}
+	return text
+}
+
+// parseWith reads a line through parse. It reports false for an absent value or after a problem.
+func parseWith[T any](value yamldoc.Value, parse func(string) (T, error)) (parsed T, ok bool) {
+	text := oneLine(value)
+	if text == "" {
+		return parsed, false
+	}
+	parsed, err := parse(text)
+	if err != nil {
+		value.Problemf("%v", err)
+	}
+	return parsed, err == nil
+}
+
+// entries returns a list's items. One may stand alone, but "a, b" without brackets would be misread as one.
+func entries(value yamldoc.Value) []yamldoc.Value {
+	if !value.IsList() && !value.IsMapping() && !value.IsNull() && strings.Contains(value.Text(), ",") {
+		value.Problemf("put [ and ] around a list")
+		return nil
+	}
+	return value.List()
+}
+
+func listOf[T any](value yamldoc.Value, parse func(string) (T, error)) []T {
+	var list []T
+	for _, item := range entries(value) {
+		if parsed, ok := parseWith(item, parse); ok {
+			list = append(list, parsed)
+		}
+	}
+	return list
+}
+
+func readAllowances(value yamldoc.Value) []Allowance {
 	var allowances []Allowance
-	for _, item := range items(node) {
-		allowances = append(allowances, r.allowance(item, "an allow entry", parseOneSitePattern, nil))
+	for _, item := range entries(value) {
+		allowance, _ := readAllowance(item, parseOneSitePattern)
+		allowances = append(allowances, allowance)
 	}
 	return allowances
 }
 
-// allowance reads a bare pattern, or a mapping with a url, conditions and any of the extra keys.
-func (r *reader) allowance(node *yaml.Node, what string, parse func(string) (Pattern, error), extra keys) Allowance {
-	var a Allowance
-	hasURL := false
-	readURL := func(n *yaml.Node) {
-		hasURL = true
-		if text := r.line(n, "the url of "+what); text != "" {
-			var err error
-			if a.URL, err = parse(text); err != nil {
-				r.fail(n, "%v", err)
-			}
-		}
+// readAllowance reads a bare pattern, or a mapping with a url, conditions and any of the extra keys.
+func readAllowance(item yamldoc.Value, parse func(string) (Pattern, error), extra ...string) (Allowance, map[string]yamldoc.Value) {
+	keys := map[string]yamldoc.Value{"url": item}
+	if item.IsMapping() {
+		keys = item.Fields(append([]string{"url", "methods", "fields", "present", "absent"}, extra...)...)
 	}
-	if node.Kind != yaml.MappingNode {
-		readURL(node)
-		return a
+	if !keys["url"].Present() {
+		item.Problemf("this entry needs a url")
 	}
+	a := Allowance{
+		Methods: listOf(keys["methods"], parseMethod),
+		Fields:  readFields(keys["fields"]),
+		Present: listOf(keys["present"], parseFieldName),
+		Absent:  listOf(keys["absent"], parseFieldName),
+	}
+	a.URL, _ = parseWith(keys["url"], parse)
 	// A condition left empty would quietly widen the entry to the whole URL.
-	condition := func(name string, read func(*yaml.Node)) func(*yaml.Node) {
-		return func(n *yaml.Node) {
-			if isEmpty(n) || n.Kind != yaml.ScalarNode && len(n.Content) == 0 {
-				r.fail(n, "%s is empty; fill it in or remove it", name)
-			}
-			read(n)
+	for _, name := range []string{"methods", "fields", "present", "absent"} {
+		if value := keys[name]; len(value.List()) == 0 || value.IsMapping() && len(value.Entries()) == 0 {
+			value.Problemf("%s is empty; fill it in or remove it", name)
 		}
 	}
-	known := keys{
-		"url":     readURL,
-		"methods": condition("methods", func(n *yaml.Node) { a.Methods = listOf(r, n, "methods", parseMethod) }),
-		"fields":  condition("fields", func(n *yaml.Node) { a.Fields = r.fields(n) }),
-		"present": condition("present", func(n *yaml.Node) { a.Present = listOf(r, n, "present", parseFieldName) }),
-		"absent":  condition("absent", func(n *yaml.Node) { a.Absent = listOf(r, n, "absent", parseFieldName) }),
-	}
-	maps.Copy(known, extra)
-	r.mapping(node, what, known)
-	if !hasURL {
-		r.fail(node, "%s needs a url", what)
-	}
-	return a
+	return a, keys
 }
 
 var methodName = regexp.MustCompile(`^[A-Za-z-]{1,20}$`)
@@ -72,63 +108,52 @@ func parseMethod(text string) (string, error) {
 }
 
 func parseFieldName(text string) (string, error) {
-	if strings.ContainsAny(text, ",=") {
-		return "", fmt.Errorf("%.60q is not one field's name; write a list of names, and put values under fields", text)
+	if strings.Contains(text, "=") {
+		return "", fmt.Errorf("%.60q is not a field's name; put a name with its value under fields", text)
 	}
 	return text, nil
 }
 
-func (r *reader) fields(node *yaml.Node) map[string]string {
-	fields := map[string]string{}
-	r.pairs(node, "fields", func(key, value *yaml.Node) {
-		if value.Kind != yaml.ScalarNode || isEmpty(value) {
-			r.fail(key, "the field %.60q needs one value; to take any value, list its name under present", key.Value)
+func readFields(value yamldoc.Value) map[string]string {
+	var fields map[string]string
+	for _, entry := range value.Entries() {
+		if fields == nil {
+			fields = map[string]string{}
 		}
-		fields[r.line(key, "a field's name")] = value.Value
-	})
+		if entry.Value.IsNull() {
+			entry.Value.Problemf("the field %.60q needs a value; to take any value, list its name under present", entry.Key)
+			continue
+		}
+		fields[entry.Key] = entry.Value.Text()
+	}
 	return fields
 }
 
-func (r *reader) replies(node *yaml.Node) []Reply {
+func readReplies(value yamldoc.Value) []Reply {
 	var replies []Reply
-	for _, item := range items(node) {
-		reply := Reply{Status: http.StatusOK, Body: "{}"}
-		reply.To = r.allowance(item, "a reply", ParsePattern, keys{
-			"status":   func(n *yaml.Node) { reply.Status = r.number(n, "status", 200, 599) },
-			"type":     func(n *yaml.Node) { reply.Type = r.mediaType(n) },
-			"body":     func(n *yaml.Node) { reply.Body = r.body(n) },
-			"location": func(n *yaml.Node) { reply.Location = r.line(n, "location") },
-		})
-		if redirects := reply.Status/100 == 3; redirects != (reply.Location != "") {
-			r.fail(item, "a redirect needs both a location and a status such as 303")
+	for _, item := range entries(value) {
+		to, keys := readAllowance(item, ParsePattern, "status", "type", "body", "location")
+		reply := Reply{To: to, Status: cmp.Or(keys["status"].Int(200, 599), http.StatusOK), Location: oneLine(keys["location"]), Body: "{}"}
+		if body := keys["body"]; body.IsMapping() || body.IsList() {
+			reply.Body = body.JSON()
+		} else if body.Present() {
+			reply.Body = body.Text()
 		}
+		reply.Type, _ = parseWith(keys["type"], parseMediaType)
 		reply.Type = cmp.Or(reply.Type, typeOfBody(reply.Body))
+		if redirects := reply.Status/100 == 3; redirects != (reply.Location != "") {
+			item.Problemf("a redirect needs both a location and a status such as 303")
+		}
 		replies = append(replies, reply)
 	}
 	return replies
 }
 
-func (r *reader) mediaType(node *yaml.Node) string {
-	text := r.line(node, "type")
-	if media, _, err := mime.ParseMediaType(text); text != "" && (err != nil || !strings.Contains(media, "/")) {
-		r.fail(node, "type must be a media type such as application/json")
+func parseMediaType(text string) (string, error) {
+	if media, _, err := mime.ParseMediaType(text); err != nil || !strings.Contains(media, "/") {
+		return "", fmt.Errorf("%.60q is no media type; write one such as application/json", text)
 	}
-	return text
-}
-
-// body takes text as it is, and turns a YAML mapping or list into JSON.
-func (r *reader) body(node *yaml.Node) string {
-	if node.Kind == yaml.ScalarNode {
-		return node.Value
-	}
-	var value any
-	if err := node.Decode(&value); err == nil {
-		if encoded, err := json.Marshal(value); err == nil {
-			return string(encoded)
-		}
-	}
-	r.fail(node, "body cannot be turned into JSON; write each key once, as text")
-	return ""
+	return text, nil
 }
 
 func typeOfBody(body string) string {

@@ -72,7 +72,7 @@ func (p Policy) Judge(request Request) Decision {
 		if operation.Type == graphql.Unknown {
 			why = "it is a GraphQL request whose operation cannot be seen, such as a persisted one"
 		}
-	case r.Method == http.MethodPost && len(r.overrides) == 0:
+	case r.Method == http.MethodPost && len(r.overrides) == 0 && slices.ContainsFunc(p.GraphQL, func(endpoint Pattern) bool { return endpoint.matches(u) }):
 		isWrite = false
 	}
 	switch {
@@ -127,8 +127,9 @@ func (p Policy) blocks(u weburl.URL) bool {
 	return slices.ContainsFunc(p.Block, func(pattern Pattern) bool { return pattern.resembles(u) || isSocket(u) && pattern.resembles(handshake) })
 }
 
+// isGraphQL is generous, since it decides what is held. Sending a query takes an exact match.
 func (p Policy) isGraphQL(u weburl.URL) bool {
-	return slices.ContainsFunc(p.GraphQL, func(pattern Pattern) bool { return pattern.matches(u) })
+	return slices.ContainsFunc(p.GraphQL, func(pattern Pattern) bool { return pattern.resembles(u) })
 }
 
 // allows takes only entries that name fields at a GraphQL endpoint, so that a wide pattern does not undo its listing.

@@ -190,8 +190,11 @@ func (p *Plan) setWrites(settings Settings, mode WriteMode, allowed []Pattern, s
 	}
 }
 
-// maxIgnoredNotes keeps a directory of broken files from filling the start message.
-const maxIgnoredNotes = 5
+// These keep a long profile, or a directory of broken ones, from filling the start message.
+const (
+	maxChangesNote  = 1500
+	maxIgnoredNotes = 5
+)
 
 func (p *Plan) explain(settings Settings, mode WriteMode, site profile) {
 	note := func(format string, args ...any) { p.Notes = append(p.Notes, fmt.Sprintf(format, args...)) }
@@ -214,7 +217,11 @@ func (p *Plan) explain(settings Settings, mode WriteMode, site profile) {
 			p.Profile.Writes = "live"
 		}
 		p.Profile.Changes = p.inForce(settings, site).effects()
-		note("Site profile %q applies: %s.", p.Profile.File, cmp.Or(strings.Join(p.Profile.Changes, "; "), "it changes nothing"))
+		changes := cmp.Or(strings.Join(p.Profile.Changes, "; "), "it changes nothing")
+		if len(changes) > maxChangesNote {
+			changes = strings.ToValidUTF8(changes[:maxChangesNote], "") + "… (the summary has the rest)"
+		}
+		note("Site profile %q applies: %s.", p.Profile.File, changes)
 	}
 	switch overruled := !live && (site.live || settings.AllowWrites); {
 	case overruled && settings.BlockWrites && site.live:

@@ -1,7 +1,6 @@
 package profiles
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,8 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"gopkg.in/yaml.v3"
-
+	"github.com/theseus/theseus/internal/yamldoc"
 	"github.com/theseus/theseus/profiles/internal/weburl"
 )
 
@@ -40,56 +38,43 @@ type profile struct {
 
 // parseProfile returns what it could read even when there are problems, which come in order of line.
 func parseProfile(text []byte) (profile, []Problem) {
-	var (
-		r          reader
-		p          profile
-		writes     *yaml.Node
-		denyOthers bool
-		newer      []Problem
-	)
-	root := r.document(text)
-	if root == nil {
-		return p, r.problems
+	doc := yamldoc.Parse(text)
+	keys := doc.Root.Fields("format", "origins", "writes", "authorized_by", "allow", "block", "graphql", "replies",
+		"boundary", "egress", "forbidden_text", "secrets", "caps")
+	caps := keys["caps"].Fields("max_turns", "max_wall_clock_sec")
+	p := profile{
+		origins:       listOf(keys["origins"], parseOrigin),
+		originsLine:   keys["origins"].Line(),
+		live:          choice(keys["writes"], "writes", "blocked", "live") == "live",
+		authorizedBy:  oneLine(keys["authorized_by"]),
+		allow:         readAllowances(keys["allow"]),
+		block:         listOf(keys["block"], ParsePattern),
+		graphql:       listOf(keys["graphql"], parseOneSitePattern),
+		replies:       readReplies(keys["replies"]),
+		boundary:      listOf(keys["boundary"], parseBoundaryPattern),
+		forbiddenText: listOf(keys["forbidden_text"], parseVerb),
+		maxTurns:      caps["max_turns"].Int(1, maxNumber),
+		maxWallClock:  time.Duration(caps["max_wall_clock_sec"].Int(1, maxNumber)) * time.Second,
 	}
-	r.mapping(root, "a profile", keys{
-		"format": func(n *yaml.Node) {
-			if format := r.number(n, "format", 1, maxNumber); format > profileFormat {
-				newer = []Problem{{n.Line, fmt.Sprintf("format %d is newer than this Theseus reads (%d); upgrade Theseus", format, profileFormat)}}
-			}
-		},
-		"origins":        func(n *yaml.Node) { p.origins, p.originsLine = listOf(&r, n, "origins", parseOrigin), n.Line },
-		"writes":         func(n *yaml.Node) { writes, p.live = n, r.choice(n, "writes", "blocked", "live") == "live" },
-		"authorized_by":  func(n *yaml.Node) { p.authorizedBy = r.line(n, "authorized_by") },
-		"allow":          func(n *yaml.Node) { p.allow = r.allowances(n) },
-		"block":          func(n *yaml.Node) { p.block = listOf(&r, n, "block", ParsePattern) },
-		"graphql":        func(n *yaml.Node) { p.graphql = listOf(&r, n, "graphql", parseOneSitePattern) },
-		"replies":        func(n *yaml.Node) { p.replies = r.replies(n) },
-		"boundary":       func(n *yaml.Node) { p.boundary = listOf(&r, n, "boundary", parseBoundaryPattern) },
-		"egress":         func(n *yaml.Node) { p.egress, denyOthers = r.egress(n) },
-		"forbidden_text": func(n *yaml.Node) { p.forbiddenText = listOf(&r, n, "forbidden_text", parseVerb) },
-		"secrets":        func(n *yaml.Node) { p.secrets = r.secrets(n) },
-		"caps":           func(n *yaml.Node) { p.maxTurns, p.maxWallClock = r.caps(n) },
-	})
-	if newer != nil {
-		return p, newer // its other settings may be right for that version
+	p.egress, p.secrets = readEgress(keys["egress"], p.origins), readSecrets(keys["secrets"], p.origins)
+	if format := keys["format"].Int(1, maxNumber); format > profileFormat {
+		// Its other settings may be right for that version.
+		return p, []Problem{{keys["format"].Line(), fmt.Sprintf("format %d is newer than this Theseus reads (%d); upgrade Theseus", format, profileFormat)}}
 	}
-	if len(p.origins) == 0 && len(r.problems) == 0 {
-		r.fail(root, "origins is missing; list the sites this profile is for, as in origins: [https://app.example.com]")
+	if len(p.origins) == 0 && len(doc.Problems()) == 0 {
+		doc.Root.Problemf("origins is missing; list the sites this profile is for, as in origins: [https://app.example.com]")
 	}
 	if p.live && p.authorizedBy == "" {
-		r.fail(writes, "writes: live needs authorized_by, which says who allowed it")
+		keys["writes"].Problemf("writes: live needs authorized_by, which says who allowed it")
 	}
 	if p.live && len(p.allow) > 0 {
-		r.fail(writes, "writes: live cannot be combined with allow; keep one")
+		keys["writes"].Problemf("writes: live cannot be combined with allow; keep one")
 	}
-	if denyOthers {
-		p.egress.Only = p.origins
+	var problems []Problem
+	for _, problem := range doc.Problems() {
+		problems = append(problems, Problem{problem.Line, fmt.Sprintf("%.400s", problem.Message)})
 	}
-	for i := range p.secrets {
-		p.secrets[i].Origins = p.origins
-	}
-	slices.SortStableFunc(r.problems, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
-	return p, r.problems
+	return p, problems
 }
 
 func parseOrigin(text string) (Origin, error) {
@@ -132,46 +117,36 @@ func parseVerb(text string) (string, error) {
 	return text, nil
 }
 
-func (r *reader) caps(node *yaml.Node) (turns int, wallClock time.Duration) {
-	r.mapping(node, "caps", keys{
-		"max_turns": func(n *yaml.Node) { turns = r.number(n, "max_turns", 1, maxNumber) },
-		"max_wall_clock_sec": func(n *yaml.Node) {
-			wallClock = time.Duration(r.number(n, "max_wall_clock_sec", 1, maxNumber)) * time.Second
-		},
-	})
-	return turns, wallClock
-}
-
-func (r *reader) egress(node *yaml.Node) (egress Egress, denyOthers bool) {
+func readEgress(value yamldoc.Value, origins []Origin) Egress {
 	host := func(text string) (string, error) {
 		_, err := parseHostRule(text)
 		return text, err
 	}
-	r.mapping(node, "egress", keys{
-		"allow":   func(n *yaml.Node) { egress.Allow = listOf(r, n, "egress.allow", host) },
-		"deny":    func(n *yaml.Node) { egress.Deny = listOf(r, n, "egress.deny", host) },
-		"default": func(n *yaml.Node) { denyOthers = r.choice(n, "egress.default", "allow", "deny") == "deny" },
-	})
-	return egress, denyOthers
+	keys := value.Fields("allow", "deny", "default")
+	egress := Egress{Allow: listOf(keys["allow"], host), Deny: listOf(keys["deny"], host)}
+	if choice(keys["default"], "default", "allow", "deny") == "deny" {
+		egress.Only = origins
+	}
+	return egress
 }
 
 var secretName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
-func (r *reader) secrets(node *yaml.Node) []Secret {
+func readSecrets(value yamldoc.Value, origins []Origin) []Secret {
 	var secrets []Secret
-	for _, item := range items(node) {
-		secret := Secret{Name: item.Value}
-		if item.Kind == yaml.MappingNode {
-			r.mapping(item, "a secret", keys{
-				"name":  func(n *yaml.Node) { secret.Name = n.Value },
-				"field": func(n *yaml.Node) { secret.AnyField = r.choice(n, "field", "password", "any") == "any" },
-			})
+	for _, item := range value.List() {
+		secret := Secret{Origins: origins}
+		if item.IsMapping() {
+			keys := item.Fields("name", "field")
+			secret.Name, secret.AnyField = keys["name"].Text(), choice(keys["field"], "field", "password", "any") == "any"
+		} else {
+			secret.Name = item.Text()
 		}
 		// The entry is not quoted: someone may have put the value itself here.
 		if !secretName.MatchString(secret.Name) {
-			r.fail(item, "a secret is listed by its name in THESEUS_SECRETS_FILE: letters, digits and _")
+			item.Problemf("a secret is listed by its name in THESEUS_SECRETS_FILE: letters, digits and _")
 		} else if slices.ContainsFunc(secrets, func(other Secret) bool { return other.Name == secret.Name }) {
-			r.fail(item, "this secret is listed twice")
+			item.Problemf("this secret is listed twice")
 		}
 		secrets = append(secrets, secret)
 	}

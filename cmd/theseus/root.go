@@ -29,6 +29,7 @@ Its browser has no network: every write is faked and recorded.
 		newDoctorCommand(),
 		newExportCommand(),
 		newImageCommand(),
+		newProfileCommand(),
 		newReportCommand(),
 		newRunsCommand(),
 	)

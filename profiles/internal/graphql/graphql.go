@@ -68,10 +68,10 @@ func Of(request form.Form) Operation {
 		}
 	}
 	name := values["operationName"]
-	operation := Select(values["query"], name)
-	if name == "null" && operation.Type == Unknown {
-		operation = Select(values["query"], "") // JSON's null, since no operation has that name
+	if name == "null" {
+		name = "" // JSON's null; were it a name, any mutation in the document would still count
 	}
+	operation := Select(values["query"], name)
 	if operation.Type != Mutation && (!clear || !hashAgrees(values["extensions"], values["query"])) {
 		operation.Type = Unknown
 	}

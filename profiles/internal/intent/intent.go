@@ -78,7 +78,7 @@ func gather(r Request) evidence {
 		case last == "id" || last == "ids" || last == "uuid" || last == "pk" || len(last) == 3 && strings.HasSuffix(last, "id"):
 			e.id, e.number = true, true
 		case counters[last]:
-		case p.value != "0" && number.MatchString(p.value) || uuid.MatchString(p.value):
+		case isNumber(p.value):
 			e.number, e.data = true, true
 		case !actionNames[last] && !freeText[last] && !routeNames[last] || last == "name" || last == "title" || last == "status":
 			e.data = true
@@ -121,8 +121,7 @@ func (e evidence) inAction(p parameter) string {
 	var held bool
 	switch {
 	case strength == noVerb:
-		// No verb we know, perhaps in another language: but a link or form that needs a token to act on one thing is no read.
-		if certain && e.Document && e.token && e.number && !action.asks() && !asking.HasAny(action) && !harmless.HasAny(action) {
+		if certain && e.guardsUnknown(action) {
 			return "it names an action and its object, beside an anti-forgery token"
 		}
 	case strength == signsOut:
@@ -131,7 +130,7 @@ func (e evidence) inAction(p parameter) string {
 	case strength >= changes, strength == needsObject && certain:
 		held = true
 	case strength == opensForm:
-		held = e.token || certain && (e.id && e.data || e.number && verb != "add" && verb != "create" && verb != "reply" || e.data && verb != "register" && e.carriesContent())
+		held = e.token || certain && (e.id && e.data || e.number && !makesNew[verb] || e.data && verb != "register" && e.carriesContent())
 	default:
 		held = supported
 	}
@@ -139,6 +138,17 @@ func (e evidence) inAction(p parameter) string {
 		return ""
 	}
 	return e.sign("its action", verb, strength)
+}
+
+// guardsUnknown is for a verb we do not know, perhaps in another language:
+// a link or form that needs a token to act on one numbered thing is no read.
+func (e evidence) guardsUnknown(action phrase) bool {
+	numbered := slices.ContainsFunc(e.parameters, func(p parameter) bool { return !counters[p.root.last()] && isNumber(p.value) })
+	return e.Document && e.token && numbered && !action.asks() && !asking.HasAny(action) && !harmless.HasAny(action)
+}
+
+func isNumber(value string) bool {
+	return value != "0" && number.MatchString(value) || uuid.MatchString(value)
 }
 
 // carriesContent reports whether a parameter holds what a form would store.
@@ -150,10 +160,7 @@ func (e evidence) carriesContent() bool {
 
 func (e evidence) filtersLedger(action phrase) bool {
 	page := words.Split(e.Path[strings.LastIndexByte(e.Path, '/')+1:])
-	empties := slices.ContainsFunc(action, func(word string) bool {
-		return slices.Contains([]string{"clear", "purge", "flush", "wipe", "empty", "truncate", "reset", "all", "log", "logs", "history"}, word)
-	})
-	return ledgers.HasAny(page) && !empties
+	return ledgers.HasAny(page) && !emptying.HasAny(action) && !stores.HasAny(action)
 }
 
 // inName finds delete_all=Empty, approve=12 and ?logout.
@@ -169,7 +176,7 @@ func (e evidence) inName(p parameter) string {
 	command := !slices.ContainsFunc(p.name, func(word string) bool {
 		return !strings.Contains(word, verb) && !objects[word] && !isBasket(word) && word != "bulk" && word != "submit" && word != "btn"
 	})
-	namesOne := p.value != "1" && number.MatchString(p.value) || uuid.MatchString(p.value)
+	namesOne := p.value != "1" && isNumber(p.value)
 	pressed := strings.EqualFold(p.value, verb) && verb != "submit"
 	var held bool
 	switch strength {

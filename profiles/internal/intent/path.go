@@ -28,10 +28,10 @@ func (e evidence) inPath(route string) string {
 	last := len(segments) - 1
 	extension := path.Ext(segments[last])
 	switch kind := strings.ToLower(strings.TrimPrefix(extension, ".")); {
-	case assetTypes[kind]:
+	case codeTypes[kind], imageTypes[kind]:
 		// Only /photos/delete/a.png, opened as a page, is more than an asset in a folder of that name.
 		if !e.token && !e.id {
-			if !e.Document {
+			if !e.Document || codeTypes[kind] {
 				return ""
 			}
 			segments[last] = ""
@@ -55,54 +55,87 @@ func (e evidence) inPath(route string) string {
 	return ""
 }
 
-// verbAt returns the verb in one segment, if what stands around it makes it a command.
-func (e evidence) verbAt(segments []string, i int) (string, force) {
-	name := segments[i]
-	name = name[strings.LastIndexByte(name, ':')+1:] // Special:UserLogout, items/3:archive
-	segment := phraseOf(name)
-	verb, strength := segment.verb()
-	if strength == noVerb {
-		return "", noVerb
-	}
-	var (
-		isLast = i == len(segments)-1
-		alone  = len(segment) == 1
-		slug   = !alone && strings.ContainsAny(name, "- ")
-
-		idBefore = i > 0 && isID(segments[i-1]) || name != segments[i] && isID(segments[i])
-		idAfter  = !isLast && (isID(segments[i+1]) || segments[i+1] == "id" || year.MatchString(segments[i+1]) && strength != alsoPlace)
-		// A year is an id too, unless the verb may be a place: /2024/archive.
-		ofMember = isLast && i > 0 && (year.MatchString(segments[i-1]) || i > 1 && strings.HasSuffix(segments[i-2], "s"))
-		aimed    = idBefore || idAfter || e.id && isLast
-	)
-	title := len(segment) > 4 || !alone && prose.HasAny(segment) || slug && len(segment) > 2 && !slices.Contains(segment, "all") && !aimed
-	if !e.token && (title || e.isReadingMatter(segments[:i], slug, aimed && !slug)) {
-		return "", noVerb
-	}
-	var held bool
-	switch strength {
-	case needsObject:
-		empties := (verb == "clear" || verb == "empty" || verb == "reset") && len(segment)+i > 1 && emptiesStore(segments[max(i-1, 0):])
-		held = e.token || (aimed || ofMember && alone) && (verb == segment[0] || !slug) || empties ||
-			verb == "mark" && !alone || verb == "save" && isLast && e.data
-	case alsoPlace:
-		held = isLast && (alone || !slug && verb == segment[0]) && (e.token || idBefore || e.id)
-	case opensForm:
-		intoBasket := verb == "add" && i > 0 && isBasket(segments[i-1])
-		held = intoBasket || e.token && (isLast || idAfter) && !slug ||
-			isLast && (aimed && e.data && verb != "reply" && verb != "add" && verb != "create" || e.carriesContent() && alone && verb != "register")
-	default:
-		held = true
-	}
-	if !held {
-		return "", noVerb
-	}
-	return verb, strength
+// A step is one segment of a path, with what stands around it.
+type step struct {
+	words    phrase
+	verb     string
+	strength force
+	// parent is the segment before, or "".
+	parent string
+	isLast bool
+	// slug is true for words joined by hyphens or spaces, as people name things.
+	slug bool
+	// ofOne is true when an id stands before it or in the query, and aimed when one stands on either side.
+	ofOne, aimed bool
+	// ofMember is true for the last of /users/alice/follow.
+	ofMember bool
 }
 
-func emptiesStore(segments []string) bool {
-	return slices.ContainsFunc(words.Split(strings.Join(segments, "/")), func(word string) bool {
-		return isBasket(word) || slices.Contains([]string{"cache", "trash", "log", "logs", "all", "data", "database", "db", "queue", "history"}, word)
+// verbAt returns the verb in one segment, if what stands around it makes it a command.
+func (e evidence) verbAt(segments []string, i int) (string, force) {
+	colon := strings.LastIndexByte(segments[i], ':') // Special:UserLogout, 3:archive
+	name := segments[i][colon+1:]
+	s := step{words: phraseOf(name), isLast: i == len(segments)-1}
+	if s.verb, s.strength = s.words.verb(); s.strength == noVerb {
+		return "", noVerb
+	}
+	if i > 0 {
+		s.parent = segments[i-1]
+	}
+	s.slug = len(s.words) > 1 && strings.ContainsAny(name, "- ")
+	s.ofOne = isID(s.parent) || colon > 0 && isID(segments[i][:colon]) || e.id && s.isLast
+	s.aimed = s.ofOne || !s.isLast && (isID(segments[i+1]) || segments[i+1] == "id" || year.MatchString(segments[i+1]))
+	s.ofMember = s.isLast && (year.MatchString(s.parent) || i > 1 && strings.HasSuffix(segments[i-2], "s"))
+
+	isSubject := s.isTitle() || e.isReadingMatter(segments[:i], s.slug, s.aimed && !s.slug)
+	if isSubject && !e.token && (s.strength != signsOut || colon < 0) || !e.commands(s) {
+		return "", noVerb
+	}
+	return s.verb, s.strength
+}
+
+// isTitle reports whether the words name a page or a product, as how-to-delete-a-user and toggle-switch do.
+func (s step) isTitle() bool {
+	switch {
+	case len(s.words) > 4, len(s.words) > 1 && prose.HasAny(s.words):
+		return true
+	case !s.slug || objects.HasAny(s.words) && (len(s.words) == 2 || slices.Contains(s.words, "all")):
+		return false
+	case s.verb == "del" || s.verb == "drop":
+		return true
+	}
+	return !s.aimed && (len(s.words) > 2 || s.strength == changes && (s.verb != s.words[0] || strings.HasSuffix(s.parent, "s")))
+}
+
+// commands reports whether there is enough beside a verb for its force.
+func (e evidence) commands(s step) bool {
+	alone, leads := len(s.words) == 1, s.verb == s.words[0]
+	switch s.strength {
+	case needsObject:
+		return e.token || (s.aimed || s.ofMember && alone) && (leads || !s.slug) || s.emptiesStore() ||
+			s.verb == "mark" && objects.HasAny(s.words) || s.verb == "save" && s.isLast && e.data
+	case alsoPlace:
+		return s.isLast && leads && !s.slug && (e.token || s.ofOne)
+	case opensForm:
+		return e.fillsForm(s)
+	}
+	return true
+}
+
+// fillsForm tells /posts/3/update?title=New from the /posts/3/update that shows the form.
+func (e evidence) fillsForm(s step) bool {
+	switch {
+	case s.verb == "add" && isBasket(s.parent), e.token && (s.isLast || s.aimed) && !s.slug:
+		return true
+	case !s.isLast || s.verb == "register":
+		return false
+	}
+	return len(s.words) == 1 && e.carriesContent() || s.aimed && e.data && !makesNew[s.verb]
+}
+
+func (s step) emptiesStore() bool {
+	return emptying[s.verb] && slices.ContainsFunc(append(words.Split(s.parent), s.words...), func(word string) bool {
+		return isBasket(word) || stores[word]
 	})
 }
 

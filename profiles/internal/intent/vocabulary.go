@@ -37,7 +37,7 @@ var verbs = ranked(map[force]string{
 		unfollow unlike unstar unflag unpin unwatch unmute unhide unassign unlink unenrol unenroll upvote downvote toggle
 		uninstall kill restart reboot shutdown flush truncate resend regenerate discard detach disconnect impersonate`,
 	destroys: `delete del remove destroy erase purge wipe expunge
-		supprimer loeschen löschen entfernen eliminar elimina borrar excluir remover verwijderen radera usun`,
+		supprimer loeschen löschen entfernen eliminar elimina borrar excluir verwijderen radera usun`,
 	signsOut: `logout logoff signout signoff endsession abmelden ausloggen deconnexion uitloggen cerrarsesion`,
 })
 
@@ -63,6 +63,11 @@ var (
 	// objects are what a verb is written together with: deleteuser, trashcomment, markallread.
 	objects = words.NewSet(`all allread read unread asread patrolled to up down user users item items post posts page pages file files
 		comment comments draft message msg account cart tocart cache session record entry row selected order task id ids`)
+	// emptying verbs need no id when their object is one of the stores.
+	emptying = words.NewSet(`clear empty reset purge flush wipe truncate`)
+	stores   = words.NewSet(`cache trash log logs all data database db queue history`)
+	// makesNew verbs take the id of a parent while they only show a form: ?action=create&project_id=3.
+	makesNew = words.NewSet(`add create reply`)
 
 	// manuals are path segments, and host names' first labels, under which everything is reading matter.
 	manuals = words.NewSet(`docs doc documentation help guide guides manual manuals man reference ref faq kb learn tutorial tutorials
@@ -73,8 +78,9 @@ var (
 	// ledgers list past actions, so an action beside one is a filter: /audit?action=delete.
 	ledgers = words.NewSet(`log logs audit auditlog history events activity activities search reports changes`)
 
-	// assetTypes belong to the site's own code and looks; fileTypes are other things served as they are.
-	assetTypes = words.NewSet(`js mjs css map png jpg jpeg gif svg webp avif ico bmp woff woff2 ttf otf eot wasm ts tsx jsx vue scss less`)
+	// codeTypes and imageTypes are a site's assets; fileTypes are other things served as they are.
+	codeTypes  = words.NewSet(`js mjs css map woff woff2 ttf otf eot wasm ts tsx jsx vue scss less`)
+	imageTypes = words.NewSet(`png jpg jpeg gif svg webp avif ico bmp`)
 	fileTypes  = words.NewSet(`md txt rst pdf zip gz mp3 mp4 webm ogg wav csv`)
 
 	// actionNames name an action for sure; modeNames may, and so are never recorded.
@@ -88,7 +94,7 @@ var (
 	counters = words.NewSet(`page paged p offset limit start size count rows width height w h year month day m v ver version t ts time timestamp rand`)
 	// harmless actions may carry an anti-forgery token and an id and still only read.
 	harmless = words.NewSet(`edit editor new open read details detail index print download export compare diff login signin auth
-		authenticate authorize callback compose tab next previous info report revisions history media`)
+		authenticate authorize callback compose tab next previous info report revisions history media profile`)
 )
 
 // A phrase is the words of one name: a path segment, a parameter's name or its value.
