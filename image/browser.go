@@ -32,7 +32,7 @@ var stageDockerfile []byte
 
 // Pack writes the browser's layer as a tar archive, from what is installed on this machine.
 func Pack(ctx context.Context, w io.Writer) error {
-	scratch, err := os.MkdirTemp("", "theseus-image-")
+	scratch, err := makeScratch()
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (b *builder) fromDebian(ctx context.Context) (oci.Layer, error) {
 			return oci.Layer{}, fmt.Errorf("pull %s: %w", base, err)
 		}
 	}
-	args := map[string]string{"BASE": base, "PACKAGES": rootfs.Packages}
+	args := map[string]string{"BASE": base, "REPOSITORY": repository, "PACKAGES": rootfs.Packages}
 	for _, name := range []string{"http_proxy", "https_proxy", "no_proxy"} {
 		if value := cmp.Or(os.Getenv(name), os.Getenv(strings.ToUpper(name))); value != "" {
 			args[name] = value

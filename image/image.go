@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/opencontainers/go-digest"
 	v1 "github.com/opencontainers/image-spec/specs-go/v1"
@@ -85,8 +87,8 @@ func Ensure(ctx context.Context, options Options) error {
 		return err
 	}
 	b.arch = daemon.Arch
-	if b.scratch, err = os.MkdirTemp("", "theseus-image-"); err != nil {
-		return fmt.Errorf("make a folder for the build: %w", err)
+	if b.scratch, err = makeScratch(); err != nil {
+		return err
 	}
 	defer os.RemoveAll(b.scratch)
 	if b.engine, err = b.findEngine(ctx); err != nil {
@@ -99,6 +101,22 @@ func Ensure(ctx context.Context, options Options) error {
 		}
 	}
 	return b.addEngine(ctx, name, layer)
+}
+
+// makeScratch also clears the folders of builds whose process ended first, as a server does when its client quits.
+func makeScratch() (string, error) {
+	const prefix, staleAfter = "theseus-image-", 2 * time.Hour
+	others, _ := filepath.Glob(filepath.Join(os.TempDir(), prefix+"[0-9]*"))
+	for _, dir := range others {
+		if info, err := os.Lstat(dir); err == nil && info.IsDir() && time.Since(info.ModTime()) > staleAfter {
+			_ = os.RemoveAll(dir)
+		}
+	}
+	dir, err := os.MkdirTemp("", prefix)
+	if err != nil {
+		return "", fmt.Errorf("make a folder for the build: %w", err)
+	}
+	return dir, nil
 }
 
 func firstLayer(image docker.Image) string {

@@ -126,7 +126,7 @@ func Prune(ctx context.Context) ([]string, error) {
 	for _, image := range images {
 		tags := slices.DeleteFunc(image.Tags, func(tag string) bool { return tag == "<none>:<none>" })
 		wanted := slices.ContainsFunc(tags, func(tag string) bool {
-			tag = strings.TrimPrefix(tag, "docker.io/library/") // as Podman writes it
+			tag = strings.TrimPrefix(strings.TrimPrefix(tag, "docker.io/library/"), "localhost/") // as Podman writes it
 			return tag == name || tag == browserName() || !isBuiltName(tag)
 		})
 		if !wanted && client.RemoveImage(ctx, image.ID) == nil {
@@ -139,5 +139,8 @@ func Prune(ctx context.Context) ([]string, error) {
 // isBuiltName reports whether some version of [Ensure] could have chosen the name.
 func isBuiltName(name string) bool {
 	tag, isEngine := strings.CutPrefix(name, repository+":")
-	return isEngine && len(tag) == 16 && strings.Trim(tag, "0123456789abcdef") == "" || strings.HasPrefix(name, repository+"-browser:")
+	if isEngine {
+		return len(tag) == 2*tagBytes && strings.Trim(tag, "0123456789abcdef") == ""
+	}
+	return strings.HasPrefix(name, repository+"-browser:") || strings.HasPrefix(name, repository+"-stage:")
 }

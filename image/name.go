@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"debug/elf"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
 	"runtime"
 	"sync"
 )
+
+const tagBytes = 8
 
 // Name returns the name of this binary's image. Its tag follows from the
 // binary's content, so a host never meets the engine of other code.
@@ -49,7 +52,7 @@ func tagOf(path string) (string, error) {
 	if _, err := io.Copy(hash, content); err != nil {
 		return "", fmt.Errorf("read this binary: %w", err)
 	}
-	return fmt.Sprintf("%.8x", hash.Sum(nil)), nil
+	return hex.EncodeToString(hash.Sum(nil)[:tagBytes]), nil
 }
 
 func buildID(file io.ReaderAt) []byte {

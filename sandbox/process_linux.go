@@ -8,6 +8,8 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -31,6 +33,9 @@ func startProcess(ctx context.Context, config Config) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
+	if dir := filepath.Dir(browser); holdsUserFiles(dir) {
+		return nil, fmt.Errorf("the browser would see all of its folder, %s\nhint: move it into a folder of its own", dir)
+	}
 	launch := wire.Launch{Browser: browser, NoSandbox: config.NoSandbox, Confine: true}
 	s, err := runProcess(ctx, config, launch)
 	if err == nil || !strings.Contains(err.Error(), wire.NamespacesDenied) {
@@ -45,6 +50,14 @@ func startProcess(ctx context.Context, config Config) (*Sandbox, error) {
 		s.gaps = []string{gapNoNamespaces}
 	}
 	return s, err
+}
+
+// holdsUserFiles reports whether dir is, or lies above, the home or the temporary folder.
+func holdsUserFiles(dir string) bool {
+	return slices.ContainsFunc([]string{os.Getenv("HOME"), os.TempDir()}, func(private string) bool {
+		resolved, err := filepath.EvalSymlinks(private)
+		return err == nil && strings.HasPrefix(resolved+"/", strings.TrimSuffix(dir, "/")+"/")
+	})
 }
 
 func runProcess(ctx context.Context, config Config, launch wire.Launch) (*Sandbox, error) {
