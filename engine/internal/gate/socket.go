@@ -12,6 +12,9 @@ import (
 	"github.com/theseus/theseus/profiles"
 )
 
+// closeCodeBytes is the length of a close frame that gives no reason.
+const closeCodeBytes = 2
+
 // relaySocket connects a WebSocket. The server's bytes reach the page untouched; the page's are judged.
 func (g *Gate) relaySocket(w http.ResponseWriter, r *http.Request, x *exchange) {
 	out := r.Clone(r.Context())
@@ -73,13 +76,13 @@ func (g *Gate) filterFrames(server io.Writer, page io.Reader, x *exchange) {
 				if ws.WriteFrame(server, ws.MaskFrameInPlace(neutral)) != nil {
 					return
 				}
+			} else if header.Length > closeCodeBytes {
+				g.recordMessage(x, profiles.Decision{Action: profiles.Send}, header.Length) // a reason really leaves
 			}
 		default:
 			// A sent message is recorded before its first frame leaves, a held one when its size is known.
 			if size += header.Length; send && header.OpCode != ws.OpContinuation || !send && header.Fin {
-				write := describe(x, decision, size, policy.RecordFields)
-				write.Kind, write.Method = wire.WriteSocket, "WS"
-				g.record(write)
+				g.recordMessage(x, decision, size)
 			}
 		}
 		to := io.Discard
@@ -93,4 +96,10 @@ func (g *Gate) filterFrames(server io.Writer, page io.Reader, x *exchange) {
 			return
 		}
 	}
+}
+
+func (g *Gate) recordMessage(x *exchange, decision profiles.Decision, size int64) {
+	write := describe(x, decision, size, g.policy.Load().RecordFields)
+	write.Kind, write.Method = wire.WriteSocket, "WS"
+	g.record(write)
 }

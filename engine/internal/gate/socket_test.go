@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"bytes"
+	"crypto/tls"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gobwas/ws"
+
+	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/profiles"
+)
+
+// chat sends two messages, then reports every frame up to the close.
+func chat(heard chan<- []string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		conn, buffered, _, err := ws.UpgradeHTTP(r, w)
+		if err != nil {
+			return
+		}
+		defer conn.Close()
+		_ = ws.WriteFrame(conn, ws.NewTextFrame([]byte("one")))
+		_ = ws.WriteFrame(conn, ws.NewBinaryFrame([]byte("two")))
+		var frames []string
+		for {
+			frame, err := ws.ReadFrame(buffered)
+			frames = append(frames, string(ws.UnmaskFrameInPlace(frame).Payload))
+			if err != nil || frame.Header.OpCode == ws.OpClose {
+				heard <- frames
+				return
+			}
+		}
+	}
+}
+
+// talk opens a socket through the gate, says its piece and returns what the server sent.
+func (r *rig) talk() (got []string) {
+	conn := r.open()
+	if r.site.TLS != nil {
+		conn = tls.Client(conn, r.trust())
+	}
+	address, _ := url.Parse(strings.Replace(r.site.URL, "http", "ws", 1) + "/live")
+	buffered, _, err := ws.Dialer{}.Upgrade(conn, address)
+	must(r.t, err)
+	from := io.Reader(conn)
+	if buffered != nil {
+		from = buffered
+	}
+	for range 2 {
+		frame, err := ws.ReadFrame(from)
+		must(r.t, err)
+		got = append(got, string(frame.Payload))
+	}
+	for _, frame := range []ws.Frame{
+		ws.NewFrame(ws.OpText, false, []byte("hel")), ws.NewPongFrame([]byte("pong")), ws.NewFrame(ws.OpContinuation, true, []byte("lo")),
+		ws.NewCloseFrame(ws.NewCloseFrameBody(4000, "bye")),
+	} {
+		must(r.t, ws.WriteFrame(conn, ws.MaskFrame(frame)))
+	}
+	return got
+}
+
+func TestSockets(t *testing.T) {
+	heard := make(chan []string, 1)
+	overBoth(t, chat(heard), func(t *testing.T, r *rig) {
+		if got, frames := r.talk(), <-heard; !slices.Equal(got, []string{"one", "two"}) || !slices.Equal(frames, []string{"pong", "\x03\xe8"}) {
+			t.Errorf("held: the page got %q, the server %q", got, frames)
+		}
+		r.allow("ws*://" + r.site.Listener.Addr().String() + "/live")
+		r.talk()
+		if frames := <-heard; !slices.Equal(frames, []string{"hel", "pong", "lo", "\x0f\xa0bye"}) {
+			t.Errorf("allowed: the server got %q", frames)
+		}
+		_, writes, _ := r.seen()
+		if len(writes) != 3 || writes[0].Kind != wire.WriteSocket || writes[0].BodySize != 5 || writes[0].Sent || !writes[1].Sent || !writes[2].Sent {
+			t.Errorf("recorded %+v", writes)
+		}
+	})
+}
+
+// FuzzFrames checks that nothing a page can choose comes out of a held socket.
+func FuzzFrames(f *testing.F) {
+	f.Add(ws.MustCompileFrame(ws.MaskFrame(ws.NewTextFrame([]byte("hello")))))
+	f.Add(ws.MustCompileFrame(ws.MaskFrame(ws.NewCloseFrame(ws.NewCloseFrameBody(4000, "bye")))))
+	r := newRig(f, false, nil)
+	r.host.OnEvent(func(wire.Event) {})
+	x := &exchange{Request: profiles.Request{URL: "ws://shop.test/live"}}
+	f.Fuzz(func(t *testing.T, input []byte) {
+		var out bytes.Buffer
+		r.filterFrames(&out, bytes.NewReader(input), x)
+		for out.Len() > 0 {
+			header, err := ws.ReadHeader(&out)
+			must(t, err)
+			payload := out.Next(int(min(header.Length, int64(out.Len()))))
+			ws.Cipher(payload, header.Mask, 0)
+			neutral := header.OpCode == ws.OpClose && fmt.Sprintf("%x", payload) == "03e8"
+			if !neutral && header.OpCode != ws.OpPing && header.OpCode != ws.OpPong {
+				t.Fatalf("passed %+v %q", header, payload)
+			}
+		}
+	})
+}
