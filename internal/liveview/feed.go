@@ -43,7 +43,7 @@ type feed struct {
 	mu      sync.Mutex
 	changed chan struct{}
 
-	picture  *wire.Picture
+	picture  *wire.ScreenFrame
 	window   *wire.Window
 	limits   *[]Limit
 	steps    *[]string
@@ -57,13 +57,13 @@ type feed struct {
 
 // A message is what changed since a page's last one.
 type message struct {
-	Subject  *Subject      `json:"subject,omitempty"`
-	Picture  *wire.Picture `json:"picture,omitempty"`
-	Window   *wire.Window  `json:"window,omitempty"`
-	Limits   *[]Limit      `json:"limits,omitempty"`
-	Steps    *[]string     `json:"steps,omitempty"`
-	Farewell *string       `json:"farewell,omitempty"`
-	Entries  []Entry       `json:"entries,omitempty"`
+	Subject  *Subject          `json:"subject,omitempty"`
+	Picture  *wire.ScreenFrame `json:"picture,omitempty"`
+	Window   *wire.Window      `json:"window,omitempty"`
+	Limits   *[]Limit          `json:"limits,omitempty"`
+	Steps    *[]string         `json:"steps,omitempty"`
+	Farewell *string           `json:"farewell,omitempty"`
+	Entries  []Entry           `json:"entries,omitempty"`
 }
 
 // A cursor is what one page has been sent.

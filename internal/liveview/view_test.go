@@ -105,7 +105,7 @@ func TestScreenIsWatchedOnlyWhileAPageIsOpen(t *testing.T) {
 	watching := make(chan bool, 9)
 	view := serve(t, Subject{Watch: func(ctx context.Context, report func(wire.Screen)) error {
 		watching <- true
-		report(wire.Screen{Frame: &wire.Picture{Width: 640}})
+		report(wire.Screen{Frame: &wire.ScreenFrame{Width: 640}})
 		<-ctx.Done()
 		watching <- false
 		return nil

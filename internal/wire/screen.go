@@ -2,15 +2,15 @@ package wire
 
 // A Screen is news for a person watching the browser. Exactly one field is set.
 type Screen struct {
-	Frame  *Picture `json:"frame,omitempty"`
-	Window *Window  `json:"window,omitempty"`
+	Frame  *ScreenFrame `json:"frame,omitempty"`
+	Window *Window      `json:"window,omitempty"`
 }
 
 // MaxScreenBytes caps one line of [WatchScreen].
 const MaxScreenBytes = 16 << 20
 
-// A Picture is the current tab as painted. Its size is in CSS pixels, as a [Mouse] position is.
-type Picture struct {
+// A ScreenFrame is the current tab as painted. Its size is in CSS pixels, as a [Mouse] position is.
+type ScreenFrame struct {
 	JPEG   []byte  `json:"jpeg"`
 	Width  float64 `json:"width"`
 	Height float64 `json:"height"`
@@ -100,7 +100,7 @@ type PromptReply struct {
 	Text   string `json:"text,omitempty"`
 }
 
-// A Menu is the list of an open select. Chromium draws it outside the page, so no [Picture] shows it.
+// A Menu is the list of an open select. Chromium draws it outside the page, so no [ScreenFrame] shows it.
 type Menu struct {
 	Options  []MenuOption `json:"options"`
 	Selected int          `json:"selected"`
