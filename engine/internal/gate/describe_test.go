@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ func described(target, contentType, body string, recordFields ...string) wire.Wr
 func TestShapes(t *testing.T) {
 	const hidden = "1042 ada@shop.test SAVE20 a1b2c3 deadbeefcafe xKqPzLmWnRtY Ada caf%C3%A9 550e8400-e29b-41d4-a716-446655440000"
 	for word := range strings.FieldsSeq("orders sign-in getUser v2 save.json .well-known admin-ajax.php " + hidden) {
-		if strings.Contains(" "+hidden+" ", " "+word+" ") == isRouteWord(word) {
+		if slices.Contains(strings.Fields(hidden), word) == isRouteWord(word) {
 			t.Errorf("route word %q: got %v", word, isRouteWord(word))
 		}
 	}

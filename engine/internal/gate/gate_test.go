@@ -173,15 +173,24 @@ func TestEachFailureHasItsOwnMessage(t *testing.T) {
 }
 
 func TestUnreadResponsesDoNotStallTheirOrigin(t *testing.T) {
-	large := bytes.Repeat([]byte("x"), 8<<20)
-	r := newRig(t, true, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(large) })
-	for range 4 {
-		response, err := r.client.Get(r.site.URL)
-		must(t, err)
-		defer response.Body.Close()
-	}
-	if got := r.do("GET", "/", ""); len(got.body) != len(large) {
-		t.Errorf("got %d bytes", len(got.body))
+	large := bytes.Repeat([]byte("x"), 16<<20)
+	r := newRig(t, true, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/sized" {
+			w.Header().Set("Content-Length", fmt.Sprint(len(large)))
+		}
+		_, _ = w.Write(large)
+	})
+	for path, read := range map[string]int64{"/sized": 1 << 20, "/streamed": retireAfterBytes + 1<<20} {
+		for range 4 {
+			response, err := r.client.Get(r.site.URL + path)
+			must(t, err)
+			defer response.Body.Close()
+			_, err = io.CopyN(io.Discard, response.Body, read)
+			must(t, err)
+		}
+		if got := r.do("GET", path, ""); len(got.body) != len(large) {
+			t.Errorf("%s: got %d bytes", path, len(got.body))
+		}
 	}
 }
 

@@ -29,7 +29,7 @@ func chat(heard chan<- []string) http.HandlerFunc {
 		_ = ws.WriteFrame(conn, ws.NewBinaryFrame([]byte("two")))
 		var frames []string
 		for {
-			frame, err := ws.ReadFrame(buffered)
+			frame, err := readFrame(buffered)
 			frames = append(frames, string(ws.UnmaskFrameInPlace(frame).Payload))
 			if err != nil || frame.Header.OpCode == ws.OpClose {
 				heard <- frames
@@ -53,7 +53,7 @@ func (r *rig) talk() (got []string) {
 		from = buffered
 	}
 	for range 2 {
-		frame, err := ws.ReadFrame(from)
+		frame, err := readFrame(from)
 		must(r.t, err)
 		got = append(got, string(frame.Payload))
 	}
@@ -105,4 +105,13 @@ func FuzzFrames(f *testing.F) {
 			}
 		}
 	})
+}
+
+func readFrame(from io.Reader) (ws.Frame, error) {
+	header, err := ws.ReadHeader(from)
+	if err != nil {
+		return ws.Frame{}, err
+	}
+	payload, err := io.ReadAll(io.LimitReader(from, header.Length))
+	return ws.Frame{Header: header, Payload: payload}, err
 }

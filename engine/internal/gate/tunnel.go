@@ -14,6 +14,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strconv"
 	"sync"
 	"time"
 )
@@ -25,6 +26,7 @@ const (
 	// retireAfterBytes is how much of one response makes us ask the browser to
 	// open a new connection. HTTP/2 shares one window among all responses, so a
 	// few large ones that the page never reads would stall the whole origin.
+	// Requests already on the connection stay there.
 	retireAfterBytes = 4 << 20
 )
 
@@ -129,10 +131,18 @@ func (l *soleListener) Accept() (net.Conn, error) {
 func (l *soleListener) Close() error   { return nil }
 func (l *soleListener) Addr() net.Addr { return l.addr }
 
+// A meteredWriter retires its connection when a response is, or turns out to be, large.
 type meteredWriter struct {
 	http.ResponseWriter
 	written   int
 	whenLarge func()
+}
+
+func (m *meteredWriter) WriteHeader(status int) {
+	if length, _ := strconv.ParseInt(m.Header().Get("Content-Length"), 10, 64); length > retireAfterBytes {
+		m.Header().Set("Connection", "close") // in HTTP/2 the server turns this into GOAWAY
+	}
+	m.ResponseWriter.WriteHeader(status)
 }
 
 func (m *meteredWriter) Write(p []byte) (int, error) {

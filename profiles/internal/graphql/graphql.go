@@ -54,17 +54,17 @@ func OfBatch(body []byte) Operation {
 // a server could take its document from anywhere but the one "query" field.
 func Of(request form.Form) Operation {
 	values := map[string]string{}
-	clear := !request.Unclear
+	plain := !request.Unclear
 	for _, field := range request.Fields {
 		_, repeated := values[field.Name]
 		values[field.Name] = field.Value
 		switch field.Name {
 		case "query", "operationName":
-			clear = clear && !repeated && !field.Opaque
+			plain = plain && !repeated && !field.Opaque
 		case "variables", "extensions":
-			clear = clear && !repeated
+			plain = plain && !repeated
 		default:
-			clear = clear && !NamesDocument(field.Name)
+			plain = plain && !NamesDocument(field.Name)
 		}
 	}
 	name := values["operationName"]
@@ -72,7 +72,7 @@ func Of(request form.Form) Operation {
 		name = "" // JSON's null; were it a name, any mutation in the document would still count
 	}
 	operation := Select(values["query"], name)
-	if operation.Type != Mutation && (!clear || !hashAgrees(values["extensions"], values["query"])) {
+	if operation.Type != Mutation && (!plain || !hashAgrees(values["extensions"], values["query"])) {
 		operation.Type = Unknown
 	}
 	return operation

@@ -90,6 +90,7 @@ var (
 	// freeText parameters hold what a person typed or picked to narrow a list.
 	freeText = words.NewSet(`s q query search keyword keywords term terms text filter filters find status state title name tag tags
 		type category label subject sort order orderby view tab referer referrer`)
+	switchedOff = words.NewSet(`0 -1 false no off`)
 	// counters hold numbers that identify nothing.
 	counters = words.NewSet(`page paged p offset limit start size count rows width height w h year month day m v ver version t ts time timestamp rand`)
 	// harmless actions may carry an anti-forgery token and an id and still only read.
