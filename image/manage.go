@@ -124,13 +124,11 @@ func Prune(ctx context.Context) ([]string, error) {
 	images, err := client.Images(ctx, labelRepository+"="+repository)
 	var removed []string
 	for _, image := range images {
-		tags := slices.DeleteFunc(image.Tags, func(tag string) bool { return tag == "<none>:<none>" })
-		wanted := slices.ContainsFunc(tags, func(tag string) bool {
-			tag = strings.TrimPrefix(strings.TrimPrefix(tag, "docker.io/library/"), "localhost/") // as Podman writes it
+		wanted := slices.ContainsFunc(image.Tags, func(tag string) bool {
 			return tag == name || tag == browserName() || !isBuiltName(tag)
 		})
 		if !wanted && client.RemoveImage(ctx, image.ID) == nil {
-			removed = append(removed, append(tags, image.ID)[0])
+			removed = append(removed, append(image.Tags, image.ID)[0])
 		}
 	}
 	return removed, err

@@ -93,7 +93,7 @@ func containerSpec(config Config, imageName string, socket *linkListener) docker
 		Image:       imageName,
 		User:        image.User,
 		Labels:      ownLabels(),
-		Seccomp:     seccompProfile,
+		Seccomp:     strings.TrimSpace(seccompProfile),
 		Tmpfs:       map[string]string{"/tmp": scratch, "/dev/shm": scratch},
 		Stdin:       socket == nil,
 		MemoryBytes: config.memoryBytes(), Pids: maxPids, CPUs: maxCPUs,

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -139,6 +141,23 @@ func TestAttachIsChosenWhereAMountFails(t *testing.T) {
 	wantError(t, err, "bind source path", "unset THESEUS_LINK")
 }
 
+func TestPodmanGetsTheSeccompProfileAsAFile(t *testing.T) {
+	readyImage(t)
+	proxyDaemon(t, func(w http.ResponseWriter, path string, body []byte) bool {
+		var request struct {
+			HostConfig struct{ SecurityOpt []string }
+		}
+		if json.Unmarshal(body, &request) != nil || !strings.HasSuffix(path, "/create") {
+			return false
+		}
+		profile, err := os.ReadFile(strings.TrimPrefix(request.HostConfig.SecurityOpt[1], "seccomp="))
+		http.Error(w, fmt.Sprintf("read %d bytes: %v", len(profile), err), http.StatusInternalServerError)
+		return true
+	})
+	_, err := Start(t.Context(), Config{})
+	wantError(t, err, fmt.Sprintf("read %d bytes", len(strings.TrimSpace(seccompProfile))))
+}
+
 func TestASlowBuildSaysToCallAgain(t *testing.T) {
 	readyImage(t)
 	release := make(chan struct{})
@@ -214,8 +233,10 @@ func TestAnEngineThatIgnoresItsLinkIsKilled(t *testing.T) {
 func TestTheEngineRefusesANetwork(t *testing.T) {
 	args := append([]string{"run", "--rm", "--network", "host", readyImage(t)}, wire.Launch{Browser: image.BrowserPath, Scratch: "/tmp"}.Args()...)
 	output, err := exec.Command("docker", args...).CombinedOutput()
-	if err == nil || !bytes.Contains(output, []byte("a route beyond loopback")) {
-		t.Errorf("with the host's network: %v\n%s", err, output)
+	devices, _ := net.Interfaces()
+	connected := slices.ContainsFunc(devices, func(device net.Interface) bool { return device.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp })
+	if refused := err != nil && bytes.Contains(output, []byte("a route beyond loopback")); refused != connected {
+		t.Errorf("with the host's devices %v: %v\n%s", devices, err, output)
 	}
 }
 

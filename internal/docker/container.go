@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/docker/docker/api/types"
@@ -33,6 +35,25 @@ type Spec struct {
 
 // Create makes a container and returns its id.
 func (c *Client) Create(ctx context.Context, spec Spec) (string, error) {
+	id, err := c.create(ctx, spec)
+	if err == nil || spec.Seccomp == "" || !strings.Contains(err.Error(), spec.Seccomp) {
+		return id, err
+	}
+	// Podman took the profile's text for a file's name, and could not open it.
+	file, err := os.CreateTemp("", "theseus-seccomp-")
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(spec.Seccomp)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", err
+	}
+	spec.Seccomp = file.Name()
+	return c.create(ctx, spec)
+}
+
+func (c *Client) create(ctx context.Context, spec Spec) (string, error) {
 	const cpuPeriod = 100_000 // microseconds; a quota, unlike NanoCPUs, may exceed the daemon's cores
 	host := &container.HostConfig{
 		NetworkMode:    "none",

@@ -29,7 +29,7 @@ func (c *Client) Image(ctx context.Context, name string) (Image, error) {
 	if err != nil {
 		return Image{}, err
 	}
-	described := Image{ID: found.ID, Tags: found.RepoTags, Size: found.Size, Layers: found.RootFS.Layers}
+	described := Image{ID: found.ID, Tags: shortNames(found.RepoTags), Size: found.Size, Layers: found.RootFS.Layers}
 	if found.Config != nil {
 		described.Labels = found.Config.Labels
 	}
@@ -44,9 +44,19 @@ func (c *Client) Images(ctx context.Context, label string) ([]Image, error) {
 	}
 	found := make([]Image, len(listed))
 	for i, one := range listed {
-		found[i] = Image{ID: one.ID, Tags: one.RepoTags, Labels: one.Labels, Size: one.Size}
+		found[i] = Image{ID: one.ID, Tags: shortNames(one.RepoTags), Labels: one.Labels, Size: one.Size}
 	}
 	return found, nil
+}
+
+// shortNames drops the registry that Podman adds, and the tag that old daemons give an image with none.
+func shortNames(tags []string) (names []string) {
+	for _, tag := range tags {
+		if tag != "<none>:<none>" {
+			names = append(names, strings.TrimPrefix(strings.TrimPrefix(tag, "docker.io/library/"), "localhost/"))
+		}
+	}
+	return names
 }
 
 // RemoveImage removes a tag, and the image with its last one. It fails if a container uses the image.
