@@ -14,6 +14,7 @@ const (
 	FaultTooLarge  FaultKind = "too_large"
 	FaultInput     FaultKind = "input"     // the arguments make no sense
 	FaultTarget    FaultKind = "target"    // the control is missing, ambiguous, covered or did not respond
+	FaultStale     FaultKind = "stale"     // the control has left the page
 	FaultForbidden FaultKind = "forbidden" // the control names a forbidden verb
 	FaultBoundary  FaultKind = "boundary"  // the action led off the boundary and was stopped
 	FaultOutside   FaultKind = "outside"   // the page is off the boundary, so it cannot be read or used
@@ -22,6 +23,7 @@ const (
 	FaultEgress    FaultKind = "egress"    // the egress rules refused the address
 	FaultNetwork   FaultKind = "network"   // unknown host, refused connection or bad certificate
 	FaultSandbox   FaultKind = "sandbox"   // Chromium's own sandbox cannot start
+	FaultGone      FaultKind = "gone"      // the browser has exited
 )
 
 // A Fault is an error that crossed the link. Its message is written for the

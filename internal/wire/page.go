@@ -31,6 +31,8 @@ const (
 	LineError   LineKind = "error"  // a validation or error message
 	LineDialog  LineKind = "dialog" // opens a dialog; its text is the dialog's name
 	LineFrame   LineKind = "frame"  // opens a frame; its text is the frame's name
+	// LineLostFrame stands for a frame that could not be read.
+	LineLostFrame LineKind = "lost-frame"
 )
 
 // A Line is one block of the page.
@@ -76,6 +78,8 @@ type Control struct {
 	Href string `json:"h,omitempty"`
 	// Field is a form field's name attribute.
 	Field string `json:"fn,omitempty"`
+	// Group is the name of a radio's group.
+	Group string `json:"g,omitempty"`
 	// Form is the same for the controls of one form, and 0 outside any.
 	Form int `json:"fm,omitempty"`
 	// Submits is true for a button that submits its form.

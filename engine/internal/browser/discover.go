@@ -1,0 +1,133 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/domdebugger"
+	"github.com/chromedp/cdproto/runtime"
+
+	"github.com/theseus/theseus/engine/internal/cdp"
+)
+
+const (
+	// maxDiscoveries caps the nodes one reading resolves; the next takes the rest.
+	maxDiscoveries = 5000
+	// delegatorTypes is how many kinds of event make an element a framework's root, not a control.
+	delegatorTypes = 30
+	discoveryGroup = "discovery"
+)
+
+// listenerRoles lists, strongest first, the role that listening for an event gives an element.
+var listenerRoles = []struct {
+	role   string
+	events []string
+}{
+	{"dropzone", []string{"drop"}},
+	{"clickable", []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"}},
+	{"hoverable", []string{"mouseenter", "mouseover", "pointerenter", "pointerover"}},
+}
+
+// discoveries is what a world has been told of the things that only the debugger can see.
+type discoveries struct {
+	document runtime.RemoteObjectID
+	told     map[protocol.BackendNodeID]string
+}
+
+// discover tells the world of new event listeners and closed shadow roots in its document.
+func (w *world) discover(ctx context.Context) (err error) {
+	if w.document == "" {
+		if w.document, err = w.object(ctx, 0); err != nil {
+			return err
+		}
+		w.told = map[protocol.BackendNodeID]string{}
+	}
+	ctx, cancel := w.tab.browser.patient(ctx, w.tab)
+	defer cancel()
+	listening := cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: w.document, Depth: new(int64(-1)), Pierce: new(true)})
+	markup := cdp.Send(w.session, dom.GetOuterHTML, dom.GetOuterHTMLParams{ObjectID: w.document, IncludeShadowDOM: new(true)})
+
+	listeners, err := listening.Wait(ctx)
+	if err != nil {
+		return w.noteGone(err)
+	}
+	found := rolesByNode(listeners.Listeners)
+	// The whole tree is dear, so the markup is asked first whether it has a closed root at all.
+	if html, err := markup.Wait(ctx); err == nil && strings.Contains(html.OuterHTML, `shadowrootmode="closed"`) {
+		if tree, err := cdp.Call(ctx, w.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: w.document, Depth: new(int64(-1)), Pierce: new(true)}); err == nil {
+			addClosedRoots(found, tree.Node)
+		}
+	}
+	for node, role := range w.told {
+		if _, still := found[node]; !still && role != "" {
+			found[node] = ""
+		}
+	}
+	return w.tell(ctx, found)
+}
+
+func rolesByNode(listeners []*domdebugger.EventListener) map[protocol.BackendNodeID]string {
+	events := map[protocol.BackendNodeID][]string{}
+	for _, listener := range listeners {
+		if node := listener.BackendNodeID; node != 0 && !slices.Contains(events[node], listener.Type) {
+			events[node] = append(events[node], listener.Type)
+		}
+	}
+	roles := map[protocol.BackendNodeID]string{}
+	for node, heard := range events {
+		for _, kind := range listenerRoles {
+			if len(heard) < delegatorTypes && slices.ContainsFunc(kind.events, func(event string) bool { return slices.Contains(heard, event) }) {
+				roles[node] = kind.role
+				break
+			}
+		}
+	}
+	return roles
+}
+
+func addClosedRoots(found map[protocol.BackendNodeID]string, node *protocol.Node) {
+	if node.ShadowRootType == protocol.ShadowRootTypeClosed {
+		found[node.BackendNodeID] = "root"
+	}
+	for _, inner := range slices.Concat(node.ShadowRoots, node.Children) {
+		addClosedRoots(found, inner)
+	}
+}
+
+// tell hands the world each node it does not yet know by this role.
+func (w *world) tell(ctx context.Context, found map[protocol.BackendNodeID]string) error {
+	resolving := map[protocol.BackendNodeID]cdp.Reply[dom.ResolveNodeResult]{}
+	for node, role := range found {
+		if w.told[node] != role && len(resolving) < maxDiscoveries {
+			resolving[node] = cdp.Send(w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: w.context, ObjectGroup: discoveryGroup})
+		}
+	}
+	if len(resolving) == 0 {
+		return nil
+	}
+	var roles []string
+	args := []*runtime.CallArgument{{}}
+	for node, reply := range resolving {
+		resolved, err := reply.Wait(ctx)
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		w.told[node] = found[node]
+		if err == nil && resolved.Object.ObjectID != "" { // else it has been removed, or is another document's
+			roles, args = append(roles, found[node]), append(args, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
+		}
+	}
+	var err error
+	if args[0].Value, err = json.Marshal(roles); err != nil {
+		return err
+	}
+	cdp.Send(w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
+		FunctionDeclaration: `function(...args) { this.learn(...args) }`, ObjectID: w.api, Arguments: args,
+	})
+	cdp.Send(w.session, runtime.ReleaseObjectGroup, runtime.ReleaseObjectGroupParams{ObjectGroup: discoveryGroup})
+	return nil
+}

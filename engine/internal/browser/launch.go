@@ -1,0 +1,182 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+
+	"github.com/theseus/theseus/engine/internal/cdp"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+// launchTimeout bounds Chromium's start on a machine that is starting many at once.
+const launchTimeout = 40 * time.Second
+
+// A Config says how to start Chromium.
+type Config struct {
+	Path string
+	// ScratchDir holds the browser's profile, downloads and uploads.
+	ScratchDir string
+	// Proxy is the gate's address, and ProxyKey the SPKI hash of the key it ends TLS with.
+	Proxy, ProxyKey string
+	// NoSandbox turns Chromium's own sandbox off.
+	NoSandbox bool
+}
+
+func (c Config) flags() []string {
+	flags := []string{
+		"--headless", "--remote-debugging-pipe",
+		"--user-data-dir=" + filepath.Join(c.ScratchDir, "profile"),
+		"--disk-cache-size=67108864", // the scratch space counts as memory
+
+		"--proxy-server=http://" + c.Proxy, "--proxy-bypass-list=<-loopback>",
+		"--ignore-certificate-errors-spki-list=" + c.ProxyKey,
+		// Where the browser has a network after all, these keep it on the proxy.
+		"--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+
+		"--site-per-process", "--disable-gpu", "--disable-dev-shm-usage", "--mute-audio", "--hide-scrollbars",
+		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--disable-breakpad", "--disable-extensions", "--password-store=basic",
+		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",
+		// A page restored from memory, or rendered in advance, makes no request for the boundary to judge.
+		"--disable-back-forward-cache",
+		// PaintHolding drops input to a new page until it has painted.
+		"--disable-features=Prerender2,PaintHolding,Translate,MediaRouter,OptimizationHints",
+		"--enable-features=NetworkServiceInProcess2",
+		// Without a mouse, pages take the browser for a phone and drop their hover styles.
+		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+		"--window-size=1280,720",
+	}
+	if c.NoSandbox {
+		flags = append(flags, "--no-sandbox")
+	}
+	return append(flags, "about:blank")
+}
+
+// Launch starts Chromium and returns without waiting for it; [Browser.Configure] does.
+func Launch(link *wire.Link, config Config) (*Browser, error) {
+	process, pipe, err := startProcess(config)
+	if err != nil {
+		return nil, fmt.Errorf("start %s: %w", config.Path, err)
+	}
+	conn := cdp.New(pipe)
+	b := &Browser{
+		link: link, conn: conn, root: conn.Session(""), process: process, scratchDir: config.ScratchDir,
+		turn: make(chan struct{}, 1), changed: make(chan struct{}),
+		remoteFrames: map[protocol.FrameID]remoteFrame{},
+		worlds:       map[protocol.FrameID]*world{},
+		ourFrames:    map[protocol.FrameID]protocol.LoaderID{},
+		requests:     map[network.RequestID]*request{},
+		background: map[string]int{},
+		downloads:    map[string]*download{},
+	}
+	go b.run()
+	return b, nil
+}
+
+// Configure applies the session's setup and waits for the first tab.
+func (b *Browser) Configure(ctx context.Context, setup wire.Setup) error {
+	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
+	defer cancel()
+	b.update(func() { b.setup = setup })
+	documents := []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}
+	for _, reply := range []cdp.Reply[protocol.Empty]{
+		cdp.Send(b.root, fetch.Enable, fetch.EnableParams{Patterns: documents}),
+		cdp.Send(b.root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
+			Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: b.downloadDir(), EventsEnabled: new(true),
+		}),
+		cdp.Send(b.root, target.SetAutoAttach, autoAttach("page")),
+	} {
+		if _, err := reply.Wait(ctx); err != nil {
+			return b.process.startFailure(err)
+		}
+	}
+	if ok, err := b.waitFor(ctx, launchTimeout, func() bool { return b.current != nil }); !ok {
+		return b.process.startFailure(err)
+	}
+	return nil
+}
+
+// Close kills the browser.
+func (b *Browser) Close() {
+	_ = b.process.command.Process.Kill() // it may have exited already
+}
+
+type process struct {
+	command *exec.Cmd
+	exited  chan struct{}
+	stderr  outputHead
+}
+
+func startProcess(config Config) (*process, *chromedp.PipeConn, error) {
+	theirCommands, commands, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer theirCommands.Close()
+	replies, theirReplies, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer theirReplies.Close()
+
+	p := &process{command: exec.Command(config.Path, config.flags()...), exited: make(chan struct{})} //nolint:gosec,noctx // the engine's own browser, which lives as long as it does
+	p.command.ExtraFiles = []*os.File{theirCommands, theirReplies}
+	p.command.Env = append(os.Environ(), "HOME="+config.ScratchDir)
+	p.command.Stderr = &p.stderr
+	p.command.WaitDelay = time.Second
+	if err := p.command.Start(); err != nil {
+		return nil, nil, err
+	}
+	go func() {
+		_ = p.command.Wait() // the closed pipe tells the rest of the engine
+		close(p.exited)
+	}()
+	return p, chromedp.NewPipeConn(replies, commands), nil
+}
+
+// startFailure explains a failed start from what Chromium printed.
+func (p *process) startFailure(err error) error {
+	select {
+	case <-p.exited:
+	case <-time.After(2 * time.Second):
+	}
+	output := strings.TrimSpace(p.stderr.String())
+	if lower := strings.ToLower(output); strings.Contains(lower, "sandbox") || strings.Contains(lower, "namespace") {
+		return wire.Faultf(wire.FaultSandbox, "Chromium's own sandbox cannot start here, as it needs unprivileged user namespaces; "+
+			"allow them, or set THESEUS_NO_SANDBOX=1 to rely on the container alone")
+	}
+	return wire.Faultf(wire.FaultGone, "Chromium did not start (%v): %s", err, output)
+}
+
+// outputHead keeps the start of Chromium's output, where a failed launch is explained.
+type outputHead struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (o *outputHead) Write(data []byte) (int, error) {
+	const limit = 2048
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.text = append(o.text, data[:min(len(data), limit-len(o.text))]...)
+	return len(data), nil
+}
+
+func (o *outputHead) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return string(o.text)
+}

@@ -1,0 +1,229 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/theseus/theseus/internal/wire"
+)
+
+const (
+	maxFrames = 100
+	// frameTimeout keeps one stuck frame from holding up the page around it.
+	frameTimeout = 3 * time.Second
+	// framesTimeout does the same for many.
+	framesTimeout = 12 * time.Second
+	// readAttempts allows for documents that are replaced while they are read.
+	readAttempts = 5
+)
+
+// inspect runs look on the current tab's document, again if that is replaced
+// meanwhile, and drops what it saw if the tab has left the boundary.
+func inspect[T any](ctx context.Context, b *Browser, look func(*world) (T, error)) (seen T, err error) {
+	var nothing T
+	for range readAttempts {
+		t, err := b.usableTab(ctx)
+		if err != nil {
+			return nothing, err
+		}
+		w, err := b.topWorld(ctx, t)
+		if err == nil {
+			err = b.checkInside(t) // the world may be of a later document than the one just checked
+		}
+		if err == nil {
+			seen, err = look(w)
+		}
+		if err == nil && !w.isGone() {
+			return seen, b.checkInside(t)
+		}
+		if err != nil && !errors.Is(err, errGone) {
+			return nothing, err
+		}
+	}
+	return nothing, errGone
+}
+
+// A frameWalk visits the frames of one page within its limits.
+type frameWalk struct {
+	count    int
+	deadline time.Time
+}
+
+// into runs visit on the document in a frame element, and reports whether the frame answered.
+func (f *frameWalk) into(ctx context.Context, parent *world, owner int, visit func(context.Context, *world) error) bool {
+	if f.count++; f.count == 1 {
+		f.deadline = time.Now().Add(framesTimeout)
+	}
+	if f.count > maxFrames {
+		return false
+	}
+	ctx, cancel := context.WithDeadline(ctx, earliest(time.Now().Add(frameTimeout), f.deadline))
+	defer cancel()
+	child, err := parent.child(ctx, owner)
+	return err == nil && visit(ctx, child) == nil
+}
+
+// A reading is what read.js makes of one document.
+type reading struct {
+	Title string `json:"title"`
+	Modal int    `json:"modal"`
+	Lines []struct {
+		wire.Line
+		// Frame is the id of the frame element that a frame line stands for.
+		Frame int `json:"f"`
+	} `json:"lines"`
+	Controls []wire.Control `json:"controls"`
+	Cut      bool           `json:"cut"`
+}
+
+// A pageBuilder joins the readings of a page's documents.
+type pageBuilder struct {
+	page     wire.Page
+	controls *controlTable
+	frames   frameWalk
+}
+
+func (b *Browser) read(ctx context.Context, within int) (wire.Page, error) {
+	return inspect(ctx, b, func(top *world) (wire.Page, error) {
+		t, start, args := top.tab, top, []any(nil)
+		if within != 0 {
+			c, err := b.resolve(ctx, t, within)
+			if err != nil {
+				return wire.Page{}, err
+			}
+			start, args = c.world, []any{c.id}
+		}
+		builder := &pageBuilder{controls: &b.controls}
+		err := builder.add(ctx, start, true, args...)
+		page := builder.page
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		b.controls.pruneLocked(t.document)
+		page.URL, page.Document, page.Status, page.Ours = t.url, t.document, t.response.status, t.response.ours != ""
+		return page, errors.Join(err, context.Cause(ctx))
+	})
+}
+
+// add appends a document's lines, with those of its frames in their places.
+func (p *pageBuilder) add(ctx context.Context, w *world, outermost bool, within ...any) error {
+	var read reading
+	err := w.discover(ctx)
+	if err == nil && len(within) > 0 {
+		err = w.call(ctx, &read, "readWithin", within...)
+	} else if err == nil {
+		err = w.call(ctx, &read, "read")
+	}
+	if err != nil {
+		return err
+	}
+	described := make(map[int]*wire.Control, len(read.Controls))
+	for i := range read.Controls {
+		described[read.Controls[i].Index] = &read.Controls[i]
+	}
+	p.page.Cut = p.page.Cut || read.Cut
+	unnamedFrames := 0
+	for i, line := range read.Lines {
+		for j, part := range line.Parts {
+			if control := described[part.Control]; control != nil {
+				delete(described, part.Control)
+				p.controls.adopt(w, control)
+				line.Parts[j].Control = control.Index
+				p.page.Controls = append(p.page.Controls, *control)
+			} else {
+				line.Parts[j].Control = 0
+			}
+		}
+		p.page.Lines = append(p.page.Lines, line.Line)
+		if line.Frame != 0 {
+			name := line.Parts[0].Text
+			if name == "" {
+				unnamedFrames++
+				name = fmt.Sprintf("frame %d", unnamedFrames)
+			}
+			p.addFrame(ctx, w, line.Frame, name)
+		}
+		if outermost && i+1 == read.Modal {
+			p.page.Modal = len(p.page.Lines)
+		}
+	}
+	if outermost {
+		p.page.Title = read.Title
+	}
+	return nil
+}
+
+// addFrame appends a frame's lines after the line that opens it, or takes that line back if it has none.
+func (p *pageBuilder) addFrame(ctx context.Context, parent *world, owner int, name string) {
+	before := len(p.page.Lines)
+	answered := p.frames.into(ctx, parent, owner, func(ctx context.Context, w *world) error {
+		w.path = strings.TrimPrefix(parent.path+" > "+name, " > ")
+		return p.add(ctx, w, false)
+	})
+	if !answered {
+		p.page.Lines[before-1].Kind = wire.LineLostFrame
+	} else if len(p.page.Lines) == before {
+		p.page.Lines = p.page.Lines[:before-1]
+	}
+}
+
+func (b *Browser) visibleText(ctx context.Context, _ wire.None) (string, error) {
+	return inspect(ctx, b, func(top *world) (string, error) {
+		if locked(b, func() bool { return top.tab.response.ours != "" }) {
+			return "", nil
+		}
+		// A blank tab has no address to judge; it belongs to whichever origin wrote it.
+		if !isWebAddress(locked(b, func() string { return top.tab.url })) {
+			var origin string
+			if err := top.call(ctx, &origin, "origin"); err != nil || !locked(b, func() bool { return b.insideLocked(origin + "/") }) {
+				return "", err
+			}
+		}
+		var text strings.Builder
+		var frames frameWalk
+		var add func(context.Context, *world) error
+		add = func(ctx context.Context, w *world) error {
+			if locked(b, func() bool { return b.ourFrames[w.frame] != "" }) {
+				return nil
+			}
+			var pieces []struct {
+				Text  string `json:"text"`
+				Frame int    `json:"frame"`
+			}
+			changes := w.send("changes")
+			err := errors.Join(w.discover(ctx), w.call(ctx, &pieces, "visibleText"), changes(ctx, &w.changesSeen))
+			for _, piece := range pieces {
+				text.WriteString(piece.Text)
+				if piece.Frame != 0 {
+					frames.into(ctx, w, piece.Frame, add)
+				}
+			}
+			return err
+		}
+		err := add(ctx, top)
+		return text.String(), errors.Join(err, context.Cause(ctx))
+	})
+}
+
+func (b *Browser) locate(ctx context.Context, text string) ([]wire.Control, error) {
+	return inspect(ctx, b, func(top *world) ([]wire.Control, error) {
+		var all []wire.Control
+		for worlds := []*world{top}; len(worlds) > 0; worlds = worlds[1:] {
+			w := worlds[0]
+			var found []wire.Control
+			if err := w.call(ctx, &found, "locate", text); err != nil && w == top {
+				return nil, err
+			}
+			for _, control := range found {
+				b.controls.adopt(w, &control)
+				all = append(all, control)
+			}
+			for _, child := range w.children {
+				worlds = append(worlds, child)
+			}
+		}
+		return all, nil
+	})
+}

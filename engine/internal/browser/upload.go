@@ -1,0 +1,90 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/dom"
+
+	"github.com/theseus/theseus/engine/internal/cdp"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+// A fileChooser is a file input whose dialog the page asked for.
+type fileChooser struct {
+	session  cdp.Session
+	node     protocol.BackendNodeID
+	multiple bool
+}
+
+// upload gives files to a file input, or to the one that a click on the control opens.
+func (a *action) upload(ctx context.Context) error {
+	c, err := a.target(ctx)
+	if err != nil {
+		return err
+	}
+	chooser, err := a.chooserOf(ctx, c)
+	if err != nil {
+		return err
+	}
+	if len(a.Files) > 1 && !chooser.multiple {
+		return c.fault("takes one file at a time")
+	}
+	paths, err := a.browser.saveUploads(a.Files)
+	if err != nil {
+		return fmt.Errorf("hand the files to the browser: %w", err)
+	}
+	a.announceInput()
+	_, err = ask(ctx, c.world.tab, chooser.session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, BackendNodeID: chooser.node})
+	return err
+}
+
+func (a *action) chooserOf(ctx context.Context, c *control) (*fileChooser, error) {
+	if c.Input != "file" {
+		if err := a.clickOn(ctx, c); err != nil {
+			return nil, err
+		}
+		var chooser *fileChooser
+		_, err := a.browser.waitFor(ctx, aimPatience, func() bool { chooser = a.chooser; return chooser != nil })
+		if err == nil && chooser == nil {
+			err = c.fault("was clicked but asked for no file; use the file input, or the button that opens the file dialog")
+		}
+		return chooser, err
+	}
+	if slices.Contains(c.States, "disabled") {
+		return nil, c.unreachable(aim{Problem: "disabled"})
+	}
+	if err := a.permit(nil); err != nil {
+		return nil, err
+	}
+	object, err := c.world.object(ctx, c.id)
+	if err != nil {
+		return nil, err
+	}
+	described, err := ask(ctx, c.world.tab, c.world.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: object})
+	if err != nil {
+		return nil, err
+	}
+	return &fileChooser{c.world.session, described.Node.BackendNodeID, slices.Contains(described.Node.Attributes, "multiple")}, nil
+}
+
+// saveUploads gives each file a folder of its own, so that two may share a name.
+func (b *Browser) saveUploads(files []wire.File) ([]string, error) {
+	var paths []string
+	for _, file := range files {
+		dir, err := os.MkdirTemp(b.scratchDir, "upload")
+		if err != nil {
+			return nil, err
+		}
+		path := filepath.Join(dir, filepath.Base(file.Name))
+		if err := os.WriteFile(path, file.Data, 0o600); err != nil {
+			return nil, err
+		}
+		paths = append(paths, path)
+	}
+	return paths, nil
+}

@@ -1,0 +1,197 @@
+// Finds the point where a real pointer would reach a control, or says why there is none.
+
+/**
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {object} AimRequest
+ * @property {number} attempt how many tries came before; each tries another way to show the control
+ * @property {Point} [offset] from the control's top left corner
+ * @property {boolean} [anyState] a disabled control will do, as for hovering
+ * @property {boolean} [typing] the control will be focused, not clicked
+ * @typedef {object} Aim
+ * @property {Point} [point] where to put the pointer: on the control, or on what may reveal it
+ * @property {string} [problem] stale, disabled, hidden, covered, outside or moving
+ * @property {string} [cover] what is in the way
+ * @property {boolean} [hovered]
+ * @property {Label[]} [labels]
+ */
+
+const SAMPLE_POINTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.1], [0.04, 0.9], [0.96, 0.9]];
+
+/**
+ * @param {Element} element
+ * @param {AimRequest} request
+ * @returns {Aim}
+ */
+function aimAt(element, request) {
+  const labels = activationLabels(element);
+  if (!request.anyState && isDisabled(element)) return { problem: 'disabled', labels };
+  let aim = request.attempt % 2 === 0 ? findPoint(element, request) : undefined;
+  // Centred clears most sticky bars; the edges clear one that covers the middle.
+  for (const block of /** @type {const} */ (['center', 'end', 'start'])) {
+    if (aim && !aim.problem) break;
+    const surface = surfacesOf(element)[0];
+    if (surface) Element.prototype.scrollIntoView.call(surface, { block, inline: 'nearest', behavior: 'instant' });
+    aim = findPoint(element, request);
+    if (aim.problem !== 'covered') break;
+  }
+  if (!aim || aim.problem === 'hidden') return { problem: 'hidden', point: revealPoint(element, request.attempt), labels };
+  if (aim.problem || !aim.point) return { ...aim, labels };
+  const hit = elementAt(aim.point.x, aim.point.y) ?? element;
+  const moving = lineage(element).some((around) => Element.prototype.getAnimations.call(around).some(isPassing));
+  return { ...aim, problem: moving ? 'moving' : undefined, hovered: matches(hit, ':hover'), labels: hit === element ? labels : [...labels, ...activationLabels(hit)] };
+}
+
+/**
+ * The boxes a click on which is a click on the control.
+ * @param {Element} element
+ * @returns {Element[]}
+ */
+function surfacesOf(element) {
+  const hasRoom = (/** @type {Element} */ box) => isRendered(box) && rectOf(box).width > 1 && rectOf(box).height > 1;
+  const label = standInFor(element);
+  const own = hasRoom(element) ? [element] : selectAll(element, '*').slice(0, 20).filter(hasRoom).slice(0, 1);
+  if (label && (own.length === 0 || rectOf(element).right <= 0)) return [label];
+  return label ? [...own, label] : own;
+}
+
+/**
+ * @param {Element} element
+ * @param {AimRequest} request
+ * @returns {Aim}
+ */
+function findPoint(element, request) {
+  /** @type {Aim} */
+  let miss = { problem: 'hidden' };
+  for (const surface of surfacesOf(element)) {
+    const box = rectOf(surface);
+    const { offset } = request;
+    if (offset && (offset.x < 0 || offset.y < 0 || offset.x > box.width || offset.y > box.height)) {
+      return { problem: 'outside', cover: `${Math.round(box.width)} by ${Math.round(box.height)}` };
+    }
+    for (const point of offset ? [{ x: box.left + offset.x, y: box.top + offset.y }] : samplePoints(surface)) {
+      const hit = elementAt(point.x, point.y);
+      if (!hit) continue;
+      if (reaches(hit, element, request)) return { point };
+      // An ancestor under the pointer means the control is clipped or takes no pointer yet.
+      const covered = !lineage(surface).includes(hit) || document.querySelector(':modal') !== null;
+      if (covered && miss.problem === 'hidden') miss = { problem: 'covered', cover: describeCover(hit, element), point };
+    }
+  }
+  return miss;
+}
+
+/** @param {Element} surface */
+function* samplePoints(surface) {
+  for (const rect of [...Element.prototype.getClientRects.call(surface)].slice(0, 4)) {
+    const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
+    const [width, height] = [Math.min(rect.right, innerWidth) - left, Math.min(rect.bottom, innerHeight) - top];
+    if (width < 1 || height < 1) continue;
+    for (const [across, down] of SAMPLE_POINTS) yield { x: left + width * across, y: top + height * down };
+  }
+}
+
+/**
+ * Whether a press on `hit` goes to the control and to no other.
+ * @param {Element} hit
+ * @param {Element} element
+ * @param {Partial<AimRequest>} request
+ */
+function reaches(hit, element, request) {
+  const labels = /** @type {Element[]} */ (labelsOf(element));
+  const chain = lineage(hit);
+  const at = chain.findIndex((around) => around === element || labels.includes(around));
+  if (at < 0) {
+    // Text drawn over a field, such as a floating label, does not keep the keyboard from it.
+    const wrapper = lineage(element).slice(1, 3).findLast((around) => rectOf(around).height < rectOf(element).height * 3 + 20);
+    return Boolean(request.typing) && wrapper !== undefined && chain.includes(wrapper) && getComputedStyle(hit).position !== 'fixed';
+  }
+  const between = chain.slice(0, at);
+  if (between.some((inner) => ['iframe', 'frame'].includes(tagOf(inner)))) return false;
+  if (request.offset || request.typing || request.anyState) return true;
+  const isOwnControl = (/** @type {Element} */ inner) => controlRole(inner) !== '' || !controlRole(element) && listenerRoles.get(inner) === 'clickable';
+  // A wrapper that holds one control with the same words, such as a tab around its link, is that control.
+  return !between.some((inner) => isOwnControl(inner) && shownText(inner) !== shownText(element));
+}
+
+/**
+ * Names the layer that `hit` belongs to, by its words where it has any.
+ * @param {Element} hit
+ * @param {Element} element
+ */
+function describeCover(hit, element) {
+  const shared = lineage(element);
+  const layers = lineage(hit).filter((around) => !shared.includes(around));
+  const modal = [...document.querySelectorAll(':modal, [aria-modal=true]')].find((dialog) => isRendered(dialog) && !shared.includes(dialog));
+  const named = [...layers, ...modal ? [modal] : []].find((layer) => looseName(layer)) ?? hit;
+  const kind = controlRole(named) || explicitRole(named) || tagOf(named);
+  const text = shownText(named) || looseName(named);
+  return text ? `${kind} '${text}'` : `a ${kind} with no text`;
+}
+
+/**
+ * Tries one way to show a hidden control: hover what holds it, hover what precedes it, or focus it.
+ * @param {Element} element
+ * @param {number} attempt
+ * @returns {Point | undefined}
+ */
+function revealPoint(element, attempt) {
+  const chain = lineage(element);
+  const onPage = (/** @type {Element} */ box) => isRendered(box) && rectOf(box).height > 1 && rectOf(box).right > 0 &&
+    !lineage(box).some((around) => isOffPage(around, getComputedStyle(around)) || isCollapsed(around, getComputedStyle(around)));
+  const at = chain.findIndex((around, i) => i > 0 && onPage(around));
+  if (at < 0) return undefined;
+  const trigger = previousElementOf(chain[at - 1]);
+  if (attempt % 6 >= 4) {
+    const focusable = isRendered(element) ? element : [trigger, ...selectAll(chain[at], 'a[href], button, input, [tabindex]')].find((near) => near && isRendered(near));
+    if (focusable instanceof HTMLElement) HTMLElement.prototype.focus.call(focusable, { preventScroll: true });
+  }
+  const holder = attempt % 6 >= 2 && trigger && onPage(trigger) ? trigger : chain[at];
+  const pointOn = () => [...samplePoints(holder)].find(({ x, y }) => lineage(elementAt(x, y) ?? element).includes(holder));
+  if (!pointOn()) Element.prototype.scrollIntoView.call(holder, { block: 'center', behavior: 'instant' });
+  return pointOn();
+}
+
+/**
+ * Moves a point from a frame's window into this one.
+ * @param {Element} frame
+ * @param {Point} point
+ * @returns {Aim}
+ */
+function throughFrame(frame, point) {
+  const place = () => {
+    const [box, style] = [rectOf(frame), getComputedStyle(frame)];
+    const scale = frame instanceof HTMLElement && frame.offsetWidth ? box.width / frame.offsetWidth : 1;
+    return {
+      x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft) + point.x) * scale,
+      y: box.top + (frame.clientTop + parseFloat(style.paddingTop) + point.y) * scale,
+    };
+  };
+  const moved = place();
+  const hit = elementAt(moved.x, moved.y);
+  if (hit === frame) return { point: moved };
+  return hit ? { problem: 'covered', cover: describeCover(hit, frame) } : { problem: 'hidden' };
+}
+
+/**
+ * Scrolls the area around an element, or the page, by most of a screen.
+ * @param {Element | null} element
+ * @param {string} direction
+ */
+function scrollArea(element, direction) {
+  const sideways = direction === 'left' || direction === 'right';
+  const room = (/** @type {Element} */ box) => (sideways ? box.scrollWidth - box.clientWidth : box.scrollHeight - box.clientHeight);
+  const scrolls = (/** @type {Element} */ box) => room(box) > 1 && /auto|scroll/.test(getComputedStyle(box)[sideways ? 'overflowX' : 'overflowY']);
+  const page = document.scrollingElement;
+  const modal = [...document.querySelectorAll(':modal, [aria-modal=true]')].findLast(isRendered);
+  const largestIn = (/** @type {Element} */ root) => [root, ...selectAll(root, '*')].filter(scrolls)
+    .sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
+  const area = (element ? lineage(element).find((around) => around !== page && scrolls(around)) : modal && largestIn(modal)) ??
+    (page && room(page) <= 1 ? largestIn(page) : undefined) ?? page;
+  if (!area) return { moved: false, percent: 100 };
+  const position = () => Math.abs(sideways ? area.scrollLeft : area.scrollTop);
+  const before = position();
+  const screen = 0.85 * (sideways ? area.clientWidth : area.clientHeight);
+  const distance = { up: -screen, left: -screen, top: -before, bottom: room(area) }[direction] ?? screen;
+  Element.prototype.scrollBy.bind(area)({ [sideways ? 'left' : 'top']: distance, behavior: 'instant' });
+  return { moved: position() !== before, percent: room(area) > 0 ? Math.round(100 * position() / room(area)) : 100 };
+}

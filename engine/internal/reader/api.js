@@ -1,0 +1,86 @@
+// All that the engine can ask of a document. Elements are named by id; an id that is gone gives null.
+
+/**
+ * @template {unknown[]} Args
+ * @template Result
+ * @param {(element: Element, ...args: Args) => Result} work
+ * @returns {(id: number, ...args: Args) => Result | null}
+ */
+function onElement(work) {
+  return (id, ...args) => {
+    const element = elementOf(id);
+    return element ? work(element, ...args) : null;
+  };
+}
+
+/** @param {Element | null} element */
+function describeFocus(element) {
+  if (!element) return null;
+  return { id: idOf(element), frame: ['iframe', 'frame'].includes(tagOf(element)), none: ['html', 'body'].includes(tagOf(element)) && !isEditor(element) };
+}
+
+function api() {
+  watchRoot(document);
+  return {
+    /** The engine needs these as objects, to show them to the debugger. */
+    node: (/** @type {number} */ id) => (id === 0 ? document : elementOf(id)),
+    /** @type {(roles: string[], ...nodes: Node[]) => void} */
+    learn: (roles, ...nodes) => nodes.forEach((node, i) => {
+      if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
+      else if (node instanceof Element) listenerRoles.set(node, roles[i]);
+    }),
+
+    read: () => readFrom(documentElementOf(document)),
+    readWithin: onElement(readWithin),
+    visibleText,
+    origin: () => origin,
+    locate: (/** @type {string} */ text) => elementsSaying(text).map((element) =>
+      describeAny(element instanceof HTMLLabelElement && element.control || lineage(element).find(controlRole) || element)),
+    describe: onElement(describeAny),
+    focus: () => describeFocus(focusedElement()),
+    /** @type {(point: Point) => unknown} */
+    at: ({ x, y }) => {
+      const chain = lineage(elementAt(x, y) ?? document.documentElement);
+      const label = chain.find((at) => at instanceof HTMLLabelElement && at.control);
+      const control = chain.find(controlRole) ?? (label instanceof HTMLLabelElement ? label.control : chain.find((at) => idsByElement.has(at) && tagOf(at) !== 'form'));
+      return describeFocus(['iframe', 'frame'].includes(tagOf(chain[0])) ? chain[0] : control ?? null);
+    },
+    intoFrame: onElement((frame, /** @type {Point} */ { x, y }) => {
+      const box = rectOf(frame);
+      return { x: x - box.left - frame.clientLeft, y: y - box.top - frame.clientTop };
+    }),
+
+    aim: onElement(aimAt),
+    throughFrame: onElement(throughFrame),
+    labels: onElement(activationLabels),
+    dropLabels: onElement(dropLabels),
+    keyLabels: onElement(keyLabels),
+    /** @type {(id: number, request: Partial<AimRequest>) => number} */
+    arm: (id, request) => {
+      arm(id ? elementOf(id) : null, request);
+      return changeCount;
+    },
+    disarm,
+    takeFocus: onElement((element) => {
+      if (element instanceof HTMLElement || element instanceof SVGElement) element.focus();
+      return hasFocus(element);
+    }),
+    /** @type {(id: number, direction: string) => unknown} */
+    scroll: (id, direction) => scrollArea(id ? elementOf(id) : null, direction),
+
+    planFill: onElement(planFill),
+    findOption: onElement(findOption),
+    assign: onElement(assign),
+    selectContent: onElement(selectContent),
+    hasFocus: onElement(hasFocus),
+    held: onElement(heldBy),
+    commitTyping: onElement((element) => {
+      commitTyping(element);
+      return changeCount;
+    }),
+
+    nextFrame,
+    nextChange,
+    changes: () => changeCount,
+  };
+}

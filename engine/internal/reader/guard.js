@@ -1,0 +1,143 @@
+// What an input would activate, for the forbidden verbs, and a last check that it went where it was aimed.
+
+/** @typedef {{text: string, link?: boolean}} Label */
+
+/**
+ * The names and visible words of all that a click on the element activates.
+ * @param {Element} element
+ * @returns {Label[]}
+ */
+function activationLabels(element) {
+  const role = controlRole(element);
+  const takesText = (/** @type {Element} */ field) => !['', 'checkbox', 'radio'].includes(inputKind(field, controlRole(field)));
+  if (takesText(element)) return [];
+  /** @type {Label[]} */
+  const labels = [];
+  let found = false;
+  for (const at of lineage(element)) {
+    const target = at instanceof HTMLLabelElement && at.control ? at.control : at;
+    const targetRole = controlRole(target);
+    const link = targetRole === 'link';
+    if (targetRole && !takesText(target) && (!found || ['link', 'button'].includes(targetRole))) {
+      labels.push({ text: accessibleName(target, targetRole), link }, { text: shownText(at), link });
+      if (!labels.some(({ text }) => text)) labels.push({ text: nearbyName(target, targetRole), link });
+      found = true;
+    } else if (!found && !role && (at === element || behaviourRole(at, false))) {
+      labels.push(...looseLabels(at, element));
+    }
+  }
+  return labels.filter(({ text }) => text);
+}
+
+/**
+ * An element with no role answers for its own words, but not for those of the controls in it.
+ * @param {Element} at
+ * @param {Element} element where the click lands
+ * @returns {Label[]}
+ */
+function looseLabels(at, element) {
+  const link = lineage(at).some((around) => controlRole(around) === 'link');
+  const labels = [{ text: attr(at, 'aria-label') ?? '', link }, { text: attr(at, 'title') ?? '', link }];
+  const isContainer = selectAll(at, 'a[href], button, input, [role=button], [role=menuitem]').length > 0;
+  if (link || isContainer) return labels;
+  const text = shownText(at);
+  if (text.length <= MAX_LABEL_LENGTH) labels.push({ text, link });
+  if (at === element || text.length <= MAX_LISTENER_TEXT) labels.push({ text: looseName(at).slice(0, MAX_LABEL_LENGTH), link });
+  return labels;
+}
+
+/**
+ * What a drop on the element lands in.
+ * @param {Element} element
+ * @returns {Label[]}
+ */
+function dropLabels(element) {
+  const zones = lineage(element).filter((at) => at === element || behaviourRole(at, false) === 'dropzone');
+  return [...activationLabels(element), ...zones.map((zone) => ({ text: describeAny(zone).n.slice(0, MAX_LABEL_LENGTH) }))];
+}
+
+/**
+ * The labels of all that a key would activate while the element has focus.
+ * @param {Element} element
+ * @param {string} key
+ * @param {boolean} chord whether Control, Alt or Meta is held
+ * @returns {Label[]}
+ */
+function keyLabels(element, key, chord) {
+  const targets = chord ? [...document.querySelectorAll('[accesskey]')].filter((keyed) => attr(keyed, 'accesskey')?.toLowerCase() === key.toLowerCase()) : [];
+  if (key === 'Enter' || key === ' ') {
+    if (!['html', 'body'].includes(tagOf(element))) targets.push(element);
+    if (key === 'Enter' || !matches(element, ':read-write')) targets.push(...referencedBy(element, 'aria-activedescendant'));
+    const submitsImplicitly = element instanceof HTMLInputElement && INPUT_ROLES[element.type] !== 'button' || element instanceof HTMLSelectElement;
+    if (key === 'Enter' && (submitsImplicitly || chord)) targets.push(...defaultButtonOf(element));
+  }
+  if (key.startsWith('Arrow') && controlRole(element) === 'radio') {
+    const group = radiosBeside(element);
+    const step = key === 'ArrowUp' || key === 'ArrowLeft' ? -1 : 1;
+    targets.push(group[(group.indexOf(element) + step + group.length) % group.length] ?? element);
+  }
+  return targets.flatMap(activationLabels);
+}
+
+/**
+ * The button that Enter in a field presses: its form's first submit button.
+ * @param {Element} field
+ */
+function defaultButtonOf(field) {
+  const form = formOf(field);
+  const buttons = [...rootOf(field).querySelectorAll('button, input[type=submit], input[type=image]')];
+  return buttons.filter((button) => isSubmitButton(button) && formOf(button) === form).slice(0, 1);
+}
+
+/**
+ * The radios of the group this one is in, itself included.
+ * @param {Element} radio
+ * @returns {Element[]}
+ */
+function radiosBeside(radio) {
+  if (radio instanceof HTMLInputElement && radio.name) {
+    return [...rootOf(radio).querySelectorAll('input')].filter((other) => other.type === 'radio' && other.name === radio.name && other.form === radio.form);
+  }
+  const group = lineage(radio).find((around) => matches(around, 'fieldset, [role=radiogroup], [role=menu]'));
+  return group ? selectAll(group, '[role=radio], [role=menuitemradio], input[type=radio]') : [radio];
+}
+
+/** @type {{stop: AbortController, missed: string, invalid: string[]} | null} */
+let armed = null;
+
+/**
+ * Until disarm, swallows a press that lands on anything but the element, and notes the fields that stop a form.
+ * @param {Element | null} element null when the input is a key
+ * @param {Partial<AimRequest>} request
+ */
+function arm(element, request) {
+  disarm();
+  const state = armed = { stop: new AbortController(), missed: '', invalid: /** @type {string[]} */ ([]) };
+  const options = { capture: true, signal: state.stop.signal };
+  addEventListener('invalid', ({ target }) => {
+    if (target instanceof Element) state.invalid.push(`'${describeAny(target).n}': ${problemOf(target)}`);
+  }, options);
+  if (!element) return;
+  let [presses, swallowing] = [0, false];
+  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu']) {
+    addEventListener(type, (event) => {
+      if (!event.isTrusted || !(event instanceof MouseEvent)) return;
+      if (type === 'pointerdown') {
+        const hit = elementAt(event.clientX, event.clientY);
+        swallowing = hit !== null && !reaches(hit, element, request);
+        if (hit && swallowing && presses === 0) state.missed = describeCover(hit, element);
+        presses++;
+      }
+      if (!swallowing) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    }, options);
+  }
+}
+
+function disarm() {
+  const state = armed;
+  armed = null;
+  state?.stop.abort();
+  return { missed: state?.missed ?? '', invalid: state?.invalid.slice(0, 10) ?? [] };
+}

@@ -1,0 +1,109 @@
+// Turns the walk's flat list of tokens into lines. The short keys are those of wire.Line.
+
+/**
+ * @typedef {{t?: string, c?: number, b?: boolean}} Part
+ * @typedef {{k?: string, l?: number, p: Part[], f?: number}} Line
+ * @typedef {{open: string, level?: number}} Opening starts lines of a kind, until its CLOSE
+ * @typedef {{line: Line}} WholeLine
+ * @typedef {string | number | Control | Opening | WholeLine} Token
+ */
+
+const BREAK = 0;
+const CELL = 1;
+const CLOSE = 2;
+
+/** A row or list item longer than this is page layout, and keeps its own lines. */
+const MAX_ONE_LINE_TOKENS = 400;
+const MAX_ONE_LINE_LENGTH = 1500;
+
+/**
+ * Joins the tokens from `start` into one line, unless they hold more structure than a line can.
+ * @param {Token[]} tokens
+ * @param {number} start
+ * @param {boolean} isRow a row also swallows the list items in its cells
+ */
+function joinIntoOneLine(tokens, start, isRow) {
+  if (tokens.length - start > MAX_ONE_LINE_TOKENS) return false;
+  let length = 0;
+  for (let i = start; i < tokens.length; i++) {
+    const token = tokens[i];
+    if (typeof token === 'string') length += token.length;
+    else if (typeof token === 'object' && !('i' in token) && !(isRow && 'open' in token && token.open === 'item')) return false;
+  }
+  if (length > MAX_ONE_LINE_LENGTH) return false;
+  for (let i = start; i < tokens.length; i++) {
+    const token = tokens[i];
+    if (token === BREAK || token === CLOSE || typeof token === 'object' && 'open' in token) tokens[i] = ' ';
+  }
+  return true;
+}
+
+/**
+ * @param {Token[]} tokens
+ * @returns {Line[]}
+ */
+function assembleLines(tokens) {
+  /** @type {Line[]} */
+  const lines = [];
+  /** @type {Opening[]} */
+  const openings = [];
+  /** @type {Part[]} */
+  let parts = [];
+  let text = '';
+
+  const endText = () => {
+    const tidy = openings.at(-1)?.open === 'code' ? text.trimEnd() : squeeze(text);
+    if (tidy) parts.push({ t: tidy });
+    text = '';
+  };
+  const endLine = () => {
+    endText();
+    while (parts.at(-1)?.b) parts.pop();
+    const opening = openings.findLast(({ open }) => open === 'alert' || open === 'error') ?? openings.at(-1);
+    if (parts.length > 0) lines.push({ k: opening?.open || undefined, l: opening?.level, p: parts });
+    parts = [];
+  };
+
+  for (const token of tokens) {
+    if (typeof token === 'string') {
+      text += token;
+    } else if (token === CELL && openings.at(-1)?.open === 'row') {
+      endText();
+      parts.push({ b: true });
+    } else if (typeof token === 'object' && 'i' in token) {
+      endText();
+      parts.push({ c: token.i });
+    } else {
+      endLine();
+      if (token === CLOSE) openings.pop();
+      else if (typeof token === 'object' && 'open' in token) openings.push(token);
+      else if (typeof token === 'object') lines.push(token.line);
+    }
+  }
+  endLine();
+  return lines;
+}
+
+/**
+ * Names the controls that nothing nearby names: by their heading, then by their position.
+ * @param {Line[]} lines
+ * @param {Control[]} controls
+ */
+function nameByPlace(lines, controls) {
+  const nameless = new Map(controls.filter((control) => !control.n).map((control) => [control.i, control]));
+  if (nameless.size === 0) return;
+  let heading = '';
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const line of lines) {
+    if (line.k === 'heading') heading = line.p.map((part) => part.t ?? '').join(' ').trim().slice(0, MAX_NEARBY_LENGTH);
+    for (const part of line.p) {
+      const control = nameless.get(part.c ?? 0);
+      if (!control) continue;
+      const count = (counts.get(control.r + heading) ?? 0) + 1;
+      counts.set(control.r + heading, count);
+      if (heading) control.n = count === 1 ? heading : `${heading} ${count}`;
+      else control.n = control.fn ?? `${control.r} ${count}`;
+    }
+  }
+}

@@ -1,0 +1,331 @@
+// The walk that reads a document in order, text and controls together.
+
+const MAX_DEPTH = 800;
+const MAX_TOKENS = 2000000;
+const MAX_TEXT_LENGTH = 8000000;
+/** A control with more text than this has its content listed after it too. */
+const MAX_LABEL_LENGTH = 100;
+/** An element that only has a listener is a container, not a control, past this much text. */
+const MAX_LISTENER_TEXT = 300;
+const ERROR_CLASS = /(?:^|[\s_-])(?:errors?|errorlist|invalid-feedback|(?:alert|text)-danger)(?:$|[\s_-])/i;
+const UNREAD_TAGS = new Set([...UNSPOKEN_TAGS, 'meta', 'link', 'option', 'optgroup', 'audio', 'video', 'symbol']);
+
+/**
+ * What an element inherits from those around it.
+ * @typedef {object} Surroundings
+ * @property {boolean} [silent] text is not shown, or is already in a control's name
+ * @property {boolean} [aside] out of sight until hovered or focused
+ * @property {boolean} [revealed] visibility is hidden, but hover or focus changes that
+ * @property {string} [clipped] the position of the collapsed box around it
+ * @property {boolean} [ariaHidden]
+ * @property {boolean} [inert]
+ * @property {boolean} [pointer] the pointer cursor is inherited
+ * @property {boolean} [inControl]
+ * @property {boolean} [preformatted]
+ */
+
+class Reading {
+  /** @type {Token[]} */
+  tokens = [];
+  /** @type {{element: Element, start: number, end: number} | null} */
+  modal = null;
+  controlCount = 0;
+  textLength = 0;
+  depth = 0;
+  cut = false;
+  revealsOnHover = hoverRevealTest();
+
+  /**
+   * @param {Element} element
+   * @param {Surroundings} outer
+   * @param {boolean} [sideBySide] its parent lays it out in a row
+   */
+  walk(element, outer, sideBySide = false) {
+    const tag = tagOf(element);
+    if (UNREAD_TAGS.has(tag)) return;
+    if (this.depth > MAX_DEPTH || this.tokens.length > MAX_TOKENS || this.textLength > MAX_TEXT_LENGTH) {
+      this.cut = true;
+      return;
+    }
+    const style = getComputedStyle(element);
+    const display = style.display;
+    const around = this.surroundings(element, style, outer);
+    if (!around) {
+      if (tag === 'input' && standInFor(element)) this.addControl(describeControl(element, controlRole(element)));
+      if (tag === 'map') for (const area of selectAll(element, 'area[href]')) this.addControl(describeControl(area, 'link'));
+      return;
+    }
+    const flows = display === 'inline' || display === 'contents';
+    const isCell = display === 'table-cell' || /^(?:(?:grid)?cell|(?:column|row)header)$/.test(explicitRole(element));
+    const edge = flows ? '' : isCell || sideBySide || display.startsWith('inline') ? ' ' : BREAK;
+    if (tag === 'br') this.tokens.push(BREAK);
+    else if (edge !== '') this.tokens.push(edge);
+    this.depth++;
+    this.structure(element, style, around);
+    this.depth--;
+    if (isCell) this.tokens.push(CELL);
+    else if (edge !== '') this.tokens.push(edge);
+  }
+
+  /**
+   * Works out how far an element can be seen; null when it cannot be at all.
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {Surroundings} outer
+   * @returns {Surroundings | null}
+   */
+  surroundings(element, style, outer) {
+    let around = outer;
+    const position = style.position;
+    if (around.clipped && (position === 'fixed' || position === 'absolute' && around.clipped === 'static')) around = { ...around, clipped: '' };
+    if (style.display === 'none') {
+      if (!this.revealsOnHover(element)) return null;
+      around = { ...around, aside: true };
+    } else if (style.contentVisibility === 'hidden') {
+      return null;
+    } else if (style.visibility !== 'visible' && !around.revealed && this.revealsOnHover(element)) {
+      around = { ...around, aside: true, revealed: true };
+    } else if (!around.aside) {
+      if (isScreenReaderOnly(element, style) || isOffPage(element, style)) {
+        around = { ...around, aside: true };
+      } else if (isCollapsed(element, style)) {
+        around = this.revealsOnHover(element) ? { ...around, aside: true } : { ...around, clipped: position };
+      } else if (style.opacity === '0' && rectOf(element).top < innerHeight) { // further down it may be waiting to fade in
+        if (style.pointerEvents === 'none' && !this.revealsOnHover(element)) return null;
+        around = { ...around, aside: true };
+      }
+    }
+    if (attr(element, 'aria-hidden') === 'true') around = { ...around, ariaHidden: true };
+    if (attr(element, 'inert') !== null) around = { ...around, inert: true };
+    return around.aside && around.ariaHidden ? null : around;
+  }
+
+  /**
+   * Wraps an element's content in the kind of line it makes.
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {Surroundings} around
+   */
+  structure(element, style, around) {
+    const { tokens } = this;
+    const kind = lineKind(element, style);
+    if (!kind) return this.content(element, style, around);
+    const start = tokens.length;
+    if (kind === 'dialog') return this.dialog(element, style, around);
+    /** @type {Opening} */
+    const opening = { open: kind };
+    if (kind === 'heading') opening.level = Number(attr(element, 'aria-level')) || Number(tagOf(element)[1]) || 2;
+    tokens.push(opening);
+    const [controls, length] = [this.controlCount, this.textLength];
+    this.content(element, style, kind === 'code' ? { ...around, preformatted: true } : around);
+    if (kind === 'error' && (this.textLength - length > MAX_LISTENER_TEXT || this.controlCount - controls > 1 || selectAll(element, 'input, select, textarea').length > 0)) {
+      tokens[start] = ''; // the class marks a part of the page that has an error, not the message
+      return;
+    }
+    if (kind !== 'code' && !joinIntoOneLine(tokens, start + 1, kind === 'row') && kind === 'row') opening.open = '';
+    tokens.push(CLOSE);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {Surroundings} around
+   */
+  dialog(element, style, around) {
+    const start = this.tokens.length;
+    const before = this.controlCount + this.textLength;
+    this.tokens.push({ line: { k: 'dialog', p: [{ t: accessibleName(element, 'listbox') }] } });
+    this.content(element, style, around);
+    if (this.controlCount + this.textLength === before) this.tokens.length = start;
+    else if (!around.aside && isModal(element) && (!this.modal || isOnTop(element))) this.modal = { element, start, end: this.tokens.length };
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {Surroundings} outer
+   */
+  content(element, style, outer) {
+    const shown = (style.visibility === 'visible' || Boolean(outer.revealed)) && !outer.clipped;
+    const pointer = style.cursor === 'pointer';
+    const around = pointer === Boolean(outer.pointer) ? outer : { ...outer, pointer };
+    if (!shown || outer.inert) {
+      if (!outer.inert && standInFor(element)) this.addControl(describeControl(element, controlRole(element)));
+      return this.children(element, style, around, shown);
+    }
+    if (element instanceof HTMLIFrameElement || tagOf(element) === 'frame') return this.frame(element, around);
+    const role = controlRole(element);
+    if (role) return this.control(element, style, around, role);
+    const behaviour = outer.inControl ? '' : behaviourRole(element, pointer && !outer.pointer);
+    if (behaviour) return this.looseControl(element, style, around, behaviour);
+    if (element instanceof HTMLImageElement && element.alt.trim()) this.addText(` (image: ${element.alt}) `, around);
+    this.children(element, style, namesItsControl(element) ? { ...around, silent: true, inControl: true } : around, true);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {Surroundings} around
+   * @param {boolean} shown
+   */
+  children(element, style, around, shown) {
+    if (['textarea', 'select', 'canvas', 'iframe', 'object'].includes(tagOf(element))) return;
+    const root = shadowOf(element);
+    if (root) watchRoot(root);
+    const sideBySide = style.display.endsWith('flex') && style.flexDirection.startsWith('row');
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) this.walk(child, around, sideBySide);
+      else if (shown && child instanceof Text) this.addText(child.data, around);
+    }
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {Surroundings} around
+   * @param {string} role
+   */
+  control(element, style, around, role) {
+    const control = describeControl(element, role);
+    const isLong = (control.t ?? control.n).length > MAX_LABEL_LENGTH && !control.in;
+    if (isLong) control.n = looseName(element) || control.n;
+    this.addControl(control);
+    if (control.in === 'editor' || !shadowOf(element) && element.childElementCount === 0 && !isLong) return;
+    this.children(element, style, { ...around, inControl: true, silent: !isLong }, true);
+  }
+
+  /**
+   * An element with no role is a control if it is one thing, not a container that listens for its content.
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {Surroundings} around
+   * @param {string} role
+   */
+  looseControl(element, style, around, role) {
+    const { tokens } = this;
+    const [start, controls, length] = [tokens.length, this.controlCount, this.textLength];
+    tokens.push('');
+    this.children(element, style, around, true);
+    const [inner, text] = [this.controlCount - controls, this.textLength - length];
+    const onlyListens = !around.pointer && (role === 'clickable' || role === 'hoverable');
+    if (onlyListens && (text > MAX_LISTENER_TEXT || inner > 0 && !matches(element, 'tr, li, article'))) return;
+    if (inner > 0 && text === 0 && role !== 'dropzone' && role !== 'draggable') return;
+    const { width, height } = rectOf(element);
+    if (text === 0 && (around.aside || width < 2 || height < 2)) return;
+    const whole = looseName(element);
+    const ownText = () => squeeze(tokens.slice(start).map((token) => (typeof token === 'string' ? token : ' ')).join(''));
+    const name = inner > 0 && whole === accessibleName(element, role) ? squeeze(attr(element, 'aria-label') ?? '') || ownText() : whole;
+    const saysItAll = inner === 0 && name.length <= MAX_LABEL_LENGTH && name.includes(ownText()) && !tokens.slice(start).some((token) => typeof token === 'object' && 'line' in token);
+    if (saysItAll) tokens.length = start + 1;
+    tokens[start] = describeControl(element, role, name.slice(0, MAX_LABEL_LENGTH));
+    this.controlCount++;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Surroundings} around
+   */
+  frame(element, around) {
+    const { width, height } = rectOf(element);
+    if (around.aside || width < 2 || height < 2) return;
+    const name = squeeze(attr(element, 'aria-label') || attr(element, 'title') || attr(element, 'name') || '');
+    this.tokens.push({ line: { k: 'frame', p: [{ t: name.slice(0, MAX_NEARBY_LENGTH) }], f: idOf(element) } });
+    this.controlCount++;
+  }
+
+  /** @param {Control} control */
+  addControl(control) {
+    this.tokens.push(control);
+    this.controlCount++;
+  }
+
+  /**
+   * @param {string} text
+   * @param {Surroundings} around
+   */
+  addText(text, around) {
+    if (around.silent || around.aside) return;
+    const kept = text.slice(0, Math.max(0, MAX_TEXT_LENGTH - this.textLength));
+    this.cut ||= kept.length < text.length;
+    this.textLength += kept.trim().length;
+    if (!around.preformatted) this.tokens.push(kept);
+    else kept.split('\n').forEach((line, i) => this.tokens.push(i > 0 ? BREAK : '', line));
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function lineKind(element, style) {
+  const role = explicitRole(element) || tagOf(element);
+  if (role === 'heading' || /^h[1-6]$/.test(role)) return 'heading';
+  if (role === 'row' || role === 'tr' || style.display === 'table-row') return 'row';
+  if (role === 'dialog' || role === 'alertdialog') return 'dialog';
+  if (role === 'alert') return 'alert';
+  if (ERROR_CLASS.test(attr(element, 'class') ?? '') && !controlRole(element)) return 'error';
+  if (role === 'listitem' || role === 'li' && style.display !== 'inline') return 'item';
+  return role === 'pre' ? 'code' : '';
+}
+
+/**
+ * A label whose words are its control's name need not be read twice.
+ * @param {Element} element
+ */
+function namesItsControl(element) {
+  const control = element instanceof HTMLLabelElement ? element.control : null;
+  if (!control || !controlRole(control) || attr(control, 'aria-label') || attr(control, 'aria-labelledby')) return false;
+  return (isRendered(control) || standInFor(control) !== null) && shownText(element).length <= MAX_LABEL_LENGTH;
+}
+
+/**
+ * A dialog is modal if it says so, or if it and its backdrop cover the window's corners.
+ * @param {Element} dialog
+ */
+function isModal(dialog) {
+  if (matches(dialog, ':modal, [aria-modal=true]')) return true;
+  const corners = [elementAt(2, 2), elementAt(innerWidth - 20, innerHeight - 20)];
+  return corners[0] !== null && corners[0] === corners[1] && getComputedStyle(corners[0]).position === 'fixed' && isOnTop(dialog);
+}
+
+/** @param {Element} element */
+function isOnTop(element) {
+  const { left, top, width, height } = rectOf(element);
+  const hit = elementAt(left + width / 2, Math.max(0, top) + Math.min(height, innerHeight) / 2);
+  return hit !== null && lineage(hit).includes(element);
+}
+
+/**
+ * Reads an element and all in it. An open modal dialog's lines come first.
+ * @param {Element | null} root
+ */
+function readFrom(root) {
+  const reading = new Reading();
+  if (root) reading.walk(root, {});
+  const { tokens, modal } = reading;
+  const controls = /** @type {Control[]} */ (tokens.filter((token) => typeof token === 'object' && 'i' in token));
+  const leading = modal ? assembleLines(tokens.splice(modal.start, modal.end - modal.start, BREAK)) : [];
+  const lines = leading.concat(assembleLines(tokens));
+  nameByPlace(lines, controls);
+  return { title: titleOf(document).slice(0, MAX_NAME_LENGTH), modal: leading.length, lines, controls, cut: reading.cut };
+}
+
+/**
+ * Reads what a control holds, or else the row, form or section around it.
+ * @param {Element} element
+ */
+function readWithin(element) {
+  const control = describeAny(element);
+  const held = element instanceof HTMLSelectElement ? optionsOf(element).map(optionLabel) :
+    (control.v ?? '').length > MAX_LABEL_LENGTH ? control.v?.split('\n') : undefined;
+  if (held) {
+    const lines = [{ p: [{ c: control.i }] }, ...held.map((t) => ({ k: 'code', p: [{ t }] }))];
+    return { title: titleOf(document), lines, controls: [control] };
+  }
+  const sections = 'tr, li, form, fieldset, dialog, section, article, nav, aside, main, header, footer, body, ' +
+    '[role=row], [role=dialog], [role=menu], [role=listbox], [role=group], [role=region], [role=tabpanel], [role=toolbar]';
+  const holdsMore = (/** @type {Element} */ around) => shownText(around) !== shownText(element) || selectAll(around, 'input, select, textarea').length > 1;
+  const isContainer = !CONTROL_ROLES.has(control.r) && selectAll(element, 'a, button, input, select').length > 0;
+  const around = isContainer ? element : lineage(element).find((at) => matches(at, sections) && (at === element || holdsMore(at)));
+  return readFrom(around ?? documentElementOf(document));
+}

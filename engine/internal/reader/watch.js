@@ -1,0 +1,82 @@
+// Tells the engine when the document has stopped changing, and when it changes again.
+
+/** A node that changes this often, each time within the gap of the last, is a clock or an animation. */
+const RESTLESS_CHANGES = 6;
+const RESTLESS_GAP_MS = 1500;
+/** An animation with longer to run than this is decoration, not something arriving. */
+const MAX_PASSING_MS = 700;
+/** Frames stop in a window that is out of sight. */
+const FRAME_FALLBACK_MS = 60;
+
+let changeCount = 0;
+/** @type {Set<() => void>} */
+const changeWaiters = new Set();
+/** @type {WeakMap<Node, {count: number, at: number}>} */
+const recentChanges = new WeakMap();
+/** @type {WeakSet<Node>} */
+const watchedRoots = new WeakSet();
+
+const changeObserver = new MutationObserver((records) => {
+  const now = performance.now();
+  for (const { target } of records.slice(0, 200)) {
+    const recent = recentChanges.get(target);
+    if (recent?.at === now) continue;
+    const count = recent && now - recent.at < RESTLESS_GAP_MS ? recent.count + 1 : 1;
+    recentChanges.set(target, { count, at: now });
+    if (count < RESTLESS_CHANGES) changeCount++;
+  }
+  for (const wake of changeWaiters) wake();
+});
+
+/** @param {Node} root */
+function watchRoot(root) {
+  if (watchedRoots.has(root)) return;
+  watchedRoots.add(root);
+  changeObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+
+/** Timers never fire in a document whose scripts are switched off. */
+const timersRun = () => !matchMedia('(scripting: none)').matches;
+
+/**
+ * An animation that is about to end and moves, sizes or fades something.
+ * @param {Animation} animation
+ */
+function isPassing(animation) {
+  const { effect } = animation;
+  if (animation.playState !== 'running' || !(effect instanceof KeyframeEffect)) return false;
+  if (Number(effect.getComputedTiming().endTime) - Number(animation.currentTime) > MAX_PASSING_MS) return false;
+  return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) =>
+    /^(?:transform|translate|scale|opacity|visibility|top|left|right|bottom|margin|(?:max)?(?:height|width)|gridTemplate)/i.test(property)));
+}
+
+/** Waits for a frame and the timers due with it, and says whether the document was still meanwhile. */
+async function nextFrame() {
+  const before = changeCount;
+  if (timersRun()) {
+    await new Promise((done) => {
+      requestAnimationFrame(done);
+      setTimeout(done, FRAME_FALLBACK_MS);
+    });
+    await new Promise((done) => setTimeout(done));
+  }
+  return { changes: changeCount, still: changeCount === before && !document.getAnimations().some(isPassing) };
+}
+
+/**
+ * Waits until the count of changes passes `seen` or anything changes, at most `ms`.
+ * @param {number} seen
+ * @param {number} ms
+ * @returns {Promise<number> | number}
+ */
+function nextChange(seen, ms) {
+  if (changeCount > seen || !timersRun()) return changeCount;
+  return new Promise((done) => {
+    const wake = () => {
+      changeWaiters.delete(wake);
+      done(changeCount);
+    };
+    changeWaiters.add(wake);
+    setTimeout(wake, ms);
+  });
+}

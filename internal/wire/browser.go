@@ -1,0 +1,94 @@
+package wire
+
+import (
+	"time"
+
+	"github.com/theseus/theseus/profiles"
+)
+
+// What the host can ask of the browser. The engine runs these one at a time.
+const (
+	// Configure is the first call of a session. It returns once the browser is up.
+	Configure Method[Setup, None] = "configure"
+	// Confine sets the boundary. Until then a tab may go anywhere, as a sign-in does.
+	Confine Method[Confinement, None] = "confine"
+	// Read reads the current tab, or with an index the part around that control.
+	Read Method[int, Page] = "read"
+	// Visible returns the text a person could see in the current tab, our own pages left out.
+	Visible Method[None, string] = "visible"
+	// Locate numbers the elements whose whole text is the given one, controls or not.
+	Locate Method[string, []Control] = "locate"
+	// Act does an action, waits for the page to settle and reads it.
+	Act Method[Action, Outcome] = "act"
+	// AwaitChange returns when the page may have changed, or after the given time.
+	AwaitChange Method[time.Duration, None] = "await-change"
+	// Settle waits for loading to end, wherever the tab is, and says where that is.
+	Settle Method[None, Location] = "settle"
+	// ListTabs lists the open tabs in the order they opened.
+	ListTabs Method[None, []Tab] = "tabs"
+	// Capture takes a screenshot.
+	Capture Method[Framing, Picture] = "capture"
+	// Logs returns the entries still kept that came after the given [LogEntry.Seq].
+	Logs Method[int, []LogEntry] = "logs"
+)
+
+// Download carries a finished download to the host, under the name the site suggested.
+const Download Stream[string] = "download"
+
+// Size caps on files that cross the link.
+const (
+	MaxDownloadBytes = 100 << 20
+	MaxUploadBytes   = 32 << 20
+)
+
+// A Setup is all the engine is told about a session.
+type Setup struct {
+	Policy profiles.Policy `json:"policy"`
+	Verbs  profiles.Verbs  `json:"verbs"`
+	Width  int             `json:"width"`
+	Height int             `json:"height"`
+	// NavigationTimeout bounds the wait for a server's answer to a navigation.
+	NavigationTimeout time.Duration `json:"navigation_timeout"`
+	// ExtraSettle is added to the wait after each action.
+	ExtraSettle time.Duration `json:"extra_settle"`
+	// ReadOnly fakes every action that could activate a control.
+	ReadOnly bool `json:"read_only"`
+}
+
+// A Confinement says where tabs may go, and the page to go back to when one is found elsewhere.
+type Confinement struct {
+	Boundary profiles.Boundary `json:"boundary"`
+	Home     string            `json:"home"`
+}
+
+// A Location is where the current tab is.
+type Location struct {
+	URL    string `json:"url"`
+	Inside bool   `json:"inside,omitempty"`
+	// Ours is the [OurPageHeader] of a page the gate made.
+	Ours string `json:"ours,omitempty"`
+}
+
+// A Tab is an open tab. Its number is never used twice.
+type Tab struct {
+	Number  int    `json:"number"`
+	URL     string `json:"url"`
+	Title   string `json:"title,omitempty"`
+	Current bool   `json:"current,omitempty"`
+}
+
+// A Framing says what a screenshot shows.
+type Framing struct {
+	FullPage bool `json:"full_page,omitempty"`
+	// Small asks for a compact JPEG, for a report.
+	Small bool `json:"small,omitempty"`
+}
+
+// A Picture is a screenshot.
+type Picture struct {
+	Data []byte `json:"data"`
+	// Scale is below 1 when the picture was shrunk.
+	Scale float64 `json:"scale"`
+	// Cut is true when the page is taller than one picture can be.
+	Cut bool `json:"cut,omitempty"`
+}
