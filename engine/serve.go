@@ -1,9 +1,35 @@
 package engine
 
-import "github.com/theseus/theseus/internal/wire"
+import (
+	"context"
+	"fmt"
 
-// serve answers the host until the link closes.
-func serve(link *wire.Link, _ options) error {
+	"github.com/theseus/theseus/engine/internal/browser"
+	"github.com/theseus/theseus/engine/internal/gate"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+// serve starts the gate and the browser behind it, and answers the host until the link closes.
+// The browser starts before the host has said anything: until then the gate refuses everything.
+func serve(link *wire.Link, opts options) error {
+	g, err := gate.Listen(link)
+	if err != nil {
+		return fmt.Errorf("start the gate: %w", err)
+	}
+	defer g.Close()
+	b, err := browser.Launch(link, browser.Config{
+		Path: opts.browserPath, ScratchDir: opts.scratchDir, Proxy: g.Addr(), ProxyKey: g.SPKI(), NoSandbox: opts.noSandbox,
+	})
+	if err != nil {
+		return err
+	}
+	defer b.Close()
+
+	wire.Configure.Handle(link, func(ctx context.Context, setup wire.Setup) (wire.None, error) {
+		g.SetPolicy(setup.Policy)
+		return wire.None{}, b.Configure(ctx, setup)
+	})
+	b.Serve()
 	link.Serve()
 	return nil
 }

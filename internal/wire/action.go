@@ -71,7 +71,11 @@ type Outcome struct {
 	Invalid []string `json:"invalid,omitempty"`
 	// Remarks are whole sentences for the agent. They may quote the page.
 	Remarks []string `json:"remarks,omitempty"`
+	// Errors are those that the page's scripts did not catch, since the last action.
+	Errors []LogEntry `json:"errors,omitempty"`
 	Tabs    int      `json:"tabs"`
+	// OpenedTab is true when the current tab is one that the action opened.
+	OpenedTab bool `json:"opened_tab,omitempty"`
 }
 
 // A Dialog is an open alert, confirm, prompt or beforeunload.

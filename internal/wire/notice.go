@@ -19,8 +19,6 @@ const (
 	NoticeDialog NoticeKind = "dialog"
 	// NoticeDownload: a download was stopped, as Text says.
 	NoticeDownload NoticeKind = "download"
-	// NoticeMemory: the browser reached the session's memory limit.
-	NoticeMemory NoticeKind = "memory"
 )
 
 // A Notice is news from the browser. Its text may quote the page.

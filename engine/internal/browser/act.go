@@ -125,6 +125,7 @@ func (a *action) conclude() (stopped string) {
 		a.remark("That asks for a file: use upload on it.")
 	}
 	a.outcome.Location, a.outcome.Tabs, a.outcome.Dialog = b.locationLocked(), len(b.openTabsLocked()), b.openDialogLocked()
+	a.outcome.OpenedTab, a.outcome.Errors = b.current.number > a.tabsBefore, b.logs.takeErrorsLocked()
 	return a.stopped
 }
 

@@ -91,7 +91,6 @@ func (b *Browser) run() {
 			b.update(func() { handle(event) })
 		}
 	})
-	b.noteMemoryKill()
 	b.update(func() { b.exited = true })
 }
 

@@ -44,7 +44,7 @@ func (c Config) flags() []string {
 		"--proxy-server=http://" + c.Proxy, "--proxy-bypass-list=<-loopback>",
 		"--ignore-certificate-errors-spki-list=" + c.ProxyKey,
 		// Where the browser has a network after all, these keep it on the proxy.
-		"--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 
 		"--site-per-process", "--disable-gpu", "--disable-dev-shm-usage", "--mute-audio", "--hide-scrollbars",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",

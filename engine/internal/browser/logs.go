@@ -29,6 +29,8 @@ type logBook struct {
 	seq              int
 	console, network []wire.LogEntry
 	lastFaked        time.Time
+	// reported is the entry up to which errors have been given to the host.
+	reported int
 
 	burstBegan time.Time
 	burst      int
@@ -47,6 +49,16 @@ func (l *logBook) addRequestLocked(r *request, failure string) {
 	l.addLocked(&l.network, wire.LogEntry{
 		Kind: wire.LogNetwork, Level: strings.ToLower(string(r.kind)), Method: r.method, URL: r.url, Status: r.status, Text: failure, Faked: r.faked,
 	})
+}
+
+func (l *logBook) takeErrorsLocked() (uncaught []wire.LogEntry) {
+	for _, entry := range l.console {
+		if entry.Seq > l.reported && entry.Kind == wire.LogException {
+			uncaught = append(uncaught, entry)
+		}
+	}
+	l.reported = l.seq
+	return uncaught
 }
 
 // newDocumentLocked follows the console again after a flood.

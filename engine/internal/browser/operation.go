@@ -62,7 +62,6 @@ func (b *Browser) explain(ctx context.Context, err error) error {
 	t := b.currentTab()
 	switch {
 	case errors.Is(err, cdp.ErrClosed):
-		b.noteMemoryKill()
 		return wire.Faultf(wire.FaultGone, "the browser has exited")
 	case errors.Is(err, errDialog):
 		return b.dialogFault()
@@ -77,7 +76,6 @@ func (b *Browser) explain(ctx context.Context, err error) error {
 		}
 		return wire.Faultf(wire.FaultPage, "the page's script was stuck and would not stop; %s", b.revive(ctx, t))
 	case errors.Is(err, errCrashed):
-		b.noteMemoryKill()
 		return wire.Faultf(wire.FaultPage, "the tab crashed; %s", b.revive(ctx, t))
 	case errors.Is(err, errGone), errors.Is(err, cdp.ErrDetached):
 		return wire.Faultf(wire.FaultTarget, "the page changed in the middle of the call; call read_page to see where it is now")

@@ -1,0 +1,278 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/sandbox"
+)
+
+const (
+	// callTimeout has every call answered before a client gives up on it, at 60 s.
+	callTimeout = 55 * time.Second
+	// maxMessage is how many characters of a message that quotes the page are kept.
+	maxMessage = 700
+	// maxStrikes is how many refusals of one kind end a run.
+	maxStrikes = 3
+	// deathPatience is how long the sandbox has to say that a crash was its memory limit.
+	deathPatience = time.Second
+)
+
+// A reply is a result being put together.
+type reply struct {
+	// headline says what was done. body quotes the page, and gets the notice that says so.
+	headline, body string
+	result         Result
+	trace          record.Call
+}
+
+// Do runs one call within the session's limits, and records it.
+func (s *Session) Do(ctx context.Context, call Call) Result {
+	switch call.(type) {
+	case SessionEnd:
+		s.End()
+		return s.aside(s.describeEnd(), nil)
+	case SessionStatus:
+		return s.aside(s.describeStatus(), nil)
+	}
+	if err := checkLengths(call); err != nil {
+		return s.aside("", err)
+	}
+	ctx, leave, err := s.takeTurn(ctx)
+	if err != nil {
+		return s.aside("", err)
+	}
+	defer leave()
+
+	began, r := time.Now(), &reply{}
+	if err = s.spendTurn(); err == nil {
+		limited, cancel := context.WithTimeout(ctx, s.browserTimeLeft())
+		err = s.judge(s.performInside(limited, call, r))
+		cancel()
+		s.spendTime(time.Since(began))
+	}
+	return s.deliver(call, r, err, began)
+}
+
+// timeoutOf is how long a call may take: longer than usual if the user allows a navigation more.
+func timeoutOf(settings profiles.Settings) time.Duration {
+	const afterNavigation = 20 * time.Second
+	return max(callTimeout, settings.Timeout+afterNavigation)
+}
+
+// takeTurn waits for the calls before this one. The context it returns ends with the run.
+func (s *Session) takeTurn(ctx context.Context) (_ context.Context, leave func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeoutOf(s.options.Settings))
+	select {
+	case s.turn <- struct{}{}:
+	case <-ctx.Done():
+		cancel()
+		return nil, nil, errors.New("the call was not run, as earlier ones were still running; send calls one at a time")
+	}
+	if outcome, reason := s.ending(); outcome != "" {
+		cancel()
+		<-s.turn
+		return nil, nil, fmt.Errorf("the run has ended (%s); session_end gives its summary", strings.TrimSuffix(string(outcome)+": "+view.Safe(reason), ": "))
+	}
+	s.idle.Stop()
+	unhook := context.AfterFunc(s.life, cancel)
+	return ctx, func() {
+		unhook()
+		cancel()
+		s.leaveTurn()
+	}, nil
+}
+
+// leaveTurn closes a run that has ended, and otherwise starts to count its idle time.
+func (s *Session) leaveTurn() {
+	defer func() { <-s.turn }()
+	if outcome, _ := s.ending(); outcome != "" {
+		s.closeInTurn()
+	} else {
+		s.idle.Reset(s.plan.Limits.Idle)
+	}
+}
+
+// performInside runs a call, and first brings back a page that has left the boundary by itself.
+func (s *Session) performInside(ctx context.Context, call Call, r *reply) error {
+	err := s.perform(ctx, call, r)
+	if wire.KindOf(err) != wire.FaultOutside {
+		return err
+	}
+	*r = reply{}
+	if err := s.returnInside(ctx); err != nil {
+		return err
+	}
+	switch call.(type) {
+	case ReadPage, GetText, Screenshot, InspectError, WaitFor, AssertState:
+		return s.perform(ctx, call, r)
+	}
+	// The agent meant the action for the page it last saw.
+	return errors.Join(s.showChanges(ctx, r), wire.Faultf(wire.FaultPage, "the page had moved, so nothing was done; try again on the page as it is now"))
+}
+
+func (s *Session) perform(ctx context.Context, call Call, r *reply) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error in %s: %v", call.Tool(), cause)
+		}
+	}()
+	if tool, ok := call.(performer); ok {
+		return tool.perform(ctx, s, r)
+	}
+	return wire.Faultf(wire.FaultInput, "%s cannot be called in a running session", call.Tool())
+}
+
+// A performer is a call that uses a turn.
+type performer interface {
+	perform(ctx context.Context, s *Session, r *reply) error
+}
+
+// judge counts a refusal as a strike, and ends the run if the browser is gone.
+func (s *Session) judge(err error) error {
+	kind := wire.KindOf(err)
+	switch {
+	case kind == wire.FaultBoundary || kind == wire.FaultForbidden:
+		s.run.AddRefusal(string(kind), s.explain(err))
+		if s.options.Kind == KindExplore { // it cannot foresee where every button leads, and is stopped each time all the same
+			return err
+		}
+		s.strikes[kind]++
+		outcome, what := record.OutcomeForbiddenActions, "Forbidden action"
+		if kind == wire.FaultBoundary {
+			outcome, what = record.OutcomeBoundaryViolations, "Boundary violation"
+		}
+		s.news.add("%s %d of %d.", what, s.strikes[kind], maxStrikes)
+		if s.strikes[kind] >= maxStrikes {
+			if s.options.lockout != nil {
+				s.options.lockout.engage(outcome)
+			}
+			s.conclude(outcome, fmt.Sprintf("a guard refused %d actions", maxStrikes))
+		}
+	case errors.Is(err, wire.ErrClosed):
+		s.conclude(s.deathOf(s.sandbox.Err()))
+	case kind == wire.FaultGone:
+		var cause error
+		select {
+		case <-s.sandbox.OutOfMemory():
+			cause = sandbox.ErrMemoryLimit
+		case <-time.After(deathPatience):
+		}
+		s.conclude(s.deathOf(cause))
+	}
+	return err
+}
+
+// deliver turns a reply into the result, records it and charges its tokens.
+func (s *Session) deliver(call Call, r *reply, err error, began time.Time) Result {
+	var lines []string
+	if err != nil {
+		r.result.Failed, r.result.Fault, r.headline = true, wire.KindOf(err), "Error: "+s.explain(err)
+	}
+	if r.headline != "" {
+		lines = append(lines, r.headline)
+	}
+	news, writes := s.news.take()
+	lines, r.result.Writes = append(lines, news...), writes
+	if r.body != "" {
+		lines = append(lines, r.body, view.Untrusted)
+	}
+	s.spendTokens(view.Tokens(strings.Join(lines, "\n")), r.result.Image != nil)
+
+	trace := r.trace
+	trace.At, trace.DurationMS = began, time.Since(began).Milliseconds()
+	trace.Tool, trace.Args = call.Tool(), s.maskArgs(record.ArgsOf(call))
+	trace.Result, trace.Failed, trace.Fault = s.mask(strings.Join(lines, "\n")), r.result.Failed, string(r.result.Fault)
+	if s.seen != nil {
+		trace.URL = s.seen.Page.URL
+	}
+	if err := s.run.AddCall(trace); err != nil {
+		lines = append(lines, view.News+"This call could not be recorded: "+view.Safe(err.Error())+".")
+	}
+	if outcome, reason := s.ending(); outcome != "" && reason != "" && outcome != record.OutcomeGaveUp {
+		lines = append(lines, fmt.Sprintf("%sThe run has ended (%s): %s.", view.News, outcome, view.Safe(reason)))
+	}
+	return s.sign(r.result, lines)
+}
+
+// aside is the result of a call that uses no turn.
+func (s *Session) aside(text string, err error) Result {
+	if err != nil {
+		return s.sign(Result{Failed: true, Fault: wire.KindOf(err)}, []string{"Error: " + s.explain(err)})
+	}
+	news, writes := s.news.take()
+	return s.sign(Result{Writes: writes}, append([]string{text}, news...))
+}
+
+// sign ends a result with the status line.
+func (s *Session) sign(result Result, lines []string) Result {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	result.Outcome, result.Caveats = s.outcome, s.caveats
+	result.Text = strings.ToValidUTF8(s.mask(strings.Join(append(lines, s.statusLineLocked()), "\n")), "\uFFFD")
+	return result
+}
+
+func (s *Session) maskArgs(args map[string]any) map[string]any {
+	for name, value := range args {
+		if text, ok := value.(string); ok {
+			args[name] = s.mask(text)
+		}
+	}
+	return args
+}
+
+// A trustedError is one that this package wrote, with any page text in it already made safe.
+type trustedError struct{ *wire.Fault }
+
+func (e trustedError) Unwrap() error { return e.Fault }
+
+func failf(kind wire.FaultKind, format string, args ...any) error {
+	return trustedError{wire.Faultf(kind, format, args...)}
+}
+
+// distrust makes an error of the engine's safe to show. Only the given control numbers may stand in it.
+func (s *Session) distrust(err error, numbers ...int) error {
+	if _, trusted := errors.AsType[trustedError](err); trusted || wire.KindOf(err) == "" || wire.KindOf(err) == wire.FaultInternal {
+		return err
+	}
+	return failf(wire.KindOf(err), "%s", s.quoted(err.Error(), numbers...))
+}
+
+// quoted makes safe a message that quotes the page. A long one loses its middle, since its end says what to do.
+func (s *Session) quoted(message string, numbers ...int) string {
+	text := []rune(view.SafeBut(s.mask(message), func(word string) bool {
+		number, err := strconv.Atoi(word)
+		return err == nil && number > 0 && slices.Contains(numbers, number)
+	}))
+	if len(text) > maxMessage {
+		return string(text[:maxMessage*2/3]) + " … " + string(text[len(text)-maxMessage/3:])
+	}
+	return string(text)
+}
+
+// explain gives an error as one line for the agent.
+func (s *Session) explain(err error) string {
+	if trusted, ok := errors.AsType[trustedError](err); ok {
+		return trusted.Message
+	}
+	outcome, _ := s.ending()
+	switch cutShort := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, wire.ErrClosed); {
+	case cutShort && outcome != "":
+		return "the call was cut short by the end of the run"
+	case errors.Is(err, context.Canceled):
+		return "the call was cancelled, and may have been done in part"
+	case errors.Is(err, context.DeadlineExceeded):
+		return "the call ran out of time, and may have been done in part; call read_page to see where the page is"
+	}
+	return s.quoted(err.Error())
+}
