@@ -144,4 +144,3 @@ func (c *Conversation) Close() {
 		s.endAs(record.OutcomeInterrupted, "the client went away, or the server was stopped")
 	}
 }
-

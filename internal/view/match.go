@@ -37,7 +37,9 @@ func nameTests(name string) []nameTest {
 	return []nameTest{
 		func(c *wire.Control) bool { return c.Name == name || c.Text == name },
 		either(func(own string) bool { return own == folded }),
-		either(func(own string) bool { return own == unquoted || bare(own) == unquoted || clipped && strings.HasPrefix(own, start) }),
+		either(func(own string) bool {
+			return own == unquoted || bare(own) == unquoted || clipped && strings.HasPrefix(own, start)
+		}),
 		either(func(own string) bool { // "Comments 4", but not "Comments off"
 			rest, found := strings.CutPrefix(own, unquoted+" ")
 			return found && !strings.ContainsFunc(rest, unicode.IsLetter)

@@ -73,7 +73,7 @@ type Outcome struct {
 	Remarks []string `json:"remarks,omitempty"`
 	// Errors are those that the page's scripts did not catch, since the last action.
 	Errors []LogEntry `json:"errors,omitempty"`
-	Tabs    int      `json:"tabs"`
+	Tabs   int        `json:"tabs"`
 	// OpenedTab is true when the current tab is one that the action opened.
 	OpenedTab bool `json:"opened_tab,omitempty"`
 }

@@ -36,22 +36,22 @@ type Browser struct {
 	confinement *wire.Confinement
 	exited      bool
 
-	tabs          []*tab
-	current       *tab
-	tabsOpened    int
-	documents     int
-	remoteFrames  map[protocol.FrameID]remoteFrame
-	worlds        map[protocol.FrameID]*world
-	ourFrames     map[protocol.FrameID]protocol.LoaderID
-	requests      map[network.RequestID]*request
+	tabs         []*tab
+	current      *tab
+	tabsOpened   int
+	documents    int
+	remoteFrames map[protocol.FrameID]remoteFrame
+	worlds       map[protocol.FrameID]*world
+	ourFrames    map[protocol.FrameID]protocol.LoaderID
+	requests     map[network.RequestID]*request
 	// background counts, by shape, the requests that pages made between actions.
 	background map[string]int
-	downloads     map[string]*download
-	dialogs       []*dialog
-	logs          logBook
-	action        *action
-	interrupt     context.CancelCauseFunc
-	lastInput     time.Time
+	downloads  map[string]*download
+	dialogs    []*dialog
+	logs       logBook
+	action     *action
+	interrupt  context.CancelCauseFunc
+	lastInput  time.Time
 	// These say how long to wait for a tab, or a download, that was asked for.
 	popupExpected, downloadExpected time.Time
 }

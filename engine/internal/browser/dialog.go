@@ -17,7 +17,7 @@ import (
 // A dialog is a JavaScript dialog that waits for an answer. It stops every tab that shares its process.
 type dialog struct {
 	wire.Dialog
-	tab    *tab
+	tab     *tab
 	prefill string
 }
 

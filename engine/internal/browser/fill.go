@@ -11,8 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/input"
-
-	"github.com/theseus/theseus/internal/wire"
 )
 
 const (

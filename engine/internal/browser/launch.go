@@ -79,7 +79,7 @@ func Launch(link *wire.Link, config Config) (*Browser, error) {
 		worlds:       map[protocol.FrameID]*world{},
 		ourFrames:    map[protocol.FrameID]protocol.LoaderID{},
 		requests:     map[network.RequestID]*request{},
-		background: map[string]int{},
+		background:   map[string]int{},
 		downloads:    map[string]*download{},
 	}
 	go b.run()
