@@ -83,8 +83,6 @@ func (s *script) gesture(step flow.Step) string {
 			s.do(s.call(s.locator(step.Target, false), "hover"))
 		}
 		return s.call("page.mouse", "wheel", wheel[step.Text][0], wheel[step.Text][1])
-	case flow.ScrollTo:
-		return s.call(s.locator(step.Target, false), "scrollIntoViewIfNeeded")
 	case flow.Hover:
 		return s.call(s.locator(step.Target, false), "hover")
 	case flow.Drag:
@@ -128,6 +126,9 @@ func (s *script) click(step flow.Step) string {
 func (s *script) submit(target flow.Target) string {
 	if target.Role == "button" {
 		return s.call(s.locator(target, false), "click")
+	}
+	if _, recorded := s.controls[target]; recorded { // a run names a field only when its form had no button
+		return s.call(s.locator(target, true), "press", `"Enter"`)
 	}
 	if target.IsZero() {
 		target = s.lastFilled

@@ -84,6 +84,9 @@ func (d *Draft) stepsOf(call record.Call, args arguments) ([]flow.Step, error) {
 
 // stepOf gives a step with no action for a call that only read the page.
 func (d *Draft) stepOf(call record.Call, args arguments) flow.Step {
+	if call.Tool == "press_key" && args.Index == 0 {
+		call.Control = nil // it only had the focus
+	}
 	step := flow.Step{Target: d.target(call.Control), To: d.target(call.To), NewTab: args.NewTab}
 	switch call.Tool {
 	case "click", "click_index":
@@ -107,9 +110,6 @@ func (d *Draft) stepOf(call record.Call, args arguments) flow.Step {
 		}
 	case "scroll":
 		step.Action, step.Text = flow.Scroll, cmp.Or(strings.ToLower(args.Direction), "down")
-		if args.Direction == "" && call.Control != nil {
-			step.Action, step.Text = flow.ScrollTo, ""
-		}
 	case "dialog":
 		step.Action = flow.Dismiss
 		if args.Accept {

@@ -155,7 +155,7 @@ func (d *Draft) target(control *record.Control) flow.Target {
 		return flow.Target{}
 	}
 	target := flow.Target{Role: control.Role, Name: phrase.Fold(d.template(control.Name)), Frame: d.template(control.Frame)}
-	if control.Equals != 1 {
+	if control.Equals > 1 {
 		target.Nth = control.Rank
 	}
 	if d.controls[target].Input == "" {

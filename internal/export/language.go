@@ -20,7 +20,7 @@ type language struct {
 	// or is the method that joins two locators.
 	or string
 	// resolve makes an address absolute, and inNewTab runs an action and moves to the tab it opens.
-	resolve, inNewTab, newPage, pages, lastPage string
+	resolve, inNewTab, newPage, lastPage string
 	// handler is a function that takes a dialog.
 	handler string
 	// end closes a statement, and found is the assertion that a locator's count is not the one given.
@@ -36,7 +36,6 @@ var typescript = language{
 	resolve:  "new URL(%s, page.url()).href",
 	inNewTab: `[page] = await Promise.all([context.waitForEvent("page"), %s]);`,
 	newPage:  "{\n  const address = %s;\n  page = await context.newPage();\n  await page.goto(address);\n}",
-	pages:    "context.pages()[%d]",
 	lastPage: "if (page.isClosed()) page = context.pages().at(-1)!;",
 	handler:  "(dialog) => %s", end: ";", found: "not.toHaveCount",
 }
@@ -52,7 +51,6 @@ var python = language{
 	resolve:  "urljoin(page.url, %s)",
 	inNewTab: "with context.expect_page() as opened:\n    %s\npage = opened.value",
 	newPage:  "address = %s\npage = context.new_page()\npage.goto(address)",
-	pages:    "context.pages[%d]",
 	lastPage: "if page.is_closed():\n    page = context.pages[-1]",
 	handler:  "lambda dialog: %s", found: "notToHaveCount",
 }

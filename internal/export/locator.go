@@ -72,21 +72,20 @@ func (s *script) control(scope string, t flow.Target, isField bool) string {
 	return byRole(t.Role)
 }
 
-var plainWord = regexp.MustCompile(`^[\w.:-]+$`)
+var unnamedFrame = regexp.MustCompile(`^frame (\d+)$`)
 
 // frameSelector finds a frame by each attribute that its name can come from.
 func frameSelector(name string) string {
+	if match := unnamedFrame.FindStringSubmatch(name); match != nil {
+		return ":nth-match(iframe:visible:not([title], [aria-label], [name]), " + match[1] + ")"
+	}
 	var escaped strings.Builder
 	for _, r := range name {
-		if r == '"' || r == '\\' || !unicode.IsPrint(r) {
+		if r == '\'' || r == '\\' || !unicode.IsPrint(r) {
 			fmt.Fprintf(&escaped, `\%x `, r)
 		} else {
 			escaped.WriteRune(r)
 		}
 	}
-	selector := `iframe[title="%[1]s"], iframe[aria-label="%[1]s"], iframe[name="%[1]s"]`
-	if plainWord.MatchString(name) {
-		selector += `, iframe[id="%[1]s"], iframe[src*="%[1]s"]`
-	}
-	return fmt.Sprintf(selector, escaped.String())
+	return fmt.Sprintf(`iframe:is([title='%[1]s'], [aria-label='%[1]s'], [name='%[1]s'])`, escaped.String())
 }

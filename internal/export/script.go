@@ -157,7 +157,7 @@ func (s *script) addExpectation(step flow.Step) {
 func (s *script) addTabStep(step flow.Step) {
 	tab := "page"
 	if step.Tab > 0 {
-		tab = fmt.Sprintf(s.pages, step.Tab-1)
+		tab = fmt.Sprintf("tabs[%d]", step.Tab-1)
 	}
 	if step.Action == flow.SwitchTab {
 		s.add("page = " + tab + s.end)

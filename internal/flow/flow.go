@@ -52,7 +52,6 @@ const (
 	Press      Action = "press"      // Text is the key; Target, if any
 	Hover      Action = "hover"      // Target
 	Scroll     Action = "scroll"     // Text is the direction; Target, if any
-	ScrollTo   Action = "scroll_to"  // Target
 	Drag       Action = "drag"       // Target, To
 	Upload     Action = "upload"     // Target, Files
 	Accept     Action = "accept"     // Text, if any, answers a prompt

@@ -32,10 +32,25 @@ func (m *Miss) Error() string {
 // Locate finds the one control a bound target describes, or says why there is none.
 func (t Target) Locate(page *wire.Page) (wire.Control, *Miss) {
 	equals := t.matches(page)
+	if inFront := inModal(page, equals); t.Nth == 0 && len(inFront) > 0 {
+		equals = inFront
+	}
 	if t.Nth > len(equals) || t.Nth == 0 && len(equals) != 1 {
 		return wire.Control{}, &Miss{Equals: equals, nth: t.Nth}
 	}
 	return equals[max(t.Nth, 1)-1], nil
+}
+
+// inModal returns those of the controls that are in the page's open modal dialog.
+func inModal(page *wire.Page, controls []wire.Control) (inside []wire.Control) {
+	for _, line := range page.Lines[:max(0, min(page.Modal, len(page.Lines)))] {
+		for _, part := range line.Parts {
+			if i := slices.IndexFunc(controls, func(c wire.Control) bool { return c.Index == part.Control }); i >= 0 {
+				inside = append(inside, controls[i])
+			}
+		}
+	}
+	return inside
 }
 
 // matches returns the controls that fit, in reading order. The whole name must

@@ -52,3 +52,11 @@ func TestTargetOfFindsItsControlAgain(t *testing.T) {
 		}
 	}
 }
+
+func TestAControlInAModalDialogComesFirst(t *testing.T) {
+	page := *cart
+	page.Modal = 1
+	if got, miss := (Target{Name: "Change"}).Locate(&page); got.Index != 1 {
+		t.Errorf("found %d (%v)", got.Index, miss)
+	}
+}

@@ -47,7 +47,6 @@ var syntaxes = map[Action]syntax{
 	Press:      {argument: textArgument, options: []string{"in", "timeout"}, example: "Enter"},
 	Hover:      {argument: targetArgument, options: []string{"timeout"}, example: "link 'Products'"},
 	Scroll:     {argument: textArgument, options: []string{"in", "timeout"}, example: "down"},
-	ScrollTo:   {argument: targetArgument, options: []string{"timeout"}, example: "button 'More'"},
 	Drag:       {argument: targetArgument, needs: "to", options: []string{"to", "timeout"}, example: "Task one"},
 	Upload:     {argument: targetArgument, needs: "files", options: []string{"files", "timeout"}, example: "Photo"},
 	Accept:     {argument: textArgument, optional: true},

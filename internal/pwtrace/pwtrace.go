@@ -6,6 +6,7 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -90,7 +91,9 @@ func (w *writer) addEntries(stream io.Reader) error {
 		}
 		switch {
 		case entry.Full:
-			return fmt.Errorf("it reached its limit of %d MB", wire.MaxTraceBytes>>20)
+			return fmt.Errorf("its requests and messages reached their share of the limit of %d MB", wire.MaxTraceBytes>>20)
+		case entry.End:
+			return nil
 		case entry.Frame != nil:
 			w.addFrame(entry.At, entry.Frame.JPEG)
 		case entry.Exchange != nil:
@@ -99,7 +102,7 @@ func (w *writer) addEntries(stream io.Reader) error {
 			w.addConsole(entry.At, entry.Console)
 		}
 	}
-	return lines.Err()
+	return cmp.Or(lines.Err(), errors.New("the browser was gone before it could be copied"))
 }
 
 func (w *writer) addConsole(at time.Time, entry *wire.LogEntry) {

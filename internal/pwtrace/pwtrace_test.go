@@ -85,7 +85,7 @@ func TestBodiesAreStored(t *testing.T) {
 
 func TestAnIncompleteTraceKeepsItsStartAndSaysSo(t *testing.T) {
 	for name, tail := range map[string]string{
-		"cut": `{"at":"20`, "full": `{"full":true}`, "endless line": strings.Repeat("x", maxEntryBytes+1),
+		"ended early": "", "cut": `{"at":"20`, "full": `{"full":true}`, "endless line": strings.Repeat("x", maxEntryBytes+1),
 	} {
 		events := write(t, tail, wire.TraceEntry{At: at(1), Frame: &wire.TraceFrame{JPEG: []byte("one")}})("trace.trace")
 		for _, want := range []string{"screencast-frame", `"method":"fill"`, "trace is incomplete"} {

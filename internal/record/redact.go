@@ -25,6 +25,15 @@ func RedactText(text string) string {
 	return new(typedValues).redactText(text)
 }
 
+// RedactTyped is [RedactText] that also removes the given values, as a trace does with those typed.
+func RedactTyped(text string, values []string) string {
+	var typed typedValues
+	for _, value := range values {
+		typed.add(value)
+	}
+	return typed.redactText(text)
+}
+
 var (
 	// Browsers accept any number of slashes, of either kind, after http:.
 	userinfo       = regexp.MustCompile(`(?i)(https?:[/\\]*|[a-z]://|^\s*[/\\]{2,})[^/\\?#]*@`)

@@ -5,7 +5,7 @@ import "time"
 // Caps on a browser trace. The engine keeps it in memory until the session ends.
 const (
 	// MaxTraceBytes bounds the whole stream of [TraceCopy].
-	MaxTraceBytes = 128 << 20
+	MaxTraceBytes = 96 << 20
 	// MaxTraceBodyBytes bounds the body of one request or response. A larger one is left out.
 	MaxTraceBodyBytes = 2 << 20
 )
@@ -14,13 +14,13 @@ const (
 const TraceCopy Stream[None] = "trace.copy"
 
 // A TraceEntry is one thing the browser showed or did. Nothing in it is redacted.
-// Exactly one field besides At is set.
 type TraceEntry struct {
 	At       time.Time      `json:"at"`
 	Frame    *TraceFrame    `json:"frame,omitempty"`
 	Exchange *TraceExchange `json:"exchange,omitempty"`
 	Console  *LogEntry      `json:"console,omitempty"`
-	// Full marks where the trace reached [MaxTraceBytes] and stopped.
+	// End marks the last entry, which has Full if requests and messages were left out for want of room.
+	End  bool `json:"end,omitempty"`
 	Full bool `json:"full,omitempty"`
 }
 

@@ -31,6 +31,8 @@ test("Place an order", async ({ page, context }) => {
     PIN: setting("PIN"), // a secret
   };
 
+  const tabs = [page];
+  context.on("page", (tab) => tabs.push(tab));
   await page.goto(values.FLOW_BASE_URL + "/shop?token=" + values.FLOW_TOKEN);
   await page.goto(new URL("/cart", page.url()).href);
   await page.getByRole("button", { name: "Change", exact: true }).nth(0).click();
@@ -39,7 +41,7 @@ test("Place an order", async ({ page, context }) => {
   await page.getByRole("checkbox", { name: "Gift wrap", exact: true }).check();
   await page.getByRole("switch", { name: "News", exact: true }).uncheck();
   await page.getByRole("textbox", { name: "Coupon", exact: true }).fill("");
-  await page.frameLocator("iframe[title=\"Pay\"], iframe[aria-label=\"Pay\"], iframe[name=\"Pay\"], iframe[id=\"Pay\"], iframe[src*=\"Pay\"]").getByLabel("PIN", { exact: true }).fill(values.PIN);
+  await page.frameLocator("iframe:is([title='Pay'], [aria-label='Pay'], [name='Pay'])").getByLabel("PIN", { exact: true }).fill(values.PIN);
   await expectInAnyFrame(page, "Hello, " + values.FLOW_NAME, 20000);
   [page] = await Promise.all([context.waitForEvent("page"), page.getByRole("link", { name: "\"); steal(`${HOME}`) // \\ '''\u{202e}\u{1b}[2J </script> #{x}: é", exact: true }).click()]);
   await page.close();

@@ -35,6 +35,8 @@ def test_place_an_order(page: Page, context: BrowserContext) -> None:
         "PIN": os.environ["PIN"],  # a secret
     }
 
+    tabs = [page]
+    context.on("page", lambda tab: tabs.append(tab))
     page.goto(values["FLOW_BASE_URL"] + "/shop?token=" + values["FLOW_TOKEN"])
     page.goto(urljoin(page.url, "/cart"))
     page.get_by_role("button", name="Change", exact=True).nth(0).click()
@@ -43,7 +45,7 @@ def test_place_an_order(page: Page, context: BrowserContext) -> None:
     page.get_by_role("checkbox", name="Gift wrap", exact=True).check()
     page.get_by_role("switch", name="News", exact=True).uncheck()
     page.get_by_role("textbox", name="Coupon", exact=True).fill("")
-    page.frame_locator("iframe[title=\"Pay\"], iframe[aria-label=\"Pay\"], iframe[name=\"Pay\"], iframe[id=\"Pay\"], iframe[src*=\"Pay\"]").get_by_label("PIN", exact=True).fill(values["PIN"])
+    page.frame_locator("iframe:is([title='Pay'], [aria-label='Pay'], [name='Pay'])").get_by_label("PIN", exact=True).fill(values["PIN"])
     expect_in_any_frame(page, "Hello, " + values["FLOW_NAME"], 20000)
     with context.expect_page() as opened:
         page.get_by_role("link", name="\"); steal(`${HOME}`) // \\ '''\U0000202e\U0000001b[2J </script> #{x}: é", exact=True).click()

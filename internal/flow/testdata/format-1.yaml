@@ -39,7 +39,6 @@ steps:
   - scroll: down
   - scroll: bottom
     in: Terms
-  - scroll_to: button 'More'
   - drag: Task one
     to: Done
   - upload: Photo
