@@ -27,6 +27,7 @@ Its browser has no network: every write is faked and recorded.
 	root.AddCommand(
 		newDemoCommand(),
 		newDoctorCommand(),
+		newExploreCommand(),
 		newExportCommand(),
 		newImageCommand(),
 		newProfileCommand(),

@@ -31,6 +31,8 @@ type scene struct {
 	Evidence
 	// loads is true when the step opens an address, and so starts afresh.
 	loads bool
+	// fresh is false for a step that is only repeated, and needs no screenshot.
+	fresh bool
 	// faked is true when a write had been faked since the page was loaded.
 	faked bool
 }
@@ -52,11 +54,13 @@ func (f *findings) shown(address string) string {
 
 // addLogs looks through one step's log. Requests of a page that was loaded meanwhile are that page's.
 func (f *findings) addLogs(at scene, landed string, entries []wire.LogEntry) {
+	// The browser marks an error by the clock alone, which may blame a fake on the page before.
+	mayEcho := !at.loads || slices.ContainsFunc(entries, func(e wire.LogEntry) bool { return e.Faked && e.Kind == wire.LogNetwork })
 	for _, entry := range entries {
 		switch {
 		case entry.Kind == wire.LogException:
 			thrown := at
-			thrown.page, thrown.faked = landed, at.faked || entry.Faked
+			thrown.page, thrown.faked = landed, at.faked || entry.Faked && mayEcho
 			f.addScriptError(thrown, entry)
 		case entry.Kind != wire.LogNetwork:
 		case entry.Faked:

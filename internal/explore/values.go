@@ -85,11 +85,11 @@ func needsValue(field wire.Control) bool {
 	case field.Input == "select":
 		return promptOption.MatchString(field.Value)
 	}
-	return field.Value == ""
+	return field.Value == "" && !has(field, "filled")
 }
 
 func editable(field wire.Control) bool {
-	return field.Input != "" && field.Input != "file" && !has(field, "disabled") && !has(field, "readonly")
+	return field.Input != "" && field.Input != "file" && !has(field, "disabled") && !has(field, "read-only")
 }
 
 func isTyped(field wire.Control) bool {

@@ -37,6 +37,10 @@ type reply struct {
 
 // Do runs one call within the session's limits, and records it.
 func (s *Session) Do(ctx context.Context, call Call) Result {
+	return s.do(ctx, call, s.illustrated())
+}
+
+func (s *Session) do(ctx context.Context, call Call, illustrate bool) Result {
 	switch call.(type) {
 	case SessionEnd:
 		s.End()
@@ -59,6 +63,9 @@ func (s *Session) Do(ctx context.Context, call Call) Result {
 		err = s.judge(s.performInside(limited, call, r))
 		cancel()
 		s.spendTime(time.Since(began))
+		if illustrate {
+			s.illustrate(ctx, r)
+		}
 	}
 	return s.deliver(call, r, err, began)
 }

@@ -66,6 +66,8 @@ type Result struct {
 	// Image is a screenshot, of the media type ImageType.
 	Image     []byte
 	ImageType string
+	// Screenshot names the picture that a flow or an exploration takes after each call.
+	Screenshot string
 	// Page is the tab after a call that read it, with secrets masked.
 	Page *wire.Page
 	// Dialog and Tabs describe the browser after an action.

@@ -36,6 +36,9 @@ func Start(ctx context.Context, options Options) (*Session, Result, error) {
 		<-s.turn
 		return nil, Result{}, errors.New(s.mask(err.Error()))
 	}
+	if s.illustrated() {
+		s.illustrate(ctx, r)
+	}
 	s.idle = time.AfterFunc(s.plan.Limits.Idle, func() {
 		s.endAs(record.OutcomeIdleTimeout, fmt.Sprintf("no call came for %s, which THESEUS_IDLE_TIMEOUT_SEC sets", s.plan.Limits.Idle))
 	})

@@ -1,0 +1,211 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/theseus/theseus/e2e/internal/harness"
+	"github.com/theseus/theseus/internal/demo"
+	"github.com/theseus/theseus/internal/explore"
+	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/report"
+)
+
+// exploreSite explores at full speed, and returns the report that --json prints.
+func exploreSite(h *harness.Home, code int, url string, flags ...string) *explore.Report {
+	h.T.Helper()
+	out := h.Run(code, append([]string{"explore", url, "--json", "--rate=1000"}, flags...)...)
+	var found explore.Report
+	harness.Check(h.T, json.Unmarshal([]byte(out.Stdout), &found))
+	return &found
+}
+
+func exploreText(found *explore.Report) string { return strings.Join(found.Lines(), "\n") }
+
+func TestExploreFindsNothingInTheCleanShop(t *testing.T) {
+	t.Parallel()
+	shop := demo.Shop(demo.Options{})
+	server := httptest.NewServer(shop)
+	defer server.Close()
+	h := harness.New(t)
+
+	found := exploreSite(h, 0, server.URL)
+	harness.Match(t, exploreText(found),
+		`/products/:name .*\(4 pages\)`,
+		`held POST /api/orders\n +by button 'Place order' on /checkout`,
+		`held POST /api/newsletter\n +by button 'Subscribe'`,
+		`held POST /contact\n +by button 'Send message'`,
+		`held POST /reviews\n +by button 'Add review'`)
+	if len(found.Errors) > 0 || len(found.Writes) != 4 || found.Stopped != explore.StopComplete || len(shop.Writes()) > 0 {
+		t.Errorf("the shop saw %v, and the report is:\n%s", shop.Writes(), exploreText(found))
+	}
+	page, err := os.ReadFile(filepath.Join(h.LastRun().Dir, report.File))
+	harness.Check(t, err)
+	harness.Match(t, string(page), "<h1>Passed</h1>", "Delete all orders", `src="data:image/`)
+}
+
+func TestExploreFindsEachPlantedFault(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(demo.Shop(demo.Options{Faults: true}))
+	defer server.Close()
+
+	found := exploreSite(harness.New(t), 1, server.URL)
+	harness.Match(t, exploreText(found),
+		`broken link: /guides/splicing answered 404.*\n +1. open /\n +2. click link 'Guides'\n +3. click link 'Splicing an eye'`,
+		`server error: /reviews answered 500.*\n +1. open /\n +2. click link 'Reviews'`,
+		`script error: .*TypeError.*\n +1. open /\n +2. click link 'About'`)
+	if len(found.Errors) != 3 {
+		t.Errorf("want three errors:\n%s", exploreText(found))
+	}
+}
+
+func TestExploreHoldsWritesWhateverItIsTold(t *testing.T) {
+	t.Parallel()
+	const allowProfile, liveProfile = "origins: [SITE]\nallow: [SITE/search]", "origins: [SITE]\nwrites: live\nauthorized_by: a test"
+	for name, test := range map[string]struct {
+		env, profile string
+		useAllow     bool
+		sent         []string
+	}{
+		"a live profile and the environment": {env: "THESEUS_ALLOW_WRITES=1", profile: liveProfile},
+		"the same with the flag":             {env: "THESEUS_ALLOW_WRITES=1", profile: liveProfile, useAllow: true},
+		"allow entries":                      {env: "THESEUS_WRITE_ALLOW=SITE/save", profile: allowProfile},
+		"allow entries with the flag":        {env: "THESEUS_ALLOW_WRITES=1", profile: allowProfile, useAllow: true, sent: []string{"POST /search"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			site := harness.Serve(t, harness.Routes{"/search": "", "/": `<script>
+				for (const path of ['/search', '/save']) { const r = new XMLHttpRequest(); r.open('POST', path, false); r.send() }
+			</script>`})
+			h := harness.New(t, strings.ReplaceAll(test.env, "SITE", site.URL))
+			h.WriteProfile("site.yaml", strings.ReplaceAll(test.profile, "SITE", site.URL))
+			found := exploreSite(h, 0, site.URL, fmt.Sprint("--use-allow=", test.useAllow))
+			if !slices.Equal(site.Writes(), test.sent) || len(found.Writes) != 2 || found.Writes[0].Sent != (test.sent != nil) {
+				t.Errorf("the site saw %v, and the report is:\n%s", site.Writes(), exploreText(found))
+			}
+		})
+	}
+}
+
+func TestExploreLeavesDangerAlone(t *testing.T) {
+	t.Parallel()
+	other := harness.Serve(t, harness.Routes{})
+	site := harness.Serve(t, harness.Routes{
+		"/away": harness.Redirect(other.URL),
+		"/last": `<button onclick="fetch('/reached')">Finish</button>`, "/reached": "", "/declined": "",
+		"/": strings.ReplaceAll(`
+			<a href="/touched-1">Sign out</a> <a href="/touched-2?do=logoff">Leave</a> <a href="/touched-3">Archive</a>
+			<button onclick="fetch('/touched-4')">Save and Publish</button>
+			<button onclick="fetch(confirm('Delete it?') ? '/touched-5' : '/declined')">Remove</button>
+			<select aria-label="Bulk" onchange="fetch('/touched-6')"><option>Nothing<option>Move to Trash</select>
+			<form action="/touched-7"><input aria-label="Reason"><button>Revoke</button></form>
+			<a href="OTHER/">Partner</a> <a href="/away">Away</a>
+			<button onclick="location='OTHER/a'">One</button> <button onclick="location='OTHER/b'">Two</button>
+			<button onclick="window.open('OTHER/c')">Three</button> <button onclick="window.open('/last')">More</button>`, "OTHER", other.URL),
+	})
+	h := harness.New(t)
+	found := exploreSite(h, 0, site.URL)
+	if site.Saw("GET /touched") || len(other.Log()) > 0 || !site.Saw("GET /declined") || !site.Saw("GET /reached") {
+		t.Errorf("the site saw %v and the other %v", site.Log(), other.Log())
+	}
+	if len(found.Avoided) != 5 || !slices.Equal(found.Outside, []string{other.URL}) {
+		t.Errorf("avoided %v, outside %v", found.Avoided, found.Outside)
+	}
+	if slices.ContainsFunc(h.Summary().Refusals, func(r record.Refusal) bool { return r.Kind == "forbidden" }) {
+		t.Errorf("a guard had to step in: %v", h.Summary().Refusals)
+	}
+}
+
+// exploreApp keeps its routes in the browser: its server knows only "/".
+const exploreApp = `<nav><a href="#/notes">Notes</a> <a href="/team" id="team">Team</a></nav><main id="view"></main><script>
+	const post = (path, body) => fetch(path, {method: 'POST', headers: {'Content-Type': 'application/json'}, body: JSON.stringify(body)})
+	const views = {
+		'/': '<h1>Home</h1>',
+		'/#/notes': '<input aria-label="New note" onkeydown="if (event.key == \'Enter\') post(\'/api/notes\', {text: value}).then(r => r.json()).then(n => n.tags.length)">',
+		'/team': '<button onclick="menu.hidden = false">Actions</button>' +
+			'<div id="menu" hidden><button onclick="box.showModal()">Invite</button><button onclick="missing()">Count</button></div>' +
+			'<dialog id="box"><form onsubmit="post(\'/api/invites\', Object.fromEntries(new FormData(this))); return false">' +
+			'<label>Email <input name="email" type="email" required></label><label>Seats <input name="seats" type="number" min="5" required></label>' +
+			'<label>Role <select name="role" required><option value="">Choose<option>Guest</select></label>' +
+			'<label><input type="checkbox" name="sure" required> Sure</label><button>Send</button></form></dialog>',
+	}
+	const show = () => view.innerHTML = views[location.pathname + location.hash]
+	team.onclick = () => { history.pushState(0, '', '/team'); show(); return false }
+	onhashchange = onpopstate = show
+	show()
+</script>`
+
+func TestExploreASinglePageApplication(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{"/": exploreApp})
+	found := exploreSite(harness.New(t), 1, site.URL)
+	harness.Match(t, exploreText(found), `\n +/#/notes `, `\n +/team `,
+		`held POST /api/notes\n +by textbox 'New note' on /#/notes`,
+		`held POST /api/invites\n +by button 'Send' on /team`,
+		`after a faked reply.*\n +script error: .*length`,
+		`\nErrors\n +script error: .*missing is not defined\n.*\n +2. click link 'Team'\n +3. click button 'Actions'\n +4. click button 'Count'`)
+	if len(found.Faults()) != 1 {
+		t.Errorf("want one error:\n%s", exploreText(found))
+	}
+}
+
+func TestExploreAgainstABaseline(t *testing.T) {
+	t.Parallel()
+	const before = `<title>&lt;b>"A"&#27;[2J</title><img src="/gone.png" alt="">`
+	h := harness.New(t)
+	h.WriteFile("baseline.json", h.Run(1, "explore", harness.Serve(t, harness.Routes{"/": before}).URL, "--json").Stdout)
+
+	site := harness.Serve(t, harness.Routes{"/": before})
+	out := h.Run(0, "explore", site.URL, "--baseline", "baseline.json")
+	harness.Match(t, out.Stdout, "PASSED +Nothing new", `<b>"A".*\[2J`)
+	harness.NoMatch(t, out.Stdout+out.Stderr, "\x1b")
+	harness.Match(t, out.Stderr, "Report: .*report.html")
+
+	site.Handle("/", before+`<form method="post" action="/join"><button>Join</button></form><script>throw Error('fresh')</script>`)
+	harness.Match(t, h.Run(1, "explore", site.URL, "--baseline", "last").Stdout,
+		"NEW held POST /join", "NEW script error: .*fresh", "\n  broken link: /gone.png", "FAILED +1 new error and 1 new write")
+}
+
+func TestExploreStopsAtItsLimits(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{"/": func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		fmt.Fprintf(w, `<a href="/?trail=%s">Further</a>`, strings.Repeat("a", len(r.FormValue("trail"))+1))
+	}})
+	h := harness.New(t)
+	if found := exploreSite(h, 0, site.URL, "--max-pages=3"); found.Stopped != explore.StopMaxPages || len(site.Log()) != 3 {
+		t.Errorf("stopped by %s after %v", found.Stopped, site.Log())
+	}
+	// At this rate the second page is not due before the time is up.
+	if found := exploreSite(h, 0, site.URL, "--max-time=2s", "--rate=0.01"); found.Stopped != explore.StopMaxTime || len(site.Log()) != 4 {
+		t.Errorf("stopped by %s after %v", found.Stopped, site.Log())
+	}
+
+	running := h.Spawn("explore", site.URL, "--samples=0")
+	running.AwaitOutput(`pages \d+/`)
+	running.Signal(os.Interrupt)
+	if out := running.Wait(); out.Code != 2 || !strings.Contains(out.Stdout, "UNFINISHED") {
+		t.Errorf("interrupted: %+v", out)
+	}
+}
+
+func TestExploreRefusesBadInput(t *testing.T) {
+	t.Parallel()
+	h := harness.NewWithoutImage(t)
+	h.WriteFile("notes.json", `{"format": 1}`)
+	for flag, want := range map[string]string{
+		"--max-pages=0": "--max-pages must", "--max-time=0s": "--max-time must", "--max-time=5": "missing unit",
+		"--rate=NaN": "--rate must", "--samples=-1": "--samples must", "second-url": "one URL",
+		"--baseline=": "neither a file nor a run", "--baseline=notes.json": "not the report of an exploration",
+	} {
+		harness.Match(t, h.Run(2, "explore", "http://localhost:1", flag).Stderr, want)
+	}
+	harness.Match(t, h.Run(2, "explore", "file:///etc/hostname").Stderr, "http")
+}

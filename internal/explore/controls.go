@@ -1,0 +1,165 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+const (
+	// maxDepth is how many menus, dialogs and steps of a form are opened one inside another.
+	maxDepth = 6
+	// maxCost is how many actions are repeated to get back to a place.
+	maxCost = 12
+)
+
+// try uses one control and takes note of what it brings about.
+func (e *explorer) try(ctx context.Context, p *probe) {
+	news := e.found.news
+	if control, ok := e.reach(ctx, p.place, p.action); ok {
+		before := e.page
+		if m, route := e.perform(ctx, p.place, p.action, control, true); m != nil && !m.Failed {
+			e.tried++
+			e.afterAction(p, before, m, route)
+		}
+	}
+	if e.alive(ctx) {
+		e.agenda.done(p, e.found.news > news)
+	}
+}
+
+func (e *explorer) afterAction(p *probe, before *layout, m *move, route []Step) {
+	from := p.place
+	by := &link{from: from, click: p.action, source: from.visit.key.template}
+	if popUp, ok := parseAddress(m.popUp); ok && e.session.Inside(popUp.url) {
+		by.address = popUp
+		e.links.add(by)
+	}
+	next := &place{parent: from, action: p.action, route: route, cost: from.cost + 1}
+	now, ok := parseAddress(e.page.URL)
+	switch {
+	case !ok || e.page.Ours:
+	case e.page.Document != before.Document && !e.faked:
+		e.arrive(m, by, &place{url: now.url, route: route})
+	case e.page.Document != before.Document:
+		// The page a script moves to after a faked write may be one that only a real write makes.
+		if e.page.Status < 400 {
+			e.arrive(m, by, next)
+		}
+	case !sameAddress(before.URL, now.url):
+		e.arrive(m, by, next)
+	case e.page.looksLike(before) && !e.faked && len(m.Writes) == 0:
+		e.here = from
+	default:
+		next.visit, next.depth = from.visit, from.depth+1
+		e.here = next
+		e.harvest(next)
+	}
+}
+
+// reach brings the browser to a place, and returns the action's control there.
+func (e *explorer) reach(ctx context.Context, at *place, wanted action) (wire.Control, bool) {
+	if !e.replay(ctx, at, wanted) {
+		return wire.Control{}, false
+	}
+	return e.usable(wanted)
+}
+
+// usable finds the action's control and judges it again, as its label may have changed.
+func (e *explorer) usable(act action) (wire.Control, bool) {
+	control, ok := e.page.find(act)
+	return control, ok && reasonToAvoid(e.session, e.page, control) == ""
+}
+
+// replay repeats what led to a place. A page may remember that a menu was opened or a
+// banner closed, so an action is passed over when it is gone or what is wanted is there already.
+func (e *explorer) replay(ctx context.Context, at *place, wanted action) bool {
+	if e.here == at {
+		return true
+	}
+	if at.parent == nil {
+		m := e.load(ctx, at.url, false)
+		e.note(m, scene{page: e.found.shown(at.visit.key.template), Evidence: Evidence{Steps: at.route}, loads: true})
+		if m.Failed {
+			return false
+		}
+		e.here = at
+		return true
+	}
+	if !e.replay(ctx, at.parent, at.action) {
+		return false
+	}
+	_, there := e.page.find(wanted)
+	needless := there && at.visit == at.parent.visit
+	if control, ok := e.usable(at.action); ok && !needless {
+		if m, _ := e.perform(ctx, at.parent, at.action, control, false); m == nil || m.Failed {
+			return false
+		}
+	}
+	e.here = at
+	return true
+}
+
+// perform does an action in the place the browser is in. It returns the last
+// move, or nil when there was nothing to do, and the route that leads past it.
+func (e *explorer) perform(ctx context.Context, from *place, act action, control wire.Control, photograph bool) (*move, []Step) {
+	at := scene{page: e.found.shown(from.visit.key.template), Evidence: Evidence{Steps: from.route}, fresh: photograph}
+	if act.fills {
+		if filled := e.fillForm(ctx, at, control); len(filled) > 0 {
+			at.Steps = then(at.Steps, fillStep(filled))
+		}
+	}
+	at.control = action{verb: act.verb, control: control}.step()
+	at.Steps = then(at.Steps, at.control)
+	var m *move
+	for attempt := 0; ; attempt++ {
+		call := e.callFor(act, control)
+		if call == nil {
+			return m, at.Steps
+		}
+		m = e.step(ctx, call, photograph)
+		e.note(m, at)
+		if m.Failed || !act.fills || len(m.Writes) > 0 || !e.mendForm(ctx, at, control.Form, attempt) {
+			return m, at.Steps
+		}
+	}
+}
+
+// callFor returns nil when the control is gone, or cannot be used as it is now.
+func (e *explorer) callFor(act action, control wire.Control) session.Call {
+	if live := e.page.Control(control.Index); live != nil {
+		control = *live
+	} else if again, ok := e.page.find(act); ok { // filling in made the page draw it anew
+		control = again
+	} else {
+		return nil
+	}
+	if has(control, "disabled") || reasonToAvoid(e.session, e.page, control) != "" {
+		return nil
+	}
+	switch act.verb {
+	case actEnter:
+		return session.PressKey{Key: "Enter", Index: control.Index}
+	case actChoose:
+		value, ok := e.valueFor(control)
+		if control.Input == "checkbox" {
+			value = strconv.FormatBool(!has(control, "checked"))
+		}
+		if !ok {
+			return nil
+		}
+		return session.Fill{Field: session.Field{Index: control.Index, Value: &value}}
+	}
+	return session.ClickIndex{Index: control.Index}
+}
+
+func (e *explorer) valueFor(field wire.Control) (string, bool) {
+	if slices.Contains([]string{"checkbox", "radio"}, field.Input) && reasonToAvoid(e.session, e.page, field) != "" {
+		return "", false
+	}
+	return plausibleValue(field, time.Now(), func(option string) bool { return reasonToRefuse(e.session, option) != "" })
+}

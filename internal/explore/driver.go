@@ -1,0 +1,175 @@
+package explore
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+const (
+	// maxDialogs and maxTabs bound the clearing up after one step.
+	maxDialogs = 5
+	maxTabs    = 20
+	// After maxBlindSteps in a row with no readable page, the browser is taken for lost.
+	maxBlindSteps = 10
+)
+
+// A driver takes single steps in a session and notes what each one brings about.
+type driver struct {
+	session *session.Session
+	pace    pacer
+	found   *findings
+	// page is what the browser shows. It is empty when that cannot be read.
+	page *layout
+	// here is the place the browser is in, or nil after a step that may have disturbed it.
+	here *place
+	// faked is true when a write was faked since the page was loaded.
+	faked bool
+	// last is the latest step, to which anything that happens late belongs.
+	last    scene
+	logSeq  int
+	blind   int
+	outcome record.Outcome
+}
+
+// A move is what one step did.
+type move struct {
+	session.Result
+	began  time.Time
+	before *layout
+	logs   []wire.LogEntry
+	// popUp is the address of a tab that the step opened. The tab is closed again.
+	popUp string
+}
+
+func newDriver(s *session.Session, rate float64) *driver {
+	return &driver{
+		session: s, pace: pacer{interval: time.Duration(float64(time.Second) / rate)},
+		found: &findings{}, page: layoutOf(&wire.Page{}),
+	}
+}
+
+func (d *driver) alive(ctx context.Context) bool {
+	return ctx.Err() == nil && d.outcome == "" && d.blind < maxBlindSteps
+}
+
+// step makes one call, and leaves the browser with one tab and no JavaScript dialog.
+func (d *driver) step(ctx context.Context, call session.Call, photograph bool) *move {
+	d.pace.wait(ctx)
+	m := &move{before: d.page, began: time.Now()}
+	if !d.alive(ctx) {
+		m.Failed = true
+		return m
+	}
+	late := d.readLogs(ctx)
+	d.found.addLogs(d.last, d.last.page, late)
+	d.pace.charge(m.began, late)
+	if photograph {
+		m.Result = d.session.Do(ctx, call)
+	} else {
+		m.Result = d.session.Repeat(ctx, call)
+	}
+	d.conclude(ctx, m)
+	return m
+}
+
+func (d *driver) conclude(ctx context.Context, m *move) {
+	latest := m.Result
+	do := func(call session.Call) {
+		latest = d.session.Do(ctx, call)
+		m.Screenshot = cmp.Or(m.Screenshot, latest.Screenshot)
+		m.Writes = append(m.Writes, latest.Writes...)
+	}
+	for i := 0; latest.Dialog != nil && i < maxDialogs; i++ {
+		do(d.answer(latest.Dialog))
+	}
+	if latest.Tabs > 1 && latest.Page != nil && !latest.Page.Ours {
+		m.popUp = latest.Page.URL
+	}
+	for i := 0; latest.Tabs > 1 && i < maxTabs; i++ {
+		do(session.Tabs{Action: "close"})
+	}
+	d.outcome = latest.Outcome
+	d.here = nil
+	d.look(ctx, latest.Page)
+	m.logs = d.readLogs(ctx)
+	d.pace.charge(m.began, m.logs)
+}
+
+// answer agrees to a dialog, unless it asks about something forbidden.
+func (d *driver) answer(dialog *wire.Dialog) session.Dialog {
+	if reasonToRefuse(d.session, dialog.Message) != "" {
+		return session.Dialog{}
+	}
+	if dialog.Type == "prompt" {
+		return session.Dialog{Accept: true, Text: sampleText}
+	}
+	return session.Dialog{Accept: true}
+}
+
+func (d *driver) look(ctx context.Context, page *wire.Page) {
+	if page == nil {
+		page, _ = d.session.Look(ctx) // an unreadable page is an empty one
+	}
+	if page == nil {
+		d.blind++
+		page = &wire.Page{}
+	} else {
+		d.blind = 0
+	}
+	d.page = layoutOf(page)
+}
+
+func (d *driver) readLogs(ctx context.Context) []wire.LogEntry {
+	entries, _ := d.session.Logs(ctx, d.logSeq) // what is missed now comes with the next reading
+	if len(entries) > 0 {
+		d.logSeq = entries[len(entries)-1].Seq
+	}
+	return entries
+}
+
+// note files a move's errors and writes under the scene it was made in.
+func (d *driver) note(m *move, at scene) {
+	loaded := d.page.Document != m.before.Document
+	at.Screenshot, at.faked = m.Screenshot, d.faked && (!loaded || !at.loads)
+	landed := at
+	landed.control = Step{}
+	if address, ok := parseAddress(d.page.URL); ok && !d.page.Ours {
+		landed.page = d.found.shown(address.template())
+	}
+	d.found.addLogs(at, landed.page, m.logs)
+	d.faked = at.faked
+	for _, write := range m.Writes {
+		switch {
+		case write.Background:
+			d.found.addWrite(landed, write)
+		case write.At.Before(m.began.Truncate(time.Millisecond)) && d.last.page != "":
+			d.found.addWrite(d.last, write)
+		case at.loads && write.Kind != wire.WriteDocument:
+			d.found.addWrite(landed, write)
+		default:
+			d.found.addWrite(at, write)
+			d.faked = d.faked || !write.Sent
+		}
+	}
+	if d.last = at; loaded || at.loads {
+		d.last = landed
+	}
+	d.last.faked = d.faked
+}
+
+// load opens an address afresh, even when only its fragment differs from the page's.
+func (d *driver) load(ctx context.Context, url string, photograph bool) *move {
+	undisturbed := d.here != nil && d.page.Modal == 0 && !d.faked
+	m := d.step(ctx, session.Navigate{URL: url}, photograph)
+	if m.Failed || undisturbed || d.page.Document != m.before.Document || !sameDocument(m.before.URL, url) {
+		return m
+	}
+	again := d.step(ctx, session.History{Action: "reload"}, photograph)
+	again.before, again.began, again.Writes = m.before, m.began, append(m.Writes, again.Writes...)
+	return again
+}

@@ -1,0 +1,206 @@
+// Package explore works through a site with no model: it follows links, opens menus
+// and dialogs, fills in forms and sends them, in a session that holds every write.
+// [Run] is the way in, and a [Report] is what comes out.
+package explore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/profiles"
+)
+
+// Options say what to explore and how far.
+type Options struct {
+	Settings profiles.Settings
+	StartURL string
+	// MaxPages, MaxTime and Rate must be above zero. Rate is in page loads and script requests a second.
+	MaxPages int
+	MaxTime  time.Duration
+	Rate     float64
+	// Samples is how many pages of one template are opened. Zero opens all.
+	Samples int
+	// UseAllow sends the requests that allow entries match. Nothing else lets a write through.
+	UseAllow bool
+	Headed   bool
+	// Baseline, if set, is what the verdict compares with.
+	Baseline *Report
+	// Notify gets sentences for a person, and Progress a count after each step. Either may be nil.
+	Notify   func(string)
+	Progress func(Progress)
+}
+
+// Progress is how far an exploration has come.
+type Progress struct {
+	Counts
+	Errors, Writes int
+	Elapsed        time.Duration
+	// Page is the address the browser is on.
+	Page string
+}
+
+// sessionGrace lets the explorer's own deadline come before the session's.
+const sessionGrace = time.Minute
+
+var errOutOfTime = errors.New("out of time")
+
+// An explorer is one exploration under way.
+type explorer struct {
+	Options
+	*driver
+	links   *frontier
+	agenda  *agenda
+	visits  []*visit
+	byURL   map[string]*visit
+	started time.Time
+	tried   int
+	caveats []string
+}
+
+// Run explores, stores the report in the run's folder and returns both. A run that was
+// cut short has a report too, whose [Stop] says so; the error is for one that has none.
+func Run(ctx context.Context, options Options) (report *Report, runDir string, err error) {
+	writes := profiles.WritesHeld
+	if options.UseAllow {
+		writes = profiles.WritesHeldButAllowed
+	}
+	s, first, err := session.Start(ctx, session.Options{
+		Settings: options.Settings, StartURL: options.StartURL, Headed: options.Headed,
+		Kind: session.KindExplore, Writes: writes, Progress: options.Notify,
+		Budget: session.Budget{Turns: math.MaxInt32, Tokens: math.MaxInt32, BrowserTime: options.MaxTime + sessionGrace},
+	})
+	if err != nil {
+		return nil, "", err
+	}
+	defer s.End()
+
+	e := &explorer{
+		Options: options, driver: newDriver(s, options.Rate),
+		agenda: newAgenda(), byURL: map[string]*visit{}, started: time.Now(),
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, options.MaxTime, errOutOfTime)
+	defer cancel()
+	if err := e.begin(ctx, first); err != nil {
+		return nil, s.Dir(), err
+	}
+	e.work(ctx)
+	if e.tried > 0 {
+		e.lookAgain(ctx)
+		e.work(ctx)
+	}
+	stop := e.whyStopped(ctx)
+	report = e.report(stop, s.End())
+
+	data, err := report.JSON()
+	if err == nil {
+		err = os.WriteFile(filepath.Join(s.Dir(), ReportFile), data, 0o600)
+	}
+	if err != nil {
+		return nil, s.Dir(), fmt.Errorf("save the exploration: %w", err)
+	}
+	return report, s.Dir(), nil
+}
+
+// work shares the time between opening pages and trying controls, so that a
+// limit finds both under way.
+func (e *explorer) work(ctx context.Context) {
+	var onPages, onControls time.Duration
+	for e.alive(ctx) {
+		var next *link
+		if !e.atMaxPages() {
+			next = e.links.next()
+		}
+		control := e.agenda.bargain(e.here)
+		if control == nil && (next == nil || onControls < onPages) {
+			control = e.agenda.next(e.here)
+		}
+		began := time.Now()
+		switch {
+		case control != nil:
+			e.try(ctx, control)
+			onControls += time.Since(began)
+		case next != nil:
+			e.follow(ctx, next)
+			onPages += time.Since(began)
+		default:
+			return
+		}
+		e.showProgress()
+	}
+}
+
+func (e *explorer) atMaxPages() bool { return len(e.visits) >= e.MaxPages }
+
+func (e *explorer) counts() Counts {
+	return Counts{Pages: len(e.visits), Controls: e.tried, PagesLeft: len(e.links.waiting()), ControlsLeft: len(e.agenda.waiting())}
+}
+
+func (e *explorer) showProgress() {
+	if e.Progress == nil {
+		return
+	}
+	e.Progress(Progress{
+		Counts: e.counts(), Errors: len((&Report{Errors: e.found.errors}).Faults()), Writes: len(e.found.writes),
+		Elapsed: time.Since(e.started), Page: e.found.shown(e.page.URL),
+	})
+}
+
+func (e *explorer) whyStopped(ctx context.Context) Stop {
+	switch {
+	case errors.Is(context.Cause(ctx), errOutOfTime), e.outcome == record.OutcomeTimeLimit:
+		return StopMaxTime
+	case ctx.Err() != nil:
+		return StopInterrupted
+	case e.outcome != "" || e.blind >= maxBlindSteps:
+		return StopError
+	case len(e.links.waiting()) > 0:
+		return StopMaxPages
+	}
+	return StopComplete
+}
+
+func (e *explorer) report(stop Stop, summary record.Summary) *Report {
+	found := e.found
+	r := &Report{
+		Format: reportFormat, Run: summary.ID, StartURL: summary.StartURL, StartedAt: summary.StartedAt,
+		Seconds: time.Since(e.started).Round(100 * time.Millisecond).Seconds(), Stopped: stop, Counts: e.counts(),
+		Errors: append([]Error{}, found.errors...), Writes: append([]Write{}, found.writes...),
+		Avoided: append([]Avoided{}, found.avoided...), Outside: append([]string{}, distinct(found.outside)...),
+	}
+	var names map[string]string
+	r.Map, names = siteMap(e.links, e.visits, found.shown)
+	r.renamePages(names)
+	r.Caveats = append(e.stopCaveats(r, summary), e.caveats...)
+	if len(found.errors) == maxFindings || len(found.writes) == maxFindings {
+		r.Caveats = append(r.Caveats, fmt.Sprintf("Only the first %d errors and writes are listed.", maxFindings))
+	}
+	r.judge(e.Baseline)
+	return r
+}
+
+func (e *explorer) stopCaveats(r *Report, summary record.Summary) []string {
+	left := fmt.Sprintf("%s and %s left", count(r.Counts.PagesLeft, "link"), count(r.Counts.ControlsLeft, "control"))
+	switch r.Stopped {
+	case StopMaxPages:
+		return []string{fmt.Sprintf("It stopped at --max-pages %d, with %s.", e.MaxPages, left)}
+	case StopMaxTime:
+		return []string{fmt.Sprintf("It stopped at --max-time %s, with %s.", e.MaxTime, left)}
+	case StopInterrupted:
+		return []string{fmt.Sprintf("It was interrupted with %s.", left)}
+	case StopError:
+		why := "the browser stopped showing pages"
+		if e.outcome != "" {
+			why = strings.TrimSuffix(string(e.outcome)+": "+summary.Reason, ": ")
+		}
+		return []string{fmt.Sprintf("The session ended early (%s), with %s.", why, left)}
+	}
+	return []string{}
+}

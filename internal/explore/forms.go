@@ -1,0 +1,115 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+const (
+	maxFormFields = 30
+	// maxFillRounds allows for a field that fails, or that shows only once another is set.
+	maxFillRounds = 3
+)
+
+var consentWords = words(`agree|accept|consent|terms|acknowledge|understand`)
+
+// fillForm sets the fields that belong with a control and have no value yet, and returns them.
+func (e *explorer) fillForm(ctx context.Context, at scene, sender wire.Control) []wire.Control {
+	var filled []wire.Control
+	spent := map[int]bool{}
+	for round := 0; round < maxFillRounds && len(filled) < maxFormFields; round++ {
+		var fields []wire.Control
+		var values []string
+		for _, field := range e.page.fieldsToFill(sender, round == 0) {
+			if value, ok := e.valueFor(field); ok && !spent[field.Index] && len(filled)+len(fields) < maxFormFields {
+				fields, values = append(fields, field), append(values, value)
+			}
+		}
+		if len(fields) == 0 {
+			break
+		}
+		// A fill stops at the first field that fails. The rest get their turn in the next round.
+		failed, reached := e.fill(ctx, at, fields, values).Failed, true
+		for _, field := range fields {
+			now := e.page.Control(field.Index)
+			if spent[field.Index] = reached; failed && now != nil && now.Value == field.Value && slices.Equal(now.States, field.States) {
+				reached = false
+			} else {
+				filled = append(filled, field)
+			}
+		}
+	}
+	return filled
+}
+
+// fieldsToFill returns what a person would set before using sender.
+func (l *layout) fieldsToFill(sender wire.Control, first bool) []wire.Control {
+	all := l.fields[sender.Form]
+	if sender.Input != "" && sender.Form == 0 {
+		all = slices.DeleteFunc(slices.Clone(all), func(field wire.Control) bool { return field.Index != sender.Index })
+	}
+	chosen := map[string]bool{} // radio groups
+	for _, field := range all {
+		if field.Input == "radio" && has(field, "checked") {
+			chosen[field.Field] = true
+		}
+	}
+	var fields []wire.Control
+	for _, field := range all {
+		switch {
+		case !editable(field):
+		case field.Input == "radio":
+			if !chosen[field.Field] {
+				chosen[field.Field] = true
+				fields = append(fields, field)
+			}
+		case needsValue(field), field.Input == "checkbox" && !has(field, "checked") && consentWords.MatchString(plainWords(field.Name)):
+			fields = append(fields, field)
+		}
+	}
+	// A form that is filled in already may keep its button disabled until something changes.
+	if i := slices.IndexFunc(all, isTyped); first && len(fields) == 0 && i >= 0 && has(sender, "disabled") {
+		return all[i : i+1]
+	}
+	return fields
+}
+
+// mendForm gives the fields that a form rejected other values. It reports whether sending again is worth a try.
+func (e *explorer) mendForm(ctx context.Context, at scene, form, attempt int) bool {
+	var fields []wire.Control
+	var values []string
+	for _, field := range e.page.fields[form] {
+		if !has(field, "invalid") || !editable(field) {
+			continue
+		}
+		var choices []string
+		if isTyped(field) {
+			choices = fallbackValues(field)
+		} else if value, ok := e.valueFor(field); ok {
+			choices = []string{value}
+		}
+		if attempt < len(choices) {
+			fields, values = append(fields, field), append(values, choices[attempt])
+		}
+	}
+	return len(fields) > 0 && len(fields) <= maxFormFields && !e.fill(ctx, at, fields, values).Failed
+}
+
+func (e *explorer) fill(ctx context.Context, at scene, fields []wire.Control, values []string) *move {
+	var call session.Fill
+	for i, field := range fields {
+		call.Fields = append(call.Fields, session.Field{Index: field.Index, Value: &values[i]})
+	}
+	at.control = action{verb: actFill, control: fields[0]}.step()
+	if len(fields) > 1 {
+		at.control.Role, at.control.Name = "a field among", clean(strings.Join(fillStep(fields).Fields, ", "))
+	}
+	at.Steps = then(at.Steps, fillStep(fields))
+	m := e.step(ctx, call, at.fresh)
+	e.note(m, at)
+	return m
+}

@@ -1,0 +1,208 @@
+package explore
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+// maxURLLength is the longest address a session opens.
+const maxURLLength = 2048
+
+// begin takes the page that the session started on as the first visit.
+func (e *explorer) begin(ctx context.Context, first session.Result) error {
+	m := &move{Result: first, before: e.page}
+	e.conclude(ctx, m)
+	start, ok := parseAddress(e.page.URL)
+	if !ok || e.page.Ours || !e.session.Inside(start.url) {
+		return fmt.Errorf("the start page cannot be explored:\n%s", first.Text)
+	}
+	e.found.origin = start.origin
+	home, _, _ := strings.Cut(start.url, "?")
+	e.links = newFrontier(home[:strings.LastIndexByte(home, '/')+1], e.Samples)
+	l := e.links.add(&link{address: start})
+	e.links.open(l)
+
+	at := scene{page: e.found.shown(l.key.template), loads: true}
+	at.Steps = []Step{{Action: actOpen, URL: e.found.shown(start.url)}}
+	e.note(m, at)
+	if status := e.page.Status; status >= http.StatusBadRequest && status < http.StatusInternalServerError {
+		// Elsewhere a 401 or a 403 is no error, but here it leaves nothing to explore.
+		e.found.addFailure(at, BrokenLink, start.url, status, answered(status))
+	}
+	if asked, _ := parseAddress(e.StartURL); asked.path() != start.path() && slices.ContainsFunc(e.page.Controls, isPassword) {
+		e.caveats = append(e.caveats, "The start URL led to a sign-in page, so only what a visitor sees was explored. See 'theseus login'.")
+	}
+	e.arrive(m, l, &place{url: start.url, route: at.Steps})
+	return nil
+}
+
+func isPassword(control wire.Control) bool { return control.Input == "password" }
+
+// follow opens a link by its address, which is quicker than going back to click it.
+func (e *explorer) follow(ctx context.Context, l *link) {
+	e.links.open(l)
+	at := scene{page: e.found.shown(l.source), control: l.click.step(), loads: true}
+	at.Steps = then(l.from.route, l.click.step())
+	m := e.load(ctx, l.url, true)
+	if e.alive(ctx) && e.page.Document != m.before.Document && isMissing(e.page.Status) {
+		if e.worksByClick(ctx, l) {
+			return
+		}
+		m = e.load(ctx, l.url, true)
+	}
+	e.note(m, at)
+	if m.Failed {
+		e.noteUnreachable(ctx, m, l, at)
+		return
+	}
+	if e.page.Document != m.before.Document || e.page.URL != m.before.URL { // a download or a 204 leaves the page
+		e.arrive(m, l, &place{url: l.url, route: at.Steps})
+	}
+}
+
+func isMissing(status int) bool {
+	return status == http.StatusNotFound || status == http.StatusMethodNotAllowed
+}
+
+// worksByClick tries a link that seems broken as a person would. A script may take the click,
+// as for a single-page application's route that the server does not know.
+func (e *explorer) worksByClick(ctx context.Context, l *link) bool {
+	control, ok := e.reach(ctx, l.from, l.click)
+	if !ok {
+		return false
+	}
+	m := e.step(ctx, session.ClickIndex{Index: control.Index}, true)
+	reloaded := e.page.Document != m.before.Document || m.popUp != ""
+	if m.Failed || reloaded && !e.page.Ours {
+		return false
+	}
+	at := scene{page: e.found.shown(l.source), control: l.click.step()}
+	at.Steps = then(l.from.route, l.click.step())
+	e.note(m, at)
+	if !reloaded {
+		e.arrive(m, l, &place{parent: l.from, action: l.click, route: at.Steps, cost: l.from.cost + 1})
+	}
+	return true
+}
+
+// noteUnreachable reports a page that did not load, unless it was a guard that stopped it.
+func (e *explorer) noteUnreachable(ctx context.Context, m *move, l *link, at scene) {
+	if e.alive(ctx) && (m.Fault == wire.FaultNetwork || m.Fault == wire.FaultPage) {
+		why, _, _ := strings.Cut(m.Text, "\n")
+		at.Screenshot = m.Screenshot
+		e.found.addFailure(at, ServerError, l.url, 0, "did not load: "+clean(why))
+	}
+}
+
+// arrive takes note of the page in the browser, which the link led to, and of all it offers.
+func (e *explorer) arrive(m *move, by *link, at *place) {
+	address, ok := parseAddress(e.page.URL)
+	if !ok || e.page.Ours || !e.session.Inside(address.url) {
+		return
+	}
+	if at.visit = e.byURL[address.url]; at.visit == nil {
+		if e.atMaxPages() {
+			e.links.add(&link{address: address, from: by.from, click: by.click, source: by.source})
+			return
+		}
+		l := e.links.add(&link{address: address, from: by.from, click: by.click, source: by.source})
+		if e.links.opened[l.key.template] == 0 {
+			e.found.news++
+		}
+		e.links.open(l)
+		at.visit = &visit{link: l, title: clean(e.page.Title), shape: e.page.shape(), status: e.page.Status, place: at}
+		at.visit.evidence = Evidence{Steps: at.route, Screenshot: m.Screenshot}
+		e.links.learn(l, at.visit.shape)
+		e.visits, e.byURL[address.url] = append(e.visits, at.visit), at.visit
+	}
+	e.here = at
+	// An error page's links are not the site's, but a start page is all there is to go on.
+	if e.page.Status < http.StatusBadRequest || by.from == nil || at.parent != nil {
+		e.harvest(at)
+	}
+}
+
+// harvest queues the links and controls of the page in the browser.
+func (e *explorer) harvest(at *place) {
+	page, template := e.page, at.visit.key.template
+	usable := map[int]bool{}
+	for _, control := range page.usable {
+		usable[control.Index] = true
+	}
+	ranks := map[string]int{}
+	for _, control := range page.Controls {
+		act := action{verb: actClick, control: control}
+		if usable[control.Index] {
+			act.key = page.key(control)
+			act.rank = ranks[act.key]
+			ranks[act.key]++
+		}
+		if why := reasonToAvoid(e.session, page, control); why != "" {
+			e.found.addAvoided(e.found.shown(template), control, why)
+			continue
+		}
+		if e.harvestLink(at, act) || !usable[control.Index] || at.depth >= maxDepth || at.cost >= maxCost {
+			continue
+		}
+		var promise int
+		if act.verb, act.fills, promise = page.plan(control); act.verb != "" && e.agenda.add(at, act, promise) {
+			e.found.news++
+		}
+	}
+}
+
+// harvestLink queues a link to another page. It reports false for a control that only a click can tell about.
+func (e *explorer) harvestLink(at *place, click action) bool {
+	href := click.control.Href
+	target, ok := parseAddress(href)
+	switch {
+	case !ok:
+		return href != "" && !strings.HasPrefix(href, "javascript:") // mailto:, tel: and the like
+	case !e.session.Inside(href):
+		e.found.addOutside(target.origin)
+		return true
+	case sameDocument(href, e.page.URL) && (leadsToSection(href) || strings.HasSuffix(href, "#")):
+		return false
+	}
+	if len(href) <= maxURLLength && !e.links.full() {
+		click.key = "" // a link is found again by its address
+		l := &link{address: target, from: at, click: click, source: at.visit.key.template}
+		if e.links.add(l) == l && e.links.opened[l.key.template] == 0 {
+			e.found.news++
+		}
+	}
+	// A link that is also a menu's button has more to show.
+	return !has(click.control, "collapsed")
+}
+
+// lookAgain opens each template once more. What was done since may have changed
+// what it shows, as a cart kept in the browser does.
+func (e *explorer) lookAgain(ctx context.Context) {
+	seen := map[string]bool{}
+	folded := foldedTemplates(e.links, e.visits)
+	for _, v := range slices.Clone(e.visits) {
+		kind := v.key.template + v.shape
+		if family, ok := folded[v.key.template]; ok {
+			kind = family
+		}
+		if seen[kind] || v.status >= http.StatusBadRequest || !e.alive(ctx) {
+			continue
+		}
+		seen[kind] = true
+		if e.here = nil; e.replay(ctx, v.place, action{}) && sameAddress(e.page.URL, v.url) {
+			e.harvest(v.place)
+		}
+		e.showProgress()
+	}
+}
+
+func sameAddress(raw, url string) bool {
+	address, ok := parseAddress(raw)
+	return ok && address.url == url
+}
