@@ -17,6 +17,7 @@ Its browser has no network: every write is faked and recorded.
   claude mcp add theseus -- theseus mcp   add it to Claude Code
   theseus doctor                          check the set-up`,
 		Version:       version.String(),
+		RunE:          serveOrHelp,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -30,6 +31,7 @@ Its browser has no network: every write is faked and recorded.
 		newExploreCommand(),
 		newExportCommand(),
 		newImageCommand(),
+		newMCPCommand(),
 		newProfileCommand(),
 		newReportCommand(),
 		newRunsCommand(),
