@@ -48,14 +48,15 @@ func (d *doctor) checkSettings(loadErr error) {
 			d.warn("settings", name+" is not a setting, and has no effect", renaming(name, known))
 		}
 	}
-	if loadErr != nil {
+	switch {
+	case loadErr != nil:
 		for problem := range strings.SplitSeq(loadErr.Error(), "\n") {
 			detail, fix := splitAdvice(problem)
 			d.fail("settings", errors.New(detail), fix)
 		}
-	} else if len(set) == 0 {
+	case len(set) == 0:
 		d.ok("settings", "all are at their defaults")
-	} else {
+	default:
 		d.ok("settings", "%s", strings.Join(set, ", "))
 	}
 	for _, warning := range d.settings.Warnings {
