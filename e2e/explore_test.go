@@ -124,10 +124,11 @@ func TestExploreLeavesDangerAlone(t *testing.T) {
 }
 
 // exploreApp keeps its routes in the browser: its server knows only "/".
-const exploreApp = `<nav><a href="#/notes">Notes</a> <a href="/team" id="team">Team</a></nav><main id="view"></main><script>
+const exploreApp = `<nav><a href="#/notes">Notes</a> <a href="#about">About</a> <a href="/team" id="team">Team</a></nav><main id="view"></main><script>
 	const post = (path, body) => fetch(path, {method: 'POST', headers: {'Content-Type': 'application/json'}, body: JSON.stringify(body)})
 	const views = {
 		'/': '<h1>Home</h1>',
+		'/#about': '<h1>About</h1>',
 		'/#/notes': '<input aria-label="New note" onkeydown="if (event.key == \'Enter\') post(\'/api/notes\', {text: value}).then(r => r.json()).then(n => n.tags.length)">',
 		'/team': '<button onclick="menu.hidden = false">Actions</button>' +
 			'<div id="menu" hidden><button onclick="box.showModal()">Invite</button><button onclick="missing()">Count</button></div>' +
@@ -146,7 +147,7 @@ func TestExploreASinglePageApplication(t *testing.T) {
 	t.Parallel()
 	site := harness.Serve(t, harness.Routes{"/": exploreApp})
 	found := exploreSite(harness.New(t), 1, site.URL)
-	harness.Match(t, exploreText(found), `\n +/#/notes `, `\n +/team `,
+	harness.Match(t, exploreText(found), `\n +/#/notes `, `\n +/#/about `, `\n +/team `,
 		`held POST /api/notes\n +by textbox 'New note' on /#/notes`,
 		`held POST /api/invites\n +by button 'Send' on /team`,
 		`after a faked reply.*\n +script error: .*length`,

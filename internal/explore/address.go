@@ -60,6 +60,13 @@ func parseAddress(raw string) (address, bool) {
 	return a, true
 }
 
+// parseBareRoute takes a fragment such as "#settings" for a route.
+func parseBareRoute(raw string) (address, bool) {
+	a, ok := parseAddress(strings.Replace(raw, "#", "#/", 1))
+	a.url = raw
+	return a, ok
+}
+
 func isHashRoute(fragment string) bool {
 	return strings.HasPrefix(fragment, "/") || strings.HasPrefix(fragment, "!")
 }

@@ -56,11 +56,12 @@ func TestBaseline(t *testing.T) {
 func TestAnErrorIsTheSitesOnceItShowsWithoutAFake(t *testing.T) {
 	afterFake := thrown("TypeError: x")
 	afterFake.Faked = true
-	report := reportOn(testOrigin, nil, afterFake)
+	fake := wire.LogEntry{Kind: wire.LogNetwork, Faked: true}
+	report := reportOn(testOrigin, nil, afterFake, fake)
 	if report.judge(nil); !report.Passed || len(report.SetApart()) != 1 {
 		t.Errorf("after a fake alone: %+v", report)
 	}
-	report = reportOn(testOrigin, nil, afterFake, thrown("TypeError: x"), afterFake)
+	report = reportOn(testOrigin, nil, afterFake, thrown("TypeError: x"), fake, afterFake)
 	if report.judge(nil); report.Passed || len(report.Errors) != 1 || report.Errors[0].Count != 3 {
 		t.Errorf("without a fake too: %+v", report)
 	}

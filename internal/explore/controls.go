@@ -40,7 +40,7 @@ func (e *explorer) afterAction(p *probe, before *layout, m *move, route []Step) 
 		e.links.add(by)
 	}
 	next := &place{parent: from, action: p.action, route: route, cost: from.cost + 1}
-	now, ok := parseAddress(e.page.URL)
+	now, ok := e.addressOf(e.page)
 	switch {
 	case !ok || e.page.Ours:
 	case e.page.Document != before.Document && !e.faked:
@@ -50,7 +50,7 @@ func (e *explorer) afterAction(p *probe, before *layout, m *move, route []Step) 
 		if e.page.Status < 400 {
 			e.arrive(m, by, next)
 		}
-	case !sameAddress(before.URL, now.url):
+	case !e.isAt(before, now.url):
 		e.arrive(m, by, next)
 	case e.page.looksLike(before) && !e.faked && len(m.Writes) == 0:
 		e.here = from
@@ -144,6 +144,8 @@ func (e *explorer) callFor(act action, control wire.Control) session.Call {
 	switch act.verb {
 	case actEnter:
 		return session.PressKey{Key: "Enter", Index: control.Index}
+	case actHover:
+		return session.Hover{Index: control.Index}
 	case actChoose:
 		value, ok := e.valueFor(control)
 		if control.Input == "checkbox" {

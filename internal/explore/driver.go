@@ -30,10 +30,12 @@ type driver struct {
 	// faked is true when a write was faked since the page was loaded.
 	faked bool
 	// last is the latest step, to which anything that happens late belongs.
-	last    scene
-	logSeq  int
-	blind   int
-	outcome record.Outcome
+	last scene
+	// bareRoutes are the URLs whose plain fragment has proved to show another page.
+	bareRoutes map[string]bool
+	logSeq     int
+	blind      int
+	outcome    record.Outcome
 }
 
 // A move is what one step did.
@@ -49,8 +51,15 @@ type move struct {
 func newDriver(s *session.Session, rate float64) *driver {
 	return &driver{
 		session: s, pace: pacer{interval: time.Duration(float64(time.Second) / rate)},
-		found: &findings{}, page: layoutOf(&wire.Page{}),
+		found: &findings{}, bareRoutes: map[string]bool{}, page: layoutOf(&wire.Page{}),
 	}
+}
+
+func (d *driver) addressOf(page *layout) (address, bool) {
+	if d.bareRoutes[page.URL] {
+		return parseBareRoute(page.URL)
+	}
+	return parseAddress(page.URL)
 }
 
 func (d *driver) alive(ctx context.Context) bool {
@@ -96,6 +105,10 @@ func (d *driver) conclude(ctx context.Context, m *move) {
 	d.outcome = latest.Outcome
 	d.here = nil
 	d.look(ctx, latest.Page)
+	if now := d.page; leadsToSection(now.URL) && now.URL != m.before.URL && now.Document == m.before.Document &&
+		now.Modal == 0 && now.headings() != m.before.headings() {
+		d.bareRoutes[now.URL] = true
+	}
 	m.logs = d.readLogs(ctx)
 	d.pace.charge(m.began, m.logs)
 }
@@ -138,7 +151,7 @@ func (d *driver) note(m *move, at scene) {
 	at.Screenshot, at.faked = m.Screenshot, d.faked && (!loaded || !at.loads)
 	landed := at
 	landed.control = Step{}
-	if address, ok := parseAddress(d.page.URL); ok && !d.page.Ours {
+	if address, ok := d.addressOf(d.page); ok && !d.page.Ours {
 		landed.page = d.found.shown(address.template())
 	}
 	d.found.addLogs(at, landed.page, m.logs)

@@ -44,6 +44,8 @@ type findings struct {
 	writes  []Write
 	avoided []Avoided
 	outside []string
+	// sawFake is true when any request, asked for or not, was faked since the page was loaded.
+	sawFake bool
 	// news counts the errors, writes, pages and controls that were the first of their kind.
 	news int
 }
@@ -55,12 +57,12 @@ func (f *findings) shown(address string) string {
 // addLogs looks through one step's log. Requests of a page that was loaded meanwhile are that page's.
 func (f *findings) addLogs(at scene, landed string, entries []wire.LogEntry) {
 	// The browser marks an error by the clock alone, which may blame a fake on the page before.
-	mayEcho := !at.loads || slices.ContainsFunc(entries, func(e wire.LogEntry) bool { return e.Faked && e.Kind == wire.LogNetwork })
+	f.sawFake = f.sawFake && !at.loads || slices.ContainsFunc(entries, func(e wire.LogEntry) bool { return e.Faked && e.Kind == wire.LogNetwork })
 	for _, entry := range entries {
 		switch {
 		case entry.Kind == wire.LogException:
 			thrown := at
-			thrown.page, thrown.faked = landed, at.faked || entry.Faked && mayEcho
+			thrown.page, thrown.faked = landed, at.faked || entry.Faked && f.sawFake
 			f.addScriptError(thrown, entry)
 		case entry.Kind != wire.LogNetwork:
 		case entry.Faked:

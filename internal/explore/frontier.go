@@ -26,7 +26,8 @@ type link struct {
 // templateKeys caches an address's keys, which every pick compares.
 type templateKeys struct {
 	path, template, variant, edge string
-	families                      []string
+	// pairs are the query's, each with the path.
+	families, pairs []string
 }
 
 // A family is the templates that differ in one word.
@@ -66,7 +67,10 @@ func (f *frontier) add(l *link) *link {
 		}
 		return known
 	}
-	l.key = templateKeys{"path " + l.path(), l.template(), l.variant(), l.source + " > " + l.template(), l.families()}
+	l.key = templateKeys{"path " + l.path(), l.template(), l.variant(), l.source + " > " + l.template(), l.families(), nil}
+	for _, pair := range l.query {
+		l.key.pairs = append(l.key.pairs, l.key.path+" "+pair)
+	}
 	l.seenOn, l.lastSeen = 1, l.from
 	for _, name := range l.key.families {
 		if f.families[name] == nil {
@@ -87,7 +91,7 @@ func (f *frontier) open(l *link) {
 		return
 	}
 	l.opened = true
-	for _, key := range []string{l.key.path, l.key.template, l.key.variant, l.key.edge} {
+	for _, key := range append([]string{l.key.path, l.key.template, l.key.variant, l.key.edge}, l.key.pairs...) {
 		f.opened[key]++
 	}
 }
@@ -134,6 +138,9 @@ func (f *frontier) familiarity(l *link) int {
 	score := min(f.opened[l.key.path], 8) + 10*f.opened[l.key.template] + 5*f.opened[l.key.variant]
 	for _, name := range l.key.families {
 		score += max(f.families[name].repeats-1, 0)
+	}
+	if len(l.key.pairs) > 0 && !slices.ContainsFunc(l.key.pairs, func(pair string) bool { return f.opened[pair] == 0 }) {
+		score += 6 // it only combines what is known
 	}
 	if !strings.HasPrefix(l.url, f.home) {
 		score += 3

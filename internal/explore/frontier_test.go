@@ -80,6 +80,14 @@ func TestPagesNamedByWordsFoldOnceTheyLookAlike(t *testing.T) {
 	}
 }
 
+func TestAWordThatIsANameFoldsThePagesBelowIt(t *testing.T) {
+	links := slices.Concat(named("/items/", 3), []string{"/items/aa/notes", "/items/ab/notes", "/help/aa", "/help/ab"})
+	_, templates := crawl(t, 5, onlyOnHome(links...), func(path string) string { return fmt.Sprint(len(path)) })
+	if got, want := describe(templates), "/; /items/:name 3 pages; /items/:name/notes 2 pages; /help/aa; /help/ab"; got != want {
+		t.Errorf("the map is %q, want %q", got, want)
+	}
+}
+
 func TestPagesThatLookDifferentNeverFold(t *testing.T) {
 	opened, templates := crawl(t, 3, onlyOnHome(named("/settings/", 20)...), func(path string) string { return path })
 	if len(opened) != 21 || len(templates) != 21 {

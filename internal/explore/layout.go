@@ -25,17 +25,18 @@ type layout struct {
 	// usable are the controls that no modal dialog covers.
 	usable []wire.Control
 	// fields are the usable inputs by form. Those outside any are form 0.
-	fields    map[int][]wire.Control
-	submits   map[int]bool
-	formKeys  map[int]string
-	modalText string
-	modalName string
+	fields     map[int][]wire.Control
+	submits    map[int]bool
+	formKeys   map[int]string
+	linkLabels map[string]bool
+	modalText  string
+	modalName  string
 }
 
 func layoutOf(page *wire.Page) *layout {
 	l := &layout{
 		Page: page, usable: page.Controls,
-		fields: map[int][]wire.Control{}, submits: map[int]bool{}, formKeys: map[int]string{},
+		fields: map[int][]wire.Control{}, submits: map[int]bool{}, formKeys: map[int]string{}, linkLabels: map[string]bool{},
 	}
 	if page.Modal > 0 {
 		l.readModal(page.Lines[:min(page.Modal, len(page.Lines))])
@@ -43,6 +44,9 @@ func layoutOf(page *wire.Page) *layout {
 	for _, control := range l.usable {
 		if control.Input != "" {
 			l.fields[control.Form] = append(l.fields[control.Form], control)
+		}
+		if control.Href != "" {
+			l.linkLabels[plainLabel(control.Name)] = true
 		}
 		l.submits[control.Form] = l.submits[control.Form] || control.Submits
 	}
@@ -125,14 +129,28 @@ func (l *layout) shape() string {
 
 // looksLike reports whether two readings show the same document with the same controls in the same states.
 func (l *layout) looksLike(other *layout) bool {
-	return l.Document == other.Document && l.URL == other.URL && l.Modal == other.Modal &&
+	return l.Document == other.Document && l.Modal == other.Modal &&
 		slices.EqualFunc(l.Controls, other.Controls, func(a, b wire.Control) bool {
 			return a.Role == b.Role && a.Name == b.Name && a.Value == b.Value && slices.Equal(a.States, b.States)
 		})
 }
 
-// kinOf is the same for "Add rope to cart" and "Add bell to cart".
+// headings is what the page says it is about.
+func (l *layout) headings() string {
+	texts := []string{l.Title}
+	for _, line := range l.Lines {
+		if line.Kind == wire.LineHeading && line.Level <= 2 && len(line.Parts) > 0 {
+			texts = append(texts, line.Parts[0].Text)
+		}
+	}
+	return digest(texts...)
+}
+
+// kinOf is the same for "Add rope to cart" and "Add bell to cart", and for all of a table of contents.
 func kinOf(control wire.Control) string {
+	if leadsToSection(control.Href) {
+		return "section"
+	}
 	first, _, _ := strings.Cut(plainLabel(control.Name), " ")
 	return control.Role + "|" + first
 }

@@ -102,7 +102,7 @@ func (e *explorer) noteUnreachable(ctx context.Context, m *move, l *link, at sce
 
 // arrive takes note of the page in the browser, which the link led to, and of all it offers.
 func (e *explorer) arrive(m *move, by *link, at *place) {
-	address, ok := parseAddress(e.page.URL)
+	address, ok := e.addressOf(e.page)
 	if !ok || e.page.Ours || !e.session.Inside(address.url) {
 		return
 	}
@@ -195,14 +195,14 @@ func (e *explorer) lookAgain(ctx context.Context) {
 			continue
 		}
 		seen[kind] = true
-		if e.here = nil; e.replay(ctx, v.place, action{}) && sameAddress(e.page.URL, v.url) {
+		if e.here = nil; e.replay(ctx, v.place, action{}) && e.isAt(e.page, v.url) {
 			e.harvest(v.place)
 		}
 		e.showProgress()
 	}
 }
 
-func sameAddress(raw, url string) bool {
-	address, ok := parseAddress(raw)
+func (e *explorer) isAt(page *layout, url string) bool {
+	address, ok := e.addressOf(page)
 	return ok && address.url == url
 }

@@ -13,6 +13,7 @@ const (
 	actFill   = "fill"
 	actChoose = "choose"
 	actEnter  = "enter"
+	actHover  = "hover"
 )
 
 // maxStepFields keeps the step for a long form to one line.

@@ -118,16 +118,20 @@ func (l *layout) plan(control wire.Control) (verb string, fills bool, promise in
 			return "", false, 0
 		}
 		return actClick, true, promiseSender // filling in may enable it
+	case control.Role == "hoverable":
+		return actHover, false, promiseSetting
+	case control.Role != "button" && control.Href == "" && l.linkLabels[label]: // it only wraps a link
+		return actClick, false, promiseLittle
 	case closeWords.MatchString(label) && l.Modal == 0:
 		return actClick, false, promiseLittle
 	case control.Submits && lookupWords.MatchString(label):
 		return actClick, true, promiseSetting
 	case control.Submits:
 		return actClick, true, promiseForm
+	case leadsToSection(control.Href):
+		return actClick, false, promiseSetting
 	case sendWords.MatchString(label):
 		return actClick, hasFields, promiseSender
-	case control.Href != "" && leadsToSection(control.Href):
-		return actClick, false, promiseSetting
 	}
 	// Outside a form nothing says which fields a button reads, so it gets all that are loose.
 	return actClick, hasFields && control.Form == 0 && control.Role == "button", promiseButton

@@ -3,6 +3,7 @@ package explore
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // minFamily is how many pages must look alike before a word of their address is taken for a name.
@@ -20,17 +21,29 @@ func foldedTemplates(links *frontier, visits []*visit) map[string]string {
 		}
 	}
 	folded := map[string]string{}
-	for _, v := range visits {
-		for i, family := range v.key.families {
-			size := len(alike[look{family, v.shape}])
-			// Plain pages at the top, such as /about and /terms, look alike without being one template.
-			atTop := i == 0 && len(v.route) > 0
-			if size >= minFamily && 2*size > len(opened[family]) && !atTop || family == links.largeFamily(v.link) && links.hasFolded(family) {
-				folded[v.key.template] = family
+	proven := map[string]bool{}
+	// The second round folds /items/rope/notes and /items/bell/notes, once /items/:name has shown that word to be a name.
+	for range 2 {
+		for _, v := range visits {
+			for i, family := range v.key.families {
+				size := len(alike[look{family, v.shape}])
+				// Plain pages at the top, such as /about and /terms, look alike without being one template.
+				atTop := i == 0 && len(v.route) > 0
+				enough := size >= minFamily && !atTop || size > 1 && proven[openWord(family)]
+				if enough && 2*size > len(opened[family]) || family == links.largeFamily(v.link) && links.hasFolded(family) {
+					folded[v.key.template], proven[openWord(family)] = family, true
+				}
 			}
 		}
 	}
 	return folded
+}
+
+// openWord says which word a family leaves open: the path up to it, or the path and its parameter.
+func openWord(family string) string {
+	before, _, _ := strings.Cut(family, anyName)
+	path, query, _ := strings.Cut(before, "?")
+	return path + "?" + query[strings.LastIndexByte(query, '&')+1:]
 }
 
 // hasFolded reports whether any link of the family was passed over.
