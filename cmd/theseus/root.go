@@ -34,6 +34,7 @@ Its browser has no network: every write is faked and recorded.
 		newMCPCommand(),
 		newProfileCommand(),
 		newReportCommand(),
+		newRunCommand(),
 		newRunsCommand(),
 	)
 	return root

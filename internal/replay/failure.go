@@ -1,0 +1,125 @@
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/theseus/theseus/internal/flow"
+	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+const (
+	maxNearest = 5
+	// maxQuoted is how many characters of the page's text a candidate shows.
+	maxQuoted = 200
+)
+
+var (
+	// controlNumber means something only to an agent inside the session.
+	controlNumber = regexp.MustCompile(`\[\d+\] `)
+	covered       = regexp.MustCompile(`' is covered by `)
+)
+
+// failureOf keeps a call's error and the session's news, and leaves out the page.
+func failureOf(result session.Result) *Failure {
+	var lines []string
+	for line := range strings.Lines(result.Text) {
+		for _, prefix := range []string{"Error: ", view.News} {
+			if rest, ok := strings.CutPrefix(line, prefix); ok && (prefix == view.News || len(lines) == 0) {
+				lines = append(lines, controlNumber.ReplaceAllString(strings.TrimSpace(rest), ""))
+			}
+		}
+	}
+	return &Failure{Message: cmp.Or(strings.Join(lines, "\n"), "the run ended: "+string(result.Outcome))}
+}
+
+// missedControl lists the candidates as a flow would name them, with the text beside each.
+func missedControl(target flow.Target, miss *flow.Miss, page *wire.Page, prefix string) *Failure {
+	failure := &Failure{Message: prefix + miss.Error()}
+	candidates := miss.Equals
+	if len(candidates) == 0 {
+		candidates = view.Nearest(page, target.Name)
+	}
+	if len(candidates) == 0 {
+		candidates = slices.DeleteFunc(slices.Clone(page.Controls), func(c wire.Control) bool { return target.Role != "" && c.Role != target.Role })
+	}
+	for _, control := range candidates[:min(len(candidates), maxNearest)] {
+		text := flow.TargetOf(page, control).String()
+		holds := func(line wire.Line) bool {
+			return slices.ContainsFunc(line.Parts, func(part wire.Part) bool { return part.Control == control.Index })
+		}
+		if i := slices.IndexFunc(page.Lines, holds); i >= 0 && textOf(page.Lines[i]) != "" {
+			text += ", beside '" + textOf(page.Lines[i]) + "'"
+		}
+		failure.Nearest = append(failure.Nearest, text)
+	}
+	return failure
+}
+
+func textOf(line wire.Line) string {
+	var words []string
+	for _, part := range line.Parts {
+		words = append(words, strings.Fields(part.Text)...)
+	}
+	return view.Clip(strings.Join(words, " "), maxQuoted)
+}
+
+// missedText lists the page's errors, and the lines that share the most words with the phrases.
+func missedText(phrases []string, gone bool, waited time.Duration, page *wire.Page) *Failure {
+	if gone {
+		return &Failure{Message: fmt.Sprintf("after %s the page still shows it", waited)}
+	}
+	failure := &Failure{Message: fmt.Sprintf("after %s the page does not show it", waited)}
+	if page == nil {
+		return failure
+	}
+	words := strings.Fields(strings.ToLower(strings.Join(phrases, " ")))
+	scores := map[string]int{}
+	for _, line := range page.Lines {
+		text, score := textOf(line), 0
+		for _, word := range words {
+			if strings.Contains(strings.ToLower(text), word) {
+				score += len(word)
+			}
+		}
+		if line.Kind == wire.LineError || line.Kind == wire.LineAlert {
+			score += maxQuoted
+		}
+		if score > 0 && text != "" && scores[text] == 0 {
+			scores[text], failure.Nearest = score, append(failure.Nearest, text)
+		}
+	}
+	slices.SortStableFunc(failure.Nearest, func(a, b string) int { return scores[b] - scores[a] })
+	failure.Nearest = failure.Nearest[:min(len(failure.Nearest), maxNearest)]
+	return failure
+}
+
+// missingWrites lists the writes that were attempted, those that an action caused first.
+func missingWrites(missing []flow.Write, attempted []record.Write) *Failure {
+	failure := &Failure{Message: "the page shows the criterion, but this write was not attempted"}
+	for _, other := range missing[1:] {
+		failure.Message += fmt.Sprintf("\nnor was that of line %d: %s", other.Line, other)
+	}
+	for _, background := range []bool{false, true} {
+		for _, attempt := range attempted {
+			text := attempt.String()
+			if fields := slices.Concat(attempt.Fields, attempt.Query); len(fields) > 0 {
+				text += " with " + strings.Join(fields, ", ")
+			}
+			if more := attempt.FieldsMore + attempt.QueryMore; more > 0 {
+				text += fmt.Sprintf(" and %d more, which a flow cannot match", more)
+			}
+			if attempt.Background == background && len(failure.Nearest) < maxNearest && !slices.Contains(failure.Nearest, text) {
+				failure.Nearest = append(failure.Nearest, text)
+			}
+		}
+	}
+	return failure
+}

@@ -1,0 +1,174 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/theseus/theseus/internal/flow"
+	"github.com/theseus/theseus/internal/phrase"
+	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+const (
+	// longestWait is as long as one call of a session may wait.
+	longestWait = 30 * time.Second
+	// maxAttempts bounds the tries at a control that is replaced or covered each time.
+	maxAttempts = 20
+)
+
+// perform does one step, and tries again for as long as the step surely did nothing.
+func (p *player) perform(ctx context.Context, step flow.Step) *Failure {
+	timeout := cmp.Or(step.Timeout, flow.DefaultTimeout)
+	switch step.Action {
+	case flow.WaitFor, flow.WaitGone:
+		return p.awaitText(ctx, []string{step.Text}, step.Action == flow.WaitGone, timeout)
+	case flow.Wait:
+		return p.pause(ctx, step.Pause)
+	case flow.Fill, flow.Accept:
+		p.typed = append(p.typed, step.Text)
+	default:
+	}
+	deadline := time.Now().Add(timeout)
+	for attempt := 1; ; attempt++ {
+		call, failure := p.aim(ctx, step, deadline)
+		if failure != nil {
+			return failure
+		}
+		result := p.do(ctx, call)
+		if !result.Failed && result.Outcome == "" {
+			return nil
+		}
+		failure = failureOf(result)
+		untouched := result.Fault == wire.FaultStale || result.Fault == wire.FaultTarget && covered.MatchString(failure.Message)
+		if !untouched || attempt == maxAttempts || time.Now().After(deadline) {
+			return failure
+		}
+	}
+}
+
+// aim waits for the step's controls and returns the call that uses them.
+func (p *player) aim(ctx context.Context, step flow.Step, deadline time.Time) (session.Call, *Failure) {
+	if step.Target.IsZero() {
+		return callFor(step, 0, 0), nil
+	}
+	var call session.Call
+	var failure *Failure
+	ready := func(page *wire.Page) bool {
+		var usable bool
+		call, usable, failure = resolve(step, page)
+		return usable
+	}
+	for {
+		page, met, err := p.session.Await(ctx, min(time.Until(deadline), longestWait), ready)
+		if err != nil {
+			return nil, &Failure{Message: err.Error()}
+		}
+		// A control that stays disabled gets its call all the same, which says why it cannot be used.
+		if p.page = page; met || time.Now().After(deadline) {
+			return call, failure
+		}
+	}
+}
+
+// resolve gives the step's call on this page, or why there is none.
+func resolve(step flow.Step, page *wire.Page) (_ session.Call, usable bool, _ *Failure) {
+	control, miss := step.Target.Locate(page)
+	if miss != nil && len(miss.Equals) == 0 && clicksPlainText(step, page) {
+		return session.Click{Target: step.Target.Name}, true, nil
+	}
+	if miss != nil {
+		return nil, false, missedControl(step.Target, miss, page, "")
+	}
+	var to wire.Control
+	if step.Action == flow.Drag {
+		if to, miss = step.To.Locate(page); miss != nil {
+			return nil, false, missedControl(step.To, miss, page, "the place to drop it: ")
+		}
+	}
+	return callFor(step, control.Index, to.Index), step.Action == flow.Hover || !slices.Contains(control.States, "disabled"), nil
+}
+
+// clicksPlainText reports whether the step can only mean text that is no control,
+// for which a page may still listen from further up.
+func clicksPlainText(step flow.Step, page *wire.Page) bool {
+	t := step.Target
+	if step.Action != flow.Click || step.Double || step.Right || step.NewTab || step.X != nil ||
+		t.Role != "" && t.Role != "clickable" || t.Near != "" || t.Nth > 1 {
+		return false
+	}
+	says := func(part wire.Part) bool { return strings.EqualFold(phrase.Fold(part.Text), t.Name) }
+	return t.Name != "" && slices.ContainsFunc(page.Lines, func(line wire.Line) bool { return slices.ContainsFunc(line.Parts, says) }) &&
+		len(view.Of(page).Clickable(t.Name)) == 0
+}
+
+func callFor(step flow.Step, index, to int) session.Call {
+	switch step.Action {
+	case flow.Click:
+		return session.ClickIndex{Index: index, NewTab: step.NewTab, Double: step.Double, Right: step.Right, X: step.X, Y: step.Y}
+	case flow.Fill, flow.Select:
+		return session.Fill{Field: session.Field{Index: index, Value: &step.Text}}
+	case flow.Check, flow.Uncheck:
+		return session.Fill{Field: session.Field{Index: index, Value: new(strconv.FormatBool(step.Action == flow.Check))}}
+	case flow.Submit:
+		return session.Submit{Index: index}
+	case flow.Press:
+		return session.PressKey{Key: step.Text, Index: index}
+	case flow.Hover:
+		return session.Hover{Index: index}
+	case flow.Scroll:
+		return session.Scroll{Direction: step.Text, Index: index}
+	case flow.Drag:
+		return session.Drag{From: index, To: to}
+	case flow.Upload:
+		return session.Upload{Index: index, Files: step.Files}
+	case flow.Accept, flow.Dismiss:
+		return session.Dialog{Accept: step.Action == flow.Accept, Text: step.Text}
+	case flow.Navigate:
+		return session.Navigate{URL: step.Text, NewTab: step.NewTab}
+	case flow.Back, flow.Forward, flow.Reload:
+		return session.History{Action: string(step.Action)}
+	case flow.SwitchTab:
+		return session.Tabs{Action: "switch", Index: step.Tab}
+	case flow.CloseTab:
+		return session.Tabs{Action: "close", Index: step.Tab}
+	case flow.Screenshot:
+		return session.Screenshot{FullPage: step.FullPage}
+	case flow.Note:
+		return session.Note{Text: step.Text}
+	}
+	panic("replay: no call for " + step.Action)
+}
+
+func (p *player) awaitText(ctx context.Context, phrases []string, gone bool, timeout time.Duration) *Failure {
+	for left := timeout; ; left -= longestWait {
+		result := p.do(ctx, session.WaitFor{Description: phrase.Quote(phrases...), Gone: gone, MS: max(1, int(min(left, longestWait).Milliseconds()))})
+		switch {
+		case !result.Failed && result.Outcome == "":
+			return nil
+		case result.Fault != wire.FaultTarget:
+			return failureOf(result)
+		case left <= longestWait:
+			if page, err := p.session.Look(ctx); err == nil {
+				p.page = page
+			}
+			return missedText(phrases, gone, timeout, p.page)
+		}
+	}
+}
+
+func (p *player) pause(ctx context.Context, length time.Duration) *Failure {
+	for left := length; ; left -= longestWait {
+		if result := p.do(ctx, session.WaitFor{MS: int(min(left, longestWait).Milliseconds())}); result.Failed || result.Outcome != "" {
+			return failureOf(result)
+		}
+		if left <= longestWait {
+			return nil
+		}
+	}
+}
