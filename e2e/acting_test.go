@@ -1,0 +1,179 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/theseus/theseus/e2e/internal/harness"
+)
+
+func TestClicksReachTheirControl(t *testing.T) {
+	routes := harness.Routes{"/next": "<h1>Second page</h1>", "/framed": `<div style="height:900px"></div>` + says("Framed") + pageHelpers}
+	testPages(t, routes, []pageTest{
+		{"a number survives an insert", `<button onclick="document.body.insertAdjacentHTML('afterbegin', '<button>New</button>')">Grow</button>` + says("Left") + says("Right"),
+			func(t *testing.T, p *onPage) {
+				right := p.on("Right")
+				harness.Match(t, p.Click("Grow"), `\[\d+\] button 'New'`)
+				harness.Match(t, p.Call("click_index", right), `Right ran`)
+			}},
+		{"below the fold, under a sticky bar", `<div style="position:fixed;top:0;height:55%;width:100%;background:#eee">Bar</div><div style="height:4000px"></div>
+			<a href=/next>Onward</a><div style="height:4000px"></div>`,
+			func(t *testing.T, p *onPage) { harness.Match(t, p.Click("Onward"), `# Second page`) }},
+		{"far down a cross-site frame", `<div style="height:2000px"></div><iframe style="border:9px solid;padding:7px" src="{{other}}/framed"></iframe>`,
+			func(t *testing.T, p *onPage) { harness.Match(t, p.Click("Framed"), `Framed ran`) }},
+		{"shown on hover or focus", `<style>.menu, .menu ul { display: none } li:hover > .menu, .menu li:hover > ul { display: block }
+			.row .acts { position: relative; left: -9999em } .row:hover .acts { position: static }
+			.skip { position: absolute; top: -999px } .skip:focus { top: 0 }</style>
+			<ul><li>File<ul class=menu><li>Export<ul><li>` + says("As PDF") + `</ul></ul></ul><div class=row>Post<div class=acts>` + says("Quick edit") + `</div></div>
+			<button class=skip onclick="say('Skip ran')">Skip</button><div id=tip>Help</div><script>tip.onmouseenter = () => say('Tip shown')</script>`,
+			func(t *testing.T, p *onPage) {
+				for _, name := range []string{"As PDF", "Quick edit", "Skip"} {
+					harness.Match(t, p.Click(name), name+` ran`)
+				}
+				harness.Match(t, p.Call("hover", p.on("Help")), `Tip shown`)
+			}},
+		{"waits until enabled and still", `<button onclick="setTimeout(() => { b.disabled = false; b.animate({marginLeft: ['600px', '0']}, 400) }, 500)">Arm</button>
+			<button id=b disabled onclick="say('Fire ran')">Fire</button>`,
+			func(t *testing.T, p *onPage) {
+				p.Click("Arm")
+				harness.Match(t, p.Click("Fire"), `Fire ran`)
+			}},
+		{"a card is not its inner button", `<div style="cursor:pointer;width:200px;text-align:center;padding:5px" onclick="say('Card ran')">Plan<br>
+			<button onclick="event.stopPropagation(); say('Inner ran')">Inner</button><br>Cheap</div>`,
+			func(t *testing.T, p *onPage) {
+				result := p.Click("Plan Cheap")
+				harness.Match(t, result, `Card ran`)
+				harness.NoMatch(t, result, `Inner ran`)
+			}},
+		{"double, right and by coordinates", `<canvas aria-label=Map width=200 height=100 ondblclick="say('double')" oncontextmenu="say('right')"
+			onclick="event.detail == 1 && say(event.offsetX + ',' + event.offsetY + ' ' + event.isTrusted)"></canvas>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Call("click_index", p.on("Map", "x", 30, "y", 20)), `30,20 true`)
+				harness.Match(t, p.Call("click_index", p.on("Map", "double", true)), `double`)
+				harness.Match(t, p.Call("click_index", p.on("Map", "right", true)), `right`)
+				p.Fail("click_index", p.on("Map", "x", 300, "y", 20), `200 by 100`)
+			}},
+		{"drag and drop", `<div draggable=true ondragstart="event.dataTransfer.setData('text', 'Rope')">Rope</div>
+			<div style="margin:80px;height:80px" ondragover="event.preventDefault()" ondrop="say('got ' + event.dataTransfer.getData('text'))">Basket</div>
+			<div id=k onmousedown="held = true">Knob</div><br><br><div onmouseup="held && say('moved')">Slot</div><script>var held</script>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Call("drag", harness.Args{"from": p.Index("Rope"), "to": p.Index("Basket")}), `got Rope`)
+				harness.Match(t, p.Call("drag", harness.Args{"from": p.Index("Knob"), "to": p.Index("Slot")}), `moved`)
+			}},
+		{"keys", `<form onsubmit="say('sent ' + q.value); return false"><input id=q aria-label=Query></form><script>onkeydown = (e) => e.key == 'Escape' && say('escaped')</script>`,
+			func(t *testing.T, p *onPage) {
+				p.Fill("Query", "old")
+				for _, key := range []string{"Control+a", "N", "é"} {
+					p.Call("press_key", harness.Args{"key": key})
+				}
+				harness.Match(t, p.Call("press_key", p.on("Query", "key", "Enter")), `sent Né;`)
+				harness.Match(t, p.Call("press_key", harness.Args{"key": "esc"}), `escaped`)
+				p.Fail("press_key", harness.Args{"key": "hello"}, `not one key`)
+			}},
+		{"scrolling loads more", `<div style="height:200px;overflow:auto" onscroll="say('inner')"><button>Top</button><div style="height:900px"></div></div>
+			<div style="height:2000px"></div><p id=end>End</p><script>new IntersectionObserver(([e]) => e.isIntersecting && say('More loaded')).observe(end)</script>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Call("scroll", p.on("Top")), `inner`)
+				harness.Match(t, p.Call("scroll", harness.Args{"direction": "bottom"}), `More loaded`)
+				harness.Match(t, p.Call("scroll", nil), `did not move`)
+			}},
+	})
+}
+
+func TestActionsThatCannotWorkSaySo(t *testing.T) {
+	testPages(t, nil, []pageTest{
+		{"covered", says("Below") + `<input aria-label=Name><div style="position:fixed;inset:0;background:#fff8" onclick="say('Layer ran')">Cookie notice</div>`,
+			func(t *testing.T, p *onPage) {
+				p.Fail("click", named("Below"), `covered by .*Cookie notice`)
+				p.Fail("fill", field("Name", "Ada"), `covered by .*Cookie notice`)
+				harness.NoMatch(t, p.Read(), ` ran`, `Ada`)
+			}},
+		{"disabled or read-only", `<button disabled>Pay</button><label>Code <input readonly value=kept></label>`, func(t *testing.T, p *onPage) {
+			p.Fail("click", named("Pay"), `is disabled`)
+			p.Fail("fill", field("Code", "new"), `is read-only`)
+			harness.Match(t, p.Read(), `value='kept' read-only`)
+		}},
+		{"unknown and stale numbers", `<div id=box><button onclick="box.innerHTML = box.innerHTML">Redraw</button></div>`, func(t *testing.T, p *onPage) {
+			p.Fail("click_index", harness.Args{"index": 50000}, `no control \[50000\].*read_page`)
+			old := p.on("Redraw")
+			p.Call("click_index", old)
+			p.Fail("click_index", old, `stale.*read_page`)
+			if p.Index("Redraw") == old["index"] {
+				t.Error("a number was used twice")
+			}
+		}},
+		{"a near name is not taken", says("Cancel order") + says("Save draft"), func(t *testing.T, p *onPage) {
+			p.Fail("click", named("order"), `nearest are \[\d+\] button 'Cancel order'`)
+			p.Fail("click", named("Save"), `'Save draft'`)
+			harness.NoMatch(t, p.Read(), ` ran`)
+		}},
+		{"a click that does nothing", `<button>Idle</button><label><input type=checkbox onclick="return false">Locked</label>`, func(t *testing.T, p *onPage) {
+			harness.Match(t, p.Click("Idle"), `Nothing on the page changed`)
+			p.Fail("fill", field("Locked", "true"), `did not change`)
+		}},
+		{"a value that does not stick", `<input aria-label=Digits oninput="value = value.replace(/\D/g, '')"><input aria-label=Short maxlength=3>
+			<input aria-label=Day type=date><select aria-label=Size><option>Small<option disabled>Large</select>`,
+			func(t *testing.T, p *onPage) {
+				p.Fail("fill", field("Digits", "abc1"), `did not keep the value: it holds '1'`)
+				p.Fail("fill", field("Short", "abcd"), `at most 3`)
+				p.Fail("fill", field("Short", "a\nb"), `one line`)
+				p.Fail("fill", field("Day", "31/01/2025"), `like 2025-01-31`)
+				p.Fail("fill", field("Size", "Huge"), `'Small', 'Large'`)
+				p.Fail("fill", field("Size", "Large"), `disabled`)
+			}},
+		{"an invalid form", `<form onsubmit="say('sent'); return false"><input aria-label=Mail required><button>Send</button></form>`, func(t *testing.T, p *onPage) {
+			p.Fail("submit", nil, `(?s)invalid fields.*'Mail': Please fill out`)
+			p.Fill("Mail", "a")
+			harness.Match(t, p.Call("submit", nil), `sent`)
+		}},
+	})
+}
+
+func TestFillSetsAnyInput(t *testing.T) {
+	testPages(t, nil, []pageTest{
+		{"a controlled input", `<input id=f aria-label=Name onchange="say('change')"><button>Away</button><script>
+			let state = ''; const native = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value');
+			Object.defineProperty(f, 'value', {get: () => native.get.call(f), set() {}});
+			f.addEventListener('input', (e) => { if (e.isTrusted) state = f.value; native.set.call(f, state) })</script>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Fill("Name", "Ada 名"), `value='Ada 名'`, `change;`)
+				harness.NoMatch(t, p.Click("Away")+p.Read(), `change;change`)
+				harness.NoMatch(t, p.Fill("Name", ""), `value=`)
+			}},
+		{"masks", `<input aria-label=Card oninput="value = value.replace(/\D/g, '').replace(/(....)(?=.)/g, '$1 ')">
+			<input aria-label=Pin onbeforeinput="if (event.data?.length > 1) event.preventDefault()">`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Fill("Card", "411111111111"), `value='4111 1111 1111'`)
+				harness.Match(t, p.Fill("Pin", "2468"), `value='2468'`)
+			}},
+		{"an autocomplete", `<input role=combobox aria-label=City onkeyup="clearTimeout(window.t); t = setTimeout(() => l.innerHTML = '<li role=option>' + value + 'bon', 250)"><ul id=l></ul>`,
+			func(t *testing.T, p *onPage) { harness.Match(t, p.Fill("City", "Lis"), `\[\d+\] option 'Lisbon'`) }},
+		{"selects", `<select aria-label=Size onchange="say(value)"><option value=s>Small<option value=l>Large</select>
+			<select aria-label=Tags multiple><option>Red<option>Green<option>Blue</select>
+			<div id=c role=combobox aria-label=Port aria-controls=l aria-expanded=false tabindex=0 onclick="l.hidden = false; ariaExpanded = true">None</div>
+			<ul id=l role=listbox hidden onclick="c.textContent = event.target.textContent; hidden = true"><li role=option>Oslo<li role=option>Riga</ul>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Fill("Size", "large"), `value='Large'`, `l;`)
+				harness.Match(t, p.Fill("Size", "s"), `value='Small'`)
+				harness.Match(t, p.Fill("Tags", "Red, Blue"), `value='Red, Blue'`)
+				harness.Match(t, p.Fill("Port", "Riga"), `'Port' value='Riga'`)
+			}},
+		{"a checkbox set twice", `<label><input type=checkbox onchange="say('changed')"> Gift wrap</label>`, func(t *testing.T, p *onPage) {
+			p.Fill("Gift wrap", "true")
+			p.Call("fill", harness.Args{"label": "Gift wrap", "value": true})
+			harness.Match(t, p.Read(), `\nchanged;\n.*'Gift wrap' checked`)
+		}},
+		{"several at once", `<fieldset><legend>Speed</legend><label><input type=radio name=s>Slow</label><label><input type=radio name=s>Fast</label></fieldset>
+			<input type=date aria-label=Day><input type=range aria-label=Level><div contenteditable aria-label=Body><p>Old</p></div>
+			<div role=slider aria-label=Heat tabindex=0 aria-valuenow=2 onkeydown="ariaValueNow = +ariaValueNow + (event.key == 'ArrowUp' ? 1 : -1)">o</div>`,
+			func(t *testing.T, p *onPage) {
+				fields := []harness.Args{field("Speed", "Fast"), field("Day", "2025-01-31"), field("Level", "70"), field("Body", "New words"), field("Heat", "5")}
+				harness.Match(t, p.Call("fill", harness.Args{"fields": fields}),
+					`'Fast' checked`, `value='2025-01-31'`, `'Level' value='70'`, `'Body' value='New words'`, `'Heat' value='5'`)
+				p.Fail("fill", harness.Args{"fields": []harness.Args{field("Level", "10"), field("Nowhere", "x")}}, `field 2 of 2`)
+			}},
+		{"long text", `<label>Story <textarea oninput="out.textContent = 'Length ' + value.length"></textarea></label>`, func(t *testing.T, p *onPage) {
+			harness.Match(t, p.Fill("Story", strings.Repeat("word\n", 1800)), `Length 9000`)
+		}},
+	})
+}
