@@ -35,6 +35,8 @@ type Action struct {
 	Secret *Secret `json:"secret,omitempty"`
 	// Unconfined lets a navigation of the session's own follow redirects anywhere.
 	Unconfined bool `json:"unconfined,omitempty"`
+	// AwaitLoad has it wait longer for a slow page, which may begin a sign-in once it has loaded.
+	AwaitLoad bool `json:"await_load,omitempty"`
 }
 
 // A Point is in CSS pixels.

@@ -55,6 +55,8 @@ const (
 	GiveLogin Method[Login, int] = "login.give"
 	// TakeLogin returns all cookies, and the localStorage of the origins named.
 	TakeLogin Method[[]string, Login] = "login.take"
+	// AwaitLanding is [Settle], and also waits for a slow page and for a refresh to another origin.
+	AwaitLanding Method[None, Location] = "login.land"
 )
 
 // A DevToolsCookie is a [Cookie] as the DevTools protocol spells it.

@@ -18,22 +18,8 @@ type ScreenFrame struct {
 
 // A Window is what a browser would draw around the page. Its text comes from the site.
 type Window struct {
-	Tabs   []WindowTab `json:"tabs"`
-	Prompt *Prompt     `json:"prompt,omitempty"`
-}
-
-// A WindowTab is one tab or pop-up.
-type WindowTab struct {
-	Title   string `json:"title"`
-	URL     string `json:"url"`
-	Current bool   `json:"current,omitempty"`
-}
-
-// A Prompt is a JavaScript dialog that waits for an answer.
-type Prompt struct {
-	// Kind is "alert", "confirm", "prompt" or "beforeunload".
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
+	Tabs   []Tab   `json:"tabs"`
+	Dialog *Dialog `json:"dialog,omitempty"`
 }
 
 // A Gesture is one thing a person did in the live view. Exactly one field is set.
@@ -43,15 +29,27 @@ type Gesture struct {
 	// Text was pasted, or composed with an input method.
 	Text string `json:"text,omitempty"`
 	// Choice is the position in the open [Menu] that was picked, or -1 to close it.
-	Choice *int         `json:"choice,omitempty"`
-	Answer *PromptReply `json:"answer,omitempty"`
+	Choice *int          `json:"choice,omitempty"`
+	Answer *DialogAnswer `json:"answer,omitempty"`
 	// History is "back", "forward" or "reload".
 	History string `json:"history,omitempty"`
 	// Address was entered in the address bar.
 	Address string `json:"address,omitempty"`
-	// SwitchTab and CloseTab number the tabs of the [Window] from 1.
+	// SwitchTab and CloseTab are a [Tab.Number].
 	SwitchTab int `json:"switch_tab,omitempty"`
 	CloseTab  int `json:"close_tab,omitempty"`
+}
+
+// Acts reports whether the gesture could activate or change something, as a move or a release cannot begin to.
+func (g Gesture) Acts() bool {
+	return (g.Mouse == nil || g.Mouse.Action == GestureDown) && (g.Key == nil || g.Key.Action == GestureDown)
+}
+
+// A Performance is a gesture with the rules it falls under.
+type Performance struct {
+	Gesture
+	// Unguarded lifts the forbidden verbs, for a person signing in.
+	Unguarded bool `json:"unguarded,omitempty"`
 }
 
 // The actions of a [Mouse] or [Keystroke].
@@ -94,8 +92,8 @@ type Keystroke struct {
 	Modifiers int    `json:"modifiers,omitempty"`
 }
 
-// A PromptReply answers the open [Prompt].
-type PromptReply struct {
+// A DialogAnswer answers the open [Dialog].
+type DialogAnswer struct {
 	Accept bool   `json:"accept"`
 	Text   string `json:"text,omitempty"`
 }
@@ -116,7 +114,8 @@ type MenuOption struct {
 const (
 	// WatchScreen carries one JSON [Screen] a line. Pictures are taken only while it is open.
 	WatchScreen Stream[None] = "screen.watch"
-	// Perform passes a person's gesture to the current tab, past the checks an
-	// agent's action meets. It answers with the menu that the gesture opened, if any.
-	Perform Method[Gesture, *Menu] = "screen.perform"
+	// Perform passes a person's gesture to the browser. It answers with the menu that the gesture opened, if any.
+	Perform Method[Performance, *Menu] = "screen.perform"
+	// ControlAt answers with the index of the control under the mouse or, for nil, with the focus; 0 for none.
+	ControlAt Method[*Mouse, int] = "screen.control"
 )

@@ -92,6 +92,11 @@ func (a *action) finish(ctx context.Context) error {
 	if err := a.settle(ctx); err != nil {
 		return err
 	}
+	if a.Unconfined {
+		if err := a.awaitLanding(ctx); err != nil {
+			return err
+		}
+	}
 	if extra := locked(b, func() time.Duration { return b.setup.ExtraSettle }); extra > 0 {
 		if err := errors.Join(pause(ctx, extra), a.settle(ctx)); err != nil {
 			return err

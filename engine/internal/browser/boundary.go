@@ -41,6 +41,9 @@ func (b *Browser) locationLocked() wire.Location {
 // followBoundary judges each document request, and each hop of a redirect, before it leaves.
 func (b *Browser) followBoundary(handlers cdp.Handlers) {
 	cdp.On(handlers, fetch.RequestPaused, func(session cdp.Session, e *fetch.EventRequestPaused) {
+		if b.answerStoragePageLocked(session, e) {
+			return
+		}
 		t := b.tabWithFrameLocked(e.FrameID)
 		if t != nil && (t.closed || !b.admitsLocked(t, e.Request.URL)) {
 			// Aborted, unlike any other reason, leaves the tab on the page it had.

@@ -52,6 +52,10 @@ type Browser struct {
 	action     *action
 	interrupt  context.CancelCauseFunc
 	lastInput  time.Time
+	screen     screencast
+	refresh    refresh
+	// storageFrame is the hidden page through which a login's localStorage goes.
+	storageFrame protocol.FrameID
 	// These say how long to wait for a tab, or a download, that was asked for.
 	popupExpected, downloadExpected time.Time
 }
@@ -67,7 +71,13 @@ func (b *Browser) Serve() {
 	serve(b, wire.Settle, b.settleAnywhere)
 	serve(b, wire.ListTabs, b.listTabs)
 	serve(b, wire.Capture, b.capture)
+	serve(b, wire.AwaitLanding, b.settleAndLand)
+	serve(b, wire.Perform, b.perform)
+	serve(b, wire.ControlAt, b.controlAt)
 	wire.Logs.Handle(b.link, b.logsAfter)
+	wire.GiveLogin.Handle(b.link, b.giveLogin)
+	wire.TakeLogin.Handle(b.link, b.takeLogin)
+	wire.WatchScreen.Handle(b.link, b.streamScreen)
 }
 
 // handlers lists every event the browser follows. Each runs with b.mu held.
@@ -81,6 +91,8 @@ func (b *Browser) handlers() cdp.Handlers {
 	b.followDownloads(handlers)
 	b.followConsole(handlers)
 	b.followInput(handlers)
+	b.followRefreshes(handlers)
+	b.followScreen(handlers)
 	return handlers
 }
 

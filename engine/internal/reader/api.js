@@ -79,6 +79,9 @@ function api() {
       return changeCount;
     }),
 
+    openMenu: onElement(openMenuOf),
+    chooseFromMenu: onElement(chooseFromMenu),
+
     nextFrame,
     nextChange,
     changes: () => changeCount,

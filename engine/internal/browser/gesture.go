@@ -1,0 +1,195 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/theseus/theseus/engine/internal/cdp"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+var (
+	mouseActions = map[string]input.DispatchMouseEventType{
+		wire.GestureDown: input.DispatchMouseEventTypeMousePressed, wire.GestureUp: input.DispatchMouseEventTypeMouseReleased,
+		wire.GestureMove: input.DispatchMouseEventTypeMouseMoved, wire.GestureWheel: input.DispatchMouseEventTypeMouseWheel,
+	}
+	mouseButtons = map[int]input.MouseButton{0: input.MouseButtonLeft, 1: input.MouseButtonMiddle, 2: input.MouseButtonRight}
+	// menuKeys are those that can open a select's list.
+	menuKeys = []string{" ", "Enter", "ArrowDown", "ArrowUp", "F4"}
+)
+
+// perform passes on what a person did in the live view. Unlike act it waits for nothing: the person sees the result.
+func (b *Browser) perform(ctx context.Context, gesture wire.Performance) (*wire.Menu, error) {
+	a := &action{browser: b}
+	switch {
+	case gesture.Answer != nil && gesture.Unguarded:
+		b.update(func() {
+			if len(b.dialogs) > 0 {
+				b.answerLocked(b.dialogs[0], gesture.Answer.Accept, gesture.Answer.Text)
+			}
+		})
+		return nil, nil
+	case gesture.Answer != nil:
+		a.Action = wire.Action{Kind: wire.ActAnswer, Accept: gesture.Answer.Accept, Text: gesture.Answer.Text}
+	case gesture.History != "":
+		a.Action = wire.Action{Kind: wire.ActHistory, Text: gesture.History}
+	case gesture.Address != "":
+		a.Action = wire.Action{Kind: wire.ActNavigate, Text: gesture.Address}
+	case gesture.SwitchTab != 0:
+		a.Action = wire.Action{Kind: wire.ActSwitchTab, Index: gesture.SwitchTab}
+	case gesture.CloseTab != 0:
+		a.Action = wire.Action{Kind: wire.ActCloseTab, Index: gesture.CloseTab}
+	default:
+		return a.touchPage(ctx, gesture)
+	}
+	return nil, errors.Join(performers[a.Kind](a, ctx), a.failure)
+}
+
+// touchPage sends input to the page, and returns the select's list that it opened, if any.
+func (a *action) touchPage(ctx context.Context, gesture wire.Performance) (*wire.Menu, error) {
+	b := a.browser
+	t := b.currentTab()
+	if err := a.admitGesture(ctx, t, gesture); err != nil {
+		if !gesture.Acts() {
+			return nil, nil
+		}
+		return nil, err
+	}
+	if gesture.Acts() {
+		a.announceInput()
+	}
+	var err error
+	switch {
+	case gesture.Mouse != nil:
+		err = b.sendMouse(ctx, t, mouseEvent(*gesture.Mouse))
+	case gesture.Key != nil:
+		err = b.deliver(ctx, t, delivery(cdp.Send(t.session, input.DispatchKeyEvent, keyEvent(*gesture.Key))))
+	case gesture.Choice != nil:
+		var focused element
+		if focused, _, err = b.focused(ctx, t); err == nil {
+			err = focused.call(ctx, new(bool), "chooseFromMenu", *gesture.Choice)
+		}
+	default:
+		err = b.deliver(ctx, t, delivery(cdp.Send(t.session, input.InsertText, input.InsertTextParams{Text: gesture.Text})))
+	}
+	if errors.Is(context.Cause(ctx), errDialog) || errors.Is(err, errGone) {
+		return nil, nil // that was the gesture's effect
+	}
+	if err != nil || !gesture.Acts() || gesture.Mouse == nil && (gesture.Key == nil || !slices.Contains(menuKeys, gesture.Key.Key)) {
+		return nil, err
+	}
+	return b.openMenu(ctx, t), nil
+}
+
+func (b *Browser) deliver(ctx context.Context, t *tab, delivered func(context.Context) error) error {
+	ctx, cancel := b.patient(ctx, t)
+	defer cancel()
+	return delivered(ctx)
+}
+
+// admitGesture refuses input that would wait and land on a page the person has not seen,
+// and in a guarded session what an agent could not do either.
+func (a *action) admitGesture(ctx context.Context, t *tab, gesture wire.Performance) error {
+	b := a.browser
+	if locked(b, func() bool { return len(b.dialogs) > 0 || t.pending != "" }) {
+		return wire.Faultf(wire.FaultInput, "the page is loading, or waits for an answer; try again in a moment")
+	}
+	if locked(b, func() bool { return t.crashed }) {
+		return errCrashed
+	}
+	if err := b.checkInside(t); err != nil || gesture.Unguarded || !gesture.Acts() {
+		return err
+	}
+	e, isControl, err := b.elementAt(ctx, t, gesture.Mouse)
+	switch {
+	case err != nil:
+		return err
+	case gesture.Key != nil:
+		return a.permitKey(ctx, e, keystroke{kb.Key{Key: gesture.Key.Key}, int64(gesture.Key.Modifiers)})
+	case gesture.Mouse != nil && isControl:
+		var labels []label
+		return errors.Join(e.call(ctx, &labels, "labels"), a.permit(labels))
+	}
+	return nil
+}
+
+func mouseEvent(mouse wire.Mouse) input.DispatchMouseEventParams {
+	event := input.DispatchMouseEventParams{
+		Type: mouseActions[mouse.Action], X: mouse.X, Y: mouse.Y, Button: input.MouseButtonNone,
+		Buttons: int64(mouse.Buttons), Modifiers: int64(mouse.Modifiers), DeltaX: mouse.DeltaX, DeltaY: mouse.DeltaY,
+	}
+	if mouse.Action == wire.GestureDown || mouse.Action == wire.GestureUp {
+		event.Button, event.ClickCount = mouseButtons[mouse.Button], int64(mouse.Clicks)
+	} else if mouse.Buttons&1 != 0 {
+		event.Button = input.MouseButtonLeft
+	}
+	return event
+}
+
+func keyEvent(key wire.Keystroke) input.DispatchKeyEventParams {
+	event := input.DispatchKeyEventParams{
+		Type: input.DispatchKeyEventTypeKeyUp, Key: key.Key, Code: key.Code, WindowsVirtualKeyCode: int64(key.KeyCode), Modifiers: int64(key.Modifiers),
+	}
+	if key.Action != wire.GestureDown {
+		return event
+	}
+	if event.Text = key.Text; strings.EqualFold(key.Key, "Enter") {
+		event.Text = "\r" // forms and text areas act on the character, not on the key
+	}
+	if event.Type = input.DispatchKeyEventTypeKeyDown; event.Text == "" {
+		event.Type = input.DispatchKeyEventTypeRawKeyDown
+	}
+	return event
+}
+
+// openMenu returns the list of the focused select if it is open. A page that is busy or leaving has none.
+func (b *Browser) openMenu(ctx context.Context, t *tab) *wire.Menu {
+	if locked(b, func() bool { return t.pending != "" }) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*framePatience)
+	defer cancel()
+	var menu wire.Menu
+	if focused, isControl, err := b.focused(ctx, t); err != nil || !isControl || focused.call(ctx, &menu, "openMenu") != nil {
+		return nil
+	}
+	return &menu
+}
+
+// elementAt follows the mouse down through frames to a control, or with a nil mouse the keyboard focus.
+func (b *Browser) elementAt(ctx context.Context, t *tab, mouse *wire.Mouse) (e element, isControl bool, err error) {
+	if mouse == nil {
+		return b.focused(ctx, t)
+	}
+	point := wire.Point{X: mouse.X, Y: mouse.Y}
+	w, err := b.topWorld(ctx, t)
+	for err == nil {
+		var at spot
+		switch err = w.call(ctx, &at, "at", point); {
+		case errors.Is(err, errGone) && !w.isGone():
+			return element{}, false, nil
+		case err == nil && !at.Frame:
+			return element{w, at.ID}, !at.None, nil
+		case err == nil:
+			if err = w.call(ctx, &point, "intoFrame", at.ID, point); err == nil {
+				w, err = w.child(ctx, at.ID)
+			}
+		}
+	}
+	return element{}, false, err
+}
+
+func (b *Browser) controlAt(ctx context.Context, mouse *wire.Mouse) (int, error) {
+	return inspect(ctx, b, func(top *world) (int, error) {
+		e, isControl, err := b.elementAt(ctx, top.tab, mouse)
+		if err != nil || !isControl {
+			return 0, err
+		}
+		return b.controls.numberOf(e), nil
+	})
+}
