@@ -22,6 +22,7 @@ const (
 	FailedCall EntryKind = "failed"
 	HeldWrite  EntryKind = "held"
 	SentWrite  EntryKind = "sent"
+	refusal    EntryKind = "refused"
 )
 
 // An Entry is a call or a write. It is shown as plain text.
@@ -79,6 +80,14 @@ func (v *View) Add(entry Entry) {
 		f.entries = append(f.entries[max(0, len(f.entries)+1-maxEntries):], entry)
 		f.added++
 	})
+}
+
+// Refuse tells the person why what they did had no effect. It does not block.
+func (v *View) Refuse(reason string) {
+	v.Add(Entry{Kind: refusal, Title: reason})
+	if v.subject.Refused != nil {
+		go v.subject.Refused()
+	}
 }
 
 // SetLimits replaces the budgets shown.

@@ -49,6 +49,8 @@ type Subject struct {
 	Perform func(context.Context, wire.Gesture) (*wire.Menu, error) `json:"-"`
 	// Finish keeps the person's work. If it fails they see why, and can go on.
 	Finish func(ctx context.Context, criterion string) error `json:"-"`
+	// Refused, if set, is told that the session stopped what the person last did.
+	Refused func() `json:"-"`
 	// Stop ends the session. It must not wait for the view to close.
 	Stop func() `json:"-"`
 }
@@ -84,10 +86,10 @@ func (v *View) Serve(subject Subject) {
 }
 
 // Address is the listener's host and port, which no session may reach.
-func (v *View) Address() string { return v.listener.Addr().String() }
+func (v *View) Address() net.Addr { return v.listener.Addr() }
 
 // Link lets one browser in, once. It must reach the person, and never a model or a record.
-func (v *View) Link() string { return "http://" + v.Address() + v.base + "?token=" + v.token }
+func (v *View) Link() string { return "http://" + v.Address().String() + v.base + "?token=" + v.token }
 
 // Close tells open pages how the session ended, and stops listening. It is safe to repeat.
 func (v *View) Close(farewell string) {

@@ -39,7 +39,7 @@ func newVisitor(t *testing.T, view *View) *visitor {
 // open sends a request from the view's own page. Each pair of headers overrides one.
 func (v *visitor) open(method, path string, headers ...string) *http.Response {
 	v.t.Helper()
-	origin := "http://" + v.view.Address()
+	origin := "http://" + v.view.Address().String()
 	request, err := http.NewRequestWithContext(v.t.Context(), method, origin+v.view.base+path, strings.NewReader(`[{"text":"x"}]`))
 	if err != nil {
 		v.t.Fatal(err)

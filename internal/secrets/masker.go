@@ -8,8 +8,12 @@ import (
 	"unicode/utf8"
 )
 
-// minCutRunes is how much of a secret must stand before an ellipsis to count as the secret, cut short.
-const minCutRunes = 6
+const (
+	// minCutRunes is how much of a secret must stand before an ellipsis to count as the secret, cut short.
+	minCutRunes = 6
+	// minLineBytes keeps a line such as "}" from being masked wherever it stands.
+	minLineBytes = 8
+)
 
 // A Masker replaces secrets in text with their placeholders. It finds a secret
 // in either case, with any of its characters URL-encoded or JSON- or
@@ -31,16 +35,28 @@ type secret struct {
 func NewMasker(values map[string]string) *Masker {
 	m := &Masker{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		runes := []rune(strings.Map(fold, strings.Join(strings.Fields(values[name]), " ")))
-		if len(runes) == 0 {
-			continue
-		}
-		m.secrets = append(m.secrets, secret{Placeholder(name), runes})
-		for b := range m.opens {
-			m.opens[b] = m.opens[b] || fold(rune(b)) == runes[0] || b >= 0xC0 || strings.ContainsRune(`%\&{`, rune(b))
+		m.add(name, values[name])
+		// A page is read line by line, so each line of a value must be known alone.
+		if lines := strings.Split(values[name], "\n"); len(lines) > 1 {
+			for _, line := range lines {
+				if len(strings.TrimSpace(line)) >= minLineBytes {
+					m.add(name, line)
+				}
+			}
 		}
 	}
 	return m
+}
+
+func (m *Masker) add(name, value string) {
+	runes := []rune(strings.Map(fold, strings.Join(strings.Fields(value), " ")))
+	if len(runes) == 0 {
+		return
+	}
+	m.secrets = append(m.secrets, secret{Placeholder(name), runes})
+	for b := range m.opens {
+		m.opens[b] = m.opens[b] || fold(rune(b)) == runes[0] || b >= 0xC0 || strings.ContainsRune(`%\&{`, rune(b))
+	}
 }
 
 // Mask returns text without the secrets. Masking a masked text changes nothing.

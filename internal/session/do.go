@@ -195,6 +195,8 @@ func (s *Session) deliver(call Call, r *reply, err error, began time.Time) Resul
 	}
 	s.spendTokens(view.Tokens(strings.Join(lines, "\n")), r.result.Image != nil)
 
+	s.showCall(call, r)
+
 	trace := r.trace
 	trace.At, trace.DurationMS = began, time.Since(began).Milliseconds()
 	trace.Tool, trace.Args = call.Tool(), s.maskArgs(record.ArgsOf(call))

@@ -110,6 +110,7 @@ func (s *Session) onWrite(w wire.Write) {
 	s.news.mu.Lock()
 	write = s.news.writes.add(write)
 	s.news.mu.Unlock()
+	s.showWrite(write)
 	if err := s.run.AddWrite(write); err != nil {
 		s.news.add("A write could not be recorded: %s.", view.Safe(err.Error()))
 	}
@@ -143,6 +144,7 @@ func (s *Session) onNotice(notice wire.Notice) {
 		n.visits = append(n.visits[max(0, len(n.visits)-maxVisits):], notice.URL)
 	case wire.NoticeStopped:
 		origin, _ := profiles.OriginOf(notice.URL) // the zero origin will do for an address that has none
+		s.showStop(origin)
 		n.addLocked(s.quoted("The page tried to go to " + origin.String() + ", outside the boundary, and was stopped. That is no violation."))
 	default:
 		n.addLocked(s.quoted(notice.Text))

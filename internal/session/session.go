@@ -8,9 +8,11 @@ import (
 	"errors"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/theseus/theseus/internal/dialer"
+	"github.com/theseus/theseus/internal/liveview"
 	"github.com/theseus/theseus/internal/record"
 	"github.com/theseus/theseus/internal/view"
 	"github.com/theseus/theseus/internal/wire"
@@ -88,6 +90,9 @@ type Session struct {
 	sandbox *sandbox.Sandbox
 	link    *wire.Link
 	dialer  *dialer.Dialer
+	vault   vault
+	// shown is the live view, if there is one.
+	shown atomic.Pointer[liveview.View]
 
 	// life ends, and with it the call under way, once the run has an outcome.
 	life context.Context
@@ -99,6 +104,7 @@ type Session struct {
 	// turn is held for the length of a call, and guards the fields below it.
 	turn    chan struct{}
 	verdict verdict
+	signIn  signIn
 	strikes map[wire.FaultKind]int
 	// seen is the page as last read, against which changes are told.
 	seen       *view.View

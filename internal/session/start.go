@@ -63,6 +63,9 @@ func prepare(call SessionStart, options Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.openVault(); err != nil {
+		return nil, err
+	}
 	limits, budget := &s.plan.Limits, options.Budget
 	limits.Turns, limits.Tokens = cmp.Or(budget.Turns, limits.Turns), cmp.Or(budget.Tokens, limits.Tokens)
 	limits.BrowserTime = cmp.Or(budget.BrowserTime, limits.BrowserTime)
@@ -75,6 +78,9 @@ func (s *Session) launch(ctx context.Context) (err error) {
 	settings := s.options.Settings
 	s.dialer, err = dialer.New(ctx, dialer.Config{Settings: settings, Start: s.plan.Origin, Egress: s.plan.Policy.Egress, Never: []string{sandbox.DaemonAddress()}})
 	if err != nil {
+		return err
+	}
+	if err := s.findLogin(ctx); err != nil {
 		return err
 	}
 	config := sandbox.ConfigFrom(settings)
@@ -133,7 +139,7 @@ func (s *Session) open(ctx context.Context, r *reply) error {
 	if s.options.ReadOnly {
 		s.news.add("Read-only: every click, fill and submit is faked.")
 	}
-	if err := s.watch(ctx); err != nil {
+	if err := s.watch(); err != nil {
 		return err
 	}
 	landed, err := s.openStart(ctx)

@@ -23,9 +23,9 @@ type Browser interface {
 // A Recorder stands between the live view and the browser. It is safe for concurrent use.
 type Recorder struct {
 	browser Browser
-	show    func(steps []string)
 
 	mu    sync.Mutex
+	show  func(steps []string)
 	steps []step
 	// pressed is where the mouse button went down, until it comes up.
 	pressed *press
@@ -48,9 +48,16 @@ type step struct {
 	typed string
 }
 
-// New returns a recorder that calls show with all its steps, in words, whenever they change.
-func New(browser Browser, show func(steps []string)) *Recorder {
-	return &Recorder{browser: browser, show: show}
+// New returns a recorder with no steps.
+func New(browser Browser) *Recorder {
+	return &Recorder{browser: browser, show: func([]string) {}}
+}
+
+// OnChange has show called with all the steps, in words, whenever they change.
+func (r *Recorder) OnChange(show func(steps []string)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.show = show
 }
 
 // Perform passes a gesture to the browser and, unless that fails, records it.
@@ -82,6 +89,16 @@ func (r *Recorder) Perform(ctx context.Context, gesture wire.Gesture) (*wire.Men
 		r.show(after)
 	}
 	return menu, nil
+}
+
+// Retract drops the last step if it was one that can navigate. Call it when the boundary has stopped a navigation.
+func (r *Recorder) Retract() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if slices.Contains([]flow.Action{flow.Click, flow.Press, flow.Navigate}, r.last().Action) {
+		r.steps = r.steps[:len(r.steps)-1]
+		r.show(r.describe())
+	}
 }
 
 // AddSteps appends the steps so far to f, and declares their variables there.

@@ -78,12 +78,12 @@ func TestGesturesBecomeSteps(t *testing.T) {
 			click(nameField), keys("Shift", "Z", "ArrowLeft", "q"), []wire.Gesture{{Text: "Zq7"}}, keys("Enter")),
 		"- fill: textbox 'Notes'\nvalue: ${FLOW_NOTES}": slices.Concat(click(notesField), keys("Z", "Enter", "q", "Tab")),
 		"- uncheck: checkbox 'Wrap'":                    slices.Concat(click(nowhere), keys("Z"), click(refusedButton), click(wrapBox)),
-		"- accept: ${FLOW_THE_PROMPT}\n- back":          {{Answer: &wire.PromptReply{Accept: true, Text: "Zq7"}}, {History: "back"}},
+		"- accept: ${FLOW_THE_PROMPT}\n- back":          {{Answer: &wire.DialogAnswer{Accept: true, Text: "Zq7"}}, {History: "back"}},
 
 		"- click: {role: button, name: Edit, nth: 2}\ndouble: true":       slices.Concat(click(secondEdit), drag(secondEdit, secondEdit, 2)),
 		"- drag: {role: button, name: Edit, nth: 1}\nto: textbox 'Notes'": drag(firstEdit, notesField, 1),
 	} {
-		recorder := New(&desk{}, func([]string) {})
+		recorder := New(&desk{})
 		for _, gesture := range gestures {
 			_, _ = recorder.Perform(t.Context(), gesture)
 		}

@@ -24,7 +24,7 @@ export function onMenu(listener) {
 }
 
 /** @param {string} text */
-function showProblem(text) {
+export function showProblem(text) {
   const problem = Object.assign(part('problem'), { textContent: text, hidden: false });
   clearTimeout(problemTimer);
   problemTimer = window.setTimeout(() => (problem.hidden = true), PROBLEM_SHOWN_MS);

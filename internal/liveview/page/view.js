@@ -2,7 +2,7 @@
 
 import { find, make, part } from './dom.js';
 import { pageSize, takeHands } from './hands.js';
-import { allSent, post } from './server.js';
+import { allSent, post, showProblem } from './server.js';
 import { showWindow, takeWindow } from './window.js';
 
 /**
@@ -56,7 +56,8 @@ function showSubject({ mode, site, goal, criterion, live }) {
   part('stop').textContent = 'Cancel';
   part('calls-title').textContent = 'Steps';
   part('calls-card').hidden = mode !== 'record';
-  part('proof').hidden = mode !== 'record' || criterion !== '';
+  part('proof').hidden = mode !== 'record';
+  find('criterion', HTMLInputElement).value = criterion;
   takeWindow();
   takeHands();
 }
@@ -104,7 +105,10 @@ function show({ subject, picture, window: remote, limits, steps, entries, farewe
     part('calls').replaceChildren();
     for (const title of steps) showEntry({ kind: 'call', title, detail: '' });
   }
-  entries?.forEach(showEntry);
+  for (const entry of entries ?? []) {
+    if (entry.kind !== 'refused') showEntry(entry);
+    else if (!subject) showProblem(entry.title); // a page that has just opened skips the old ones
+  }
   if (farewell !== undefined) end(farewell);
 }
 

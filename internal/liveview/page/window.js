@@ -4,9 +4,9 @@ import { find, make, part } from './dom.js';
 import { send } from './server.js';
 
 /**
- * @typedef {{ title: string, url: string, current?: boolean }} Tab
- * @typedef {{ kind: string, message: string }} Prompt
- * @typedef {{ tabs: Tab[] | null, prompt?: Prompt }} RemoteWindow
+ * @typedef {{ number: number, title?: string, url: string, current?: boolean }} Tab
+ * @typedef {{ type: string, message: string }} Prompt
+ * @typedef {{ tabs: Tab[] | null, dialog?: Prompt }} RemoteWindow
  */
 
 const address = find('address', HTMLInputElement);
@@ -14,26 +14,23 @@ const answer = find('prompt-text', HTMLInputElement);
 let shownAddress = '';
 
 /** @param {RemoteWindow} remote */
-export function showWindow({ tabs, prompt }) {
+export function showWindow({ tabs, dialog }) {
   const open = tabs ?? [];
   part('tabs').hidden = open.length < 2;
   part('tabs').replaceChildren(...open.map(makeTab));
   shownAddress = open.find((tab) => tab.current)?.url ?? '';
   if (document.activeElement !== address) address.value = shownAddress;
-  showPrompt(prompt);
+  showPrompt(dialog);
 }
 
-/**
- * @param {Tab} tab
- * @param {number} position
- */
-function makeTab({ title, url, current }, position) {
+/** @param {Tab} tab */
+function makeTab({ number, title, url, current }) {
   const name = title || url;
-  const close = { ariaLabel: `Close ${name}`, className: 'hands-on', onclick: () => send({ close_tab: position + 1 }) };
+  const close = { ariaLabel: `Close ${name}`, className: 'hands-on', onclick: () => send({ close_tab: number }) };
   return make(
     'span',
     { className: current ? 'current' : '' },
-    make('button', { title: url, disabled: address.readOnly, onclick: () => send({ switch_tab: position + 1 }) }, name),
+    make('button', { title: url, disabled: address.readOnly, onclick: () => send({ switch_tab: number }) }, name),
     make('button', close, '×'),
   );
 }
@@ -43,9 +40,9 @@ function showPrompt(prompt) {
   const opens = prompt && part('prompt').hidden;
   part('prompt').hidden = !prompt;
   if (!prompt) return;
-  part('prompt-message').textContent = prompt.kind === 'beforeunload' ? 'Leave this page?' : prompt.message;
-  part('prompt-dismiss').hidden = prompt.kind === 'alert';
-  answer.hidden = prompt.kind !== 'prompt' || address.readOnly;
+  part('prompt-message').textContent = prompt.type === 'beforeunload' ? 'Leave this page?' : prompt.message;
+  part('prompt-dismiss').hidden = prompt.type === 'alert';
+  answer.hidden = prompt.type !== 'prompt' || address.readOnly;
   if (opens) (answer.hidden ? part('prompt-accept') : answer).focus();
 }
 
