@@ -75,8 +75,15 @@ func draftOf(source string) (*export.Draft, error) {
 
 // saveExport replaces a file only when forced, since exports are edited by hand.
 func saveExport(name string, data []byte, force bool) error {
+	if err := checkUnused(name, force); err != nil {
+		return err
+	}
+	return writeOutput(name, data)
+}
+
+func checkUnused(name string, force bool) error {
 	if _, err := os.Lstat(name); !force && !errors.Is(err, fs.ErrNotExist) {
 		return withHint(fmt.Errorf("%s already exists", name), "choose another name, or pass --force")
 	}
-	return writeOutput(name, data)
+	return nil
 }

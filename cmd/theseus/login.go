@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/theseus/theseus/internal/liveview"
+	"github.com/theseus/theseus/internal/login"
+	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/termsafe"
+	"github.com/theseus/theseus/profiles"
+)
+
+func newLoginCommand() *cobra.Command {
+	var list, forget bool
+	cmd := &cobra.Command{
+		Use:   "login URL",
+		Short: "Sign in to a site by hand, and save the login for later sessions",
+		Long: `Opens the site in the live view, where you sign in as usual. Writes are live there, and no
+agent is connected. Sessions that start on the same origin then use the saved login.`,
+		Example: `  theseus login https://app.example.com
+  theseus login --list
+  theseus login --forget https://app.example.com`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if list && len(args) == 0 || !list && len(args) == 1 {
+				return nil
+			}
+			return withHint(errors.New("login takes one URL, or --list alone"), "as in 'theseus login https://app.example.com'")
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			settings, err := profiles.LoadSettings(os.Getenv)
+			if err != nil {
+				return err
+			}
+			store := login.Store{Dir: settings.LoginsDir}
+			if list {
+				return listLogins(cmd.OutOrStdout(), store)
+			}
+			origin, err := profiles.OriginOf(args[0])
+			if err != nil {
+				return err
+			}
+			if !forget {
+				return signIn(cmd, settings, args[0], origin)
+			}
+			if err = store.Forget(origin.String()); err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "Forgot the login for %s. That does not sign you out at the site.\n", origin)
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&list, "list", false, "list the saved logins")
+	cmd.Flags().BoolVar(&forget, "forget", false, "delete the login saved for the URL's origin")
+	cmd.MarkFlagsMutuallyExclusive("list", "forget")
+	return cmd
+}
+
+func signIn(cmd *cobra.Command, settings profiles.Settings, url string, origin profiles.Origin) error {
+	s, err := startAttended(cmd, session.Options{Settings: settings, StartURL: url, Kind: session.KindLogin, Writes: profiles.WritesLive})
+	if err != nil {
+		return err
+	}
+	defer s.End()
+	_, await, err := errand{
+		subject: liveview.Subject{Mode: liveview.SigningIn, Perform: s.Perform},
+		advice:  "Sign in in the live view, then press Save login. No agent is connected. Ctrl+C gives up.",
+		save: func(ctx context.Context, _ string) (string, error) {
+			taken, err := s.TakeLogin(ctx)
+			if err != nil {
+				return "", err
+			}
+			if taken.Empty() {
+				return "", errors.New("there is nothing to save yet: the site has set no cookie and stored nothing")
+			}
+			path, err := login.Store{Dir: settings.LoginsDir}.Save(origin.String(), taken)
+			if err != nil {
+				return "", err
+			}
+			return fmt.Sprintf("Saved %s for %s in %s.", login.Describe(taken), origin, path), nil
+		},
+	}.show(cmd, s)
+	if err != nil {
+		return err
+	}
+	return await()
+}
+
+func listLogins(out io.Writer, store login.Store) error {
+	logins, err := store.List()
+	if err != nil {
+		return err
+	}
+	if len(logins) == 0 {
+		_, err := fmt.Fprintln(out, "No login is saved; 'theseus login URL' saves one.")
+		return err
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ORIGIN\tSAVED\tHOLDS")
+	for _, saved := range logins {
+		origin := termsafe.Line(saved.Origin)
+		switch when := saved.SavedAt.Local().Format(time.DateTime); {
+		case saved.Problem != nil:
+			fmt.Fprintf(table, "?\t\tunusable: %s\n", termsafe.Line(saved.Problem.Error()))
+		case saved.Expired:
+			fmt.Fprintf(table, "%s\t%s\texpired; renew it with 'theseus login %[1]s'\n", origin, when)
+		default:
+			fmt.Fprintf(table, "%s\t%s\t%s\n", origin, when, saved.Holds)
+		}
+	}
+	return table.Flush()
+}
