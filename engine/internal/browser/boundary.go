@@ -41,7 +41,7 @@ func (b *Browser) locationLocked() wire.Location {
 // followBoundary judges each document request, and each hop of a redirect, before it leaves.
 func (b *Browser) followBoundary(handlers cdp.Handlers) {
 	cdp.On(handlers, fetch.RequestPaused, func(session cdp.Session, e *fetch.EventRequestPaused) {
-		if b.answerStoragePageLocked(session, e) {
+		if b.storage.answerLocked(session, e) {
 			return
 		}
 		t := b.tabWithFrameLocked(e.FrameID)

@@ -54,8 +54,7 @@ type Browser struct {
 	lastInput  time.Time
 	screen     screencast
 	refresh    refresh
-	// storageFrame is the hidden page through which a login's localStorage goes.
-	storageFrame protocol.FrameID
+	storage    storagePage
 	// These say how long to wait for a tab, or a download, that was asked for.
 	popupExpected, downloadExpected time.Time
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/theseus/theseus/engine/internal/cdp"
@@ -75,33 +76,26 @@ func (b *Browser) takeLogin(ctx context.Context, origins []string) (wire.Login, 
 	return login, err
 }
 
-// withStorage runs use on the localStorage of origin. Only a document of that origin
-// can reach it, so a hidden page is given an empty one, which no server hears of.
-func (b *Browser) withStorage(ctx context.Context, origin string, use func(context.Context, cdp.Session, *domstorage.StorageID) error) error {
-	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
-	defer cancel()
-	created, err := cdp.Call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", Hidden: new(true), Background: new(true)})
-	if err != nil {
-		return err
-	}
-	defer cdp.Send(b.root, target.CloseTarget, target.CloseTargetParams{TargetID: created.TargetID})
-	attached, err := cdp.Call(ctx, b.root, target.AttachToTarget, target.AttachToTargetParams{TargetID: created.TargetID, Flatten: new(true)})
-	if err != nil {
-		return err
-	}
-	b.update(func() { b.storageFrame = protocol.FrameID(created.TargetID) })
-	session := b.conn.Session(attached.SessionID)
-	cdp.Send(session, network.Enable, network.EnableParams{})
-	cdp.Send(session, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
-	if _, err := cdp.Call(ctx, session, page.Navigate, page.NavigateParams{URL: origin + "/"}); err != nil {
-		return err
-	}
-	return use(ctx, session, &domstorage.StorageID{StorageKey: domstorage.SerializedStorageKey(origin + "/"), IsLocalStorage: true})
+// A storagePage is a short-lived page that is no tab. Only a document of an origin can reach its
+// localStorage, so this page is given an empty one, of which no server hears. Browser.mu guards it.
+type storagePage struct {
+	expected bool
+	frame    protocol.FrameID
+	session  cdp.Session
 }
 
-// answerStoragePageLocked gives the hidden page its empty document, and reports whether the request was that page's.
-func (b *Browser) answerStoragePageLocked(session cdp.Session, e *fetch.EventRequestPaused) bool {
-	if b.storageFrame == "" || e.FrameID != b.storageFrame {
+// adoptLocked reports whether a new page is the storage page. One that a site opened has an opener.
+func (p *storagePage) adoptLocked(info *target.Info, session cdp.Session) bool {
+	if !p.expected || info.OpenerID != "" {
+		return false
+	}
+	*p = storagePage{frame: protocol.FrameID(info.TargetID), session: session}
+	return true
+}
+
+// answerLocked gives the storage page its document, and reports whether the request was that page's.
+func (p *storagePage) answerLocked(session cdp.Session, e *fetch.EventRequestPaused) bool {
+	if p.frame == "" || e.FrameID != p.frame {
 		return false
 	}
 	cdp.Send(session, fetch.FulfillRequest, fetch.FulfillRequestParams{
@@ -109,4 +103,31 @@ func (b *Browser) answerStoragePageLocked(session cdp.Session, e *fetch.EventReq
 		ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "text/html"}},
 	})
 	return true
+}
+
+// withStorage runs use on the localStorage of origin.
+func (b *Browser) withStorage(ctx context.Context, origin string, use func(context.Context, cdp.Session, *domstorage.StorageID) error) error {
+	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
+	defer cancel()
+	b.update(func() { b.storage.expected = true })
+	defer b.update(func() { b.storage.expected = false })
+	created, err := cdp.Call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", Background: new(true)})
+	if err != nil {
+		return err
+	}
+	defer cdp.Send(b.root, target.CloseTarget, target.CloseTargetParams{TargetID: created.TargetID})
+	if ok, err := b.waitFor(ctx, hangTimeout, func() bool { return b.storage.frame == protocol.FrameID(created.TargetID) }); !ok {
+		return errors.Join(err, cdp.ErrDetached)
+	}
+	session := locked(b, func() cdp.Session { return b.storage.session })
+	cdp.Send(session, network.Enable, network.EnableParams{})
+	cdp.Send(session, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
+	// The navigation must not overtake the page's own start.
+	if _, err := cdp.Call(ctx, session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}); err != nil {
+		return err
+	}
+	if _, err := cdp.Call(ctx, session, page.Navigate, page.NavigateParams{URL: origin + "/"}); err != nil {
+		return err
+	}
+	return use(ctx, session, &domstorage.StorageID{StorageKey: domstorage.SerializedStorageKey(origin + "/"), IsLocalStorage: true})
 }

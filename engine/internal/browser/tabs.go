@@ -56,7 +56,7 @@ func autoAttach(targetType string) target.SetAutoAttachParams {
 func (b *Browser) followTargets(handlers cdp.Handlers) {
 	cdp.On(handlers, target.AttachedToTarget, func(parent cdp.Session, e *target.EventAttachedToTarget) {
 		session := b.conn.Session(e.SessionID)
-		if e.TargetInfo.Type == "page" {
+		if e.TargetInfo.Type == "page" && !b.storage.adoptLocked(e.TargetInfo, session) {
 			b.addTabLocked(e.TargetInfo, session)
 		} else if t := b.tabOfLocked(parent); t != nil {
 			b.remoteFrames[protocol.FrameID(e.TargetInfo.TargetID)] = remoteFrame{t, session}
