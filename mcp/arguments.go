@@ -50,6 +50,14 @@ func assign(to reflect.Value, given any, path string) error {
 	switch given := given.(type) {
 	case string, json.Number, bool:
 		text = fmt.Sprint(given)
+	case []any:
+		// A select with several choices takes them as a JSON list in its value.
+		var choices []string
+		if !strings.HasSuffix(path, "value") || assignList(reflect.ValueOf(&choices).Elem(), given, path) != nil {
+			return fmt.Errorf("%s must be one %s", path, schemaOf(to.Type()).Type)
+		}
+		list, _ := json.Marshal(choices)
+		text = string(list)
 	default:
 		return fmt.Errorf("%s must be one %s", path, schemaOf(to.Type()).Type)
 	}

@@ -30,6 +30,7 @@ func TestArgumentsWithOneMeaningAreTaken(t *testing.T) {
 		{"fill", `{"index": 2, "value": ""}`, `{"index":2,"value":""}`},
 		{"fill", `{"index": 2, "value": " [1] "}`, `{"index":2,"value":" [1] "}`},
 		{"fill", `{"fields": "[{\"index\": \"4\", \"value\": 7}]"}`, `{"fields":[{"index":4,"value":"7"}]}`},
+		{"fill", `{"index": 2, "value": ["Red", 7]}`, `{"index":2,"value":"[\"Red\",\"7\"]"}`},
 		{"upload", `{"index": 1, "files": "[draft] a.png"}`, `{"index":1,"files":["[draft] a.png"]}`},
 		{"dialog", `{"accept": "false"}`, `{"accept":false}`},
 	} {

@@ -70,7 +70,7 @@ var tools = []tool{
 	{
 		call: session.Fill{}, title: "Fill fields", effect: acts,
 		description: "Set an input, by label or index, replacing its value; or several at once with fields. " +
-			`Handles text, rich text, select (option label), checkbox or radio ("true"/"false"), date (YYYY-MM-DD) and range. ` +
+			`Handles text, rich text, select (option label, or a JSON list of them), checkbox or radio ("true"/"false"), date (YYYY-MM-DD) and range. ` +
 			"{{secret:NAME}} types a secret the user set up.",
 	},
 	{
@@ -118,8 +118,8 @@ var tools = []tool{
 	},
 	{
 		call: session.WaitFor{}, title: "Wait", effect: looks,
-		description: "Wait up to 8 s, or ms, for text quoted in description ('Saved') to appear, or with gone to disappear. " +
-			"Without quotes, wait for the page to settle. Actions already wait.",
+		description: "Wait up to 8 s, or ms (30000 at most), for text quoted in description ('Saved') to appear, or with gone to disappear. " +
+			"Without quotes, wait ms and then for the page to settle. Actions already wait.",
 	},
 	{
 		call: session.AssertState{}, title: "Check the criterion", effect: keeps,
