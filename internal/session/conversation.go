@@ -42,6 +42,8 @@ type Conversation struct {
 
 	mu      sync.Mutex
 	session *Session
+	// release gives back the session's admission, once.
+	release func()
 }
 
 // NewConversation returns a conversation with no session.
@@ -76,7 +78,20 @@ func (c *Conversation) Do(ctx context.Context, call Call, progress func(string))
 		}
 		return c.Refuse(errors.New("no session has started; call session_start first"))
 	}
-	return s.Do(ctx, call)
+	result := s.Do(ctx, call)
+	c.releaseIfEnded()
+	return result
+}
+
+// releaseIfEnded frees the admission before the client hears of the end, and so before it asks for the next.
+func (c *Conversation) releaseIfEnded() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	select {
+	case <-c.session.Done():
+		c.release()
+	default:
+	}
 }
 
 const noSessionLine = "[theseus] no session"
@@ -99,6 +114,7 @@ func (c *Conversation) start(ctx context.Context, call SessionStart, progress fu
 			return Result{}, errors.New("a session is already running, and there is one at a time; call session_end first")
 		}
 		s.End() // its last call may still be closing it
+		c.releaseIfEnded()
 	}
 	if err := c.options.Lockout.check(); err != nil {
 		return Result{}, err
@@ -122,8 +138,9 @@ func (c *Conversation) start(ctx context.Context, call SessionStart, progress fu
 		release()
 		return Result{}, err
 	}
+	release = sync.OnceFunc(release)
 	c.mu.Lock()
-	c.session = s
+	c.session, c.release = s, release
 	c.mu.Unlock()
 	go func() {
 		<-s.Done()
