@@ -1,0 +1,104 @@
+package e2e
+
+import (
+	"context"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/theseus/theseus/e2e/internal/harness"
+	"github.com/theseus/theseus/internal/record"
+)
+
+func awaitNoContainer(t *testing.T, serverPID int) {
+	t.Helper()
+	harness.Eventually(t, "the container to go", func() bool {
+		out, err := exec.Command("docker", "ps", "--all", "--quiet", "--filter", "label=theseus.pid="+strconv.Itoa(serverPID)).Output()
+		harness.Check(t, err)
+		return len(out) == 0
+	})
+}
+
+func TestTheServerAnswersWithNoDocker(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, nil)
+	c := harness.NewWithoutImage(t, "DOCKER_HOST=unix://"+filepath.Join(t.TempDir(), "none")).Connect()
+	harness.Match(t, c.Session.InitializeResult().Instructions, "untrusted")
+	listed, err := c.Session.ListTools(t.Context(), nil)
+	harness.Check(t, err)
+	if len(listed.Tools) != 25 {
+		t.Errorf("%d tools", len(listed.Tools))
+	}
+	c.Fail("session_start", harness.StartArgs(site.URL, "Never"), `(?s)Docker.*hint: .*`+statusLine)
+}
+
+func TestABadSettingIsToldToTheModel(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, nil)
+	c := harness.NewWithoutImage(t, "THESEUS_MAX_TURNS=many").Connect()
+	c.Fail("session_start", harness.StartArgs(site.URL, "Never"), "THESEUS_MAX_TURNS")
+}
+
+func TestBareTheseusServesAPipe(t *testing.T) {
+	t.Parallel()
+	server, stdin, stdout := harness.New(t).SpawnPiped()
+	_, err := io.WriteString(stdin, "not JSON\n"+`{"jsonrpc":"2.0","id":1,"method":"ping"}`+"\n")
+	harness.Check(t, err)
+	harness.Check(t, stdin.Close())
+	answers, err := io.ReadAll(stdout)
+	harness.Check(t, err)
+	harness.Match(t, string(answers), `"code":-32700`, `"id":1,"result"`)
+	if out := server.Wait(); out.Code != 0 {
+		t.Errorf("got %+v", out)
+	}
+}
+
+// midCall returns a client whose server is in a call that will not end by itself.
+func midCall(t *testing.T) (c *harness.Client, cancel func()) {
+	c, site := harness.Open(t, harness.Routes{"/": orderPage, "/hang": harness.Hang}, "Never", "THESEUS_TIMEOUT_MS=600000")
+	c.Click("Place order")
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() { _, _ = c.TryContext(ctx, "navigate", harness.Args{"url": "/hang"}) }()
+	harness.Eventually(t, "the call to begin", func() bool { return site.Saw("GET /hang") })
+	return c, cancel
+}
+
+func TestASummaryIsWrittenHoweverTheServerStops(t *testing.T) {
+	t.Parallel()
+	for name, stop := range map[string]func(*harness.Client){
+		"stdin closed": func(c *harness.Client) { c.Hangup() },
+		"SIGTERM":      func(c *harness.Client) { c.Server.Signal(syscall.SIGTERM) },
+		"SIGKILL":      func(c *harness.Client) { c.Server.Signal(syscall.SIGKILL) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c, cancel := midCall(t)
+			defer cancel()
+			if !c.LastRun().Live {
+				t.Error("the run is not live")
+			}
+			stop(c)
+			code := c.Server.Wait().Code
+			awaitNoContainer(t, c.Server.PID)
+
+			run, killed := c.LastRun(), name == "SIGKILL"
+			if run.Live || run.Summary.Outcome != record.OutcomeInterrupted || run.Summary.EndedAt.IsZero() != killed || (code != 0) != killed {
+				t.Errorf("exit %d, run %+v", code, run)
+			}
+			if len(c.Writes()) != 1 || !strings.Contains(c.Recorded(), `"tool":"click"`) {
+				t.Errorf("the record so far is missing:\n%s", c.Recorded())
+			}
+		})
+	}
+}
+
+func TestASessionOutlivesACancelledCall(t *testing.T) {
+	t.Parallel()
+	c, cancel := midCall(t)
+	cancel()
+	harness.Match(t, c.Call("navigate", harness.Args{"url": "/"}), "Place order")
+}
