@@ -20,16 +20,31 @@ const (
 // try uses one control and takes note of what it brings about.
 func (e *explorer) try(ctx context.Context, p *probe) {
 	news := e.found.news
-	if control, ok := e.reach(ctx, p.place, p.action); ok {
-		before := e.page
-		if m, route := e.perform(ctx, p.place, p.action, control, true); m != nil && !m.Failed {
-			e.tried++
-			e.afterAction(p, before, m, route)
-		}
+	used := e.tryOnce(ctx, p)
+	if !used && e.stumbled && e.alive(ctx) {
+		used = e.tryOnce(ctx, p)
 	}
-	if e.alive(ctx) {
-		e.agenda.done(p, e.found.news > news)
+	if used {
+		e.tried++
+	} else if !e.alive(ctx) {
+		return // it stays on the agenda, among what is left
 	}
+	e.agenda.done(p, e.found.news > news)
+}
+
+func (e *explorer) tryOnce(ctx context.Context, p *probe) bool {
+	e.stumbled = false
+	control, ok := e.reach(ctx, p.place, p.action)
+	if !ok {
+		return false
+	}
+	before := e.page
+	m, route := e.perform(ctx, p.place, p.action, control, true)
+	if m == nil || m.Failed {
+		return false
+	}
+	e.afterAction(p, before, m, route)
+	return true
 }
 
 func (e *explorer) afterAction(p *probe, before *layout, m *move, route []Step) {

@@ -3,6 +3,7 @@ package explore
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/theseus/theseus/internal/record"
@@ -29,6 +30,8 @@ type driver struct {
 	here *place
 	// faked is true when a write was faked since the page was loaded.
 	faked bool
+	// stumbled is set by a step that failed, perhaps by chance.
+	stumbled bool
 	// last is the latest step, to which anything that happens late belongs.
 	last scene
 	// bareRoutes are the URLs whose plain fragment has proved to show another page.
@@ -46,6 +49,11 @@ type move struct {
 	logs   []wire.LogEntry
 	// popUp is the address of a tab that the step opened. The tab is closed again.
 	popUp string
+}
+
+// mayBeChance reports whether the step failed in a way that a second try might not.
+func (m *move) mayBeChance() bool {
+	return slices.Contains([]wire.FaultKind{wire.FaultNetwork, wire.FaultPage, wire.FaultStale, wire.FaultInternal}, m.Fault)
 }
 
 func newDriver(s *session.Session, rate float64) *driver {
@@ -103,7 +111,7 @@ func (d *driver) conclude(ctx context.Context, m *move) {
 		do(session.Tabs{Action: "close"})
 	}
 	d.outcome = latest.Outcome
-	d.here = nil
+	d.here, d.stumbled = nil, d.stumbled || m.mayBeChance()
 	d.look(ctx, latest.Page)
 	if now := d.page; leadsToSection(now.URL) && now.URL != m.before.URL && now.Document == m.before.Document &&
 		now.Modal == 0 && now.headings() != m.before.headings() {

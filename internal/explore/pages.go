@@ -11,12 +11,15 @@ import (
 	"github.com/theseus/theseus/internal/wire"
 )
 
-// maxURLLength is the longest address a session opens.
-const maxURLLength = 2048
+const (
+	// maxURLLength is the longest address a session opens.
+	maxURLLength = 2048
+	maxCaveats   = 10
+)
 
 // begin takes the page that the session started on as the first visit.
 func (e *explorer) begin(ctx context.Context, first session.Result) error {
-	m := &move{Result: first, before: e.page}
+	m := &move{Result: first, before: e.page, began: e.started}
 	e.conclude(ctx, m)
 	start, ok := parseAddress(e.page.URL)
 	if !ok || e.page.Ours || !e.session.Inside(start.url) {
@@ -50,6 +53,9 @@ func (e *explorer) follow(ctx context.Context, l *link) {
 	at := scene{page: e.found.shown(l.source), control: l.click.step(), loads: true}
 	at.Steps = then(l.from.route, l.click.step())
 	m := e.load(ctx, l.url, true)
+	if m.mayBeChance() && e.alive(ctx) {
+		m = e.load(ctx, l.url, true)
+	}
 	if e.alive(ctx) && e.page.Document != m.before.Document && isMissing(e.page.Status) {
 		if e.worksByClick(ctx, l) {
 			return
@@ -61,7 +67,11 @@ func (e *explorer) follow(ctx context.Context, l *link) {
 		e.noteUnreachable(ctx, m, l, at)
 		return
 	}
-	if e.page.Document != m.before.Document || e.page.URL != m.before.URL { // a download or a 204 leaves the page
+	switch {
+	case e.page.Document == m.before.Document && e.page.URL == m.before.URL && !e.isAt(e.page, l.url): // a download, or an empty answer
+	case e.page.Document == m.before.Document && l.from.parent != nil: // the server may not know the address that a script set
+		e.arrive(m, l, &place{parent: l.from, action: l.click, route: at.Steps, cost: l.from.cost + 1})
+	default:
 		e.arrive(m, l, &place{url: l.url, route: at.Steps})
 	}
 }
@@ -93,10 +103,15 @@ func (e *explorer) worksByClick(ctx context.Context, l *link) bool {
 
 // noteUnreachable reports a page that did not load, unless it was a guard that stopped it.
 func (e *explorer) noteUnreachable(ctx context.Context, m *move, l *link, at scene) {
-	if e.alive(ctx) && (m.Fault == wire.FaultNetwork || m.Fault == wire.FaultPage) {
-		why, _, _ := strings.Cut(m.Text, "\n")
+	why, _, _ := strings.Cut(strings.TrimPrefix(m.Text, "Error: "), "\n")
+	why, _, _ = strings.Cut(why, "; ") // the rest is advice for an agent
+	switch {
+	case !e.alive(ctx) || !m.mayBeChance():
+	case m.Fault == wire.FaultNetwork || m.Fault == wire.FaultPage:
 		at.Screenshot = m.Screenshot
 		e.found.addFailure(at, ServerError, l.url, 0, "did not load: "+clean(why))
+	case len(e.caveats) < maxCaveats:
+		e.caveats = append(e.caveats, fmt.Sprintf("%s could not be read: %s.", e.found.shown(l.url), clean(why)))
 	}
 }
 
