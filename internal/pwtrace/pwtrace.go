@@ -31,8 +31,9 @@ const (
 
 // A Session is what the host knows of the session that is traced.
 type Session struct {
-	Title         string
-	Start         time.Time
+	Title string
+	// End is when the host asked for the stream.
+	Start, End    time.Time
 	Width, Height int
 	Actions       []Action
 }
@@ -84,12 +85,19 @@ func Write(out io.Writer, session Session, stream io.Reader) error {
 func (w *writer) addEntries(stream io.Reader) error {
 	lines := bufio.NewScanner(io.LimitReader(stream, wire.MaxTraceBytes))
 	lines.Buffer(nil, maxEntryBytes)
+	var skew time.Duration
 	for lines.Scan() {
 		var entry wire.TraceEntry
 		if err := json.Unmarshal(lines.Bytes(), &entry); err != nil {
 			return errors.Join(lines.Err(), err)
 		}
+		entry.At = entry.At.Add(skew)
 		switch {
+		case entry.Clock:
+			// The engine read its clock between the host's asking and now.
+			if now := time.Now(); entry.At.Before(w.End) || entry.At.After(now) {
+				skew = now.Sub(entry.At)
+			}
 		case entry.Full:
 			return fmt.Errorf("its requests and messages reached their share of the limit of %d MB", wire.MaxTraceBytes>>20)
 		case entry.End:

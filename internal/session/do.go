@@ -204,6 +204,7 @@ func (s *Session) deliver(call Call, r *reply, err error, began time.Time) Resul
 	if s.seen != nil {
 		trace.URL = s.seen.Page.URL
 	}
+	s.traceAction(trace)
 	if err := s.run.AddCall(trace); err != nil {
 		lines = append(lines, view.News+"This call could not be recorded: "+view.Safe(err.Error())+".")
 	}

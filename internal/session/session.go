@@ -13,6 +13,7 @@ import (
 
 	"github.com/theseus/theseus/internal/dialer"
 	"github.com/theseus/theseus/internal/liveview"
+	"github.com/theseus/theseus/internal/pwtrace"
 	"github.com/theseus/theseus/internal/record"
 	"github.com/theseus/theseus/internal/view"
 	"github.com/theseus/theseus/internal/wire"
@@ -110,6 +111,8 @@ type Session struct {
 	seen       *view.View
 	lastFilled int
 	idle       *time.Timer
+	// browserTrace is nil unless THESEUS_TRACE is on.
+	browserTrace *pwtrace.Session
 	// beforeClose is work that needs the browser one last time.
 	beforeClose []func(context.Context)
 

@@ -27,6 +27,7 @@ func Start(ctx context.Context, options Options) (*Session, Result, error) {
 	s.turn <- struct{}{}
 	began := time.Now()
 	r := &reply{}
+	s.startBrowserTrace(began)
 	err = s.launch(ctx)
 	if err == nil {
 		err = s.open(ctx, r)
@@ -102,7 +103,7 @@ func (s *Session) launch(ctx context.Context) (err error) {
 	wire.Download.Handle(s.link, s.saveDownload)
 	_, err = wire.Configure.Call(ctx, s.link, wire.Setup{
 		Policy: s.plan.Policy, Verbs: s.plan.Verbs, Width: settings.ViewportWidth, Height: settings.ViewportHeight,
-		NavigationTimeout: settings.Timeout, ExtraSettle: settings.Settle, ReadOnly: s.options.ReadOnly,
+		NavigationTimeout: settings.Timeout, ExtraSettle: settings.Settle, ReadOnly: s.options.ReadOnly, Trace: settings.Trace,
 	})
 	if errors.Is(err, wire.ErrClosed) {
 		_, reason := s.deathOf(s.sandbox.Err())

@@ -53,6 +53,8 @@ type Setup struct {
 	ExtraSettle time.Duration `json:"extra_settle"`
 	// ReadOnly fakes every action that could activate a control.
 	ReadOnly bool `json:"read_only"`
+	// Trace collects what [TraceCopy] gives.
+	Trace bool `json:"trace,omitempty"`
 }
 
 // A Confinement says where tabs may go, and the page to go back to when one is found elsewhere.

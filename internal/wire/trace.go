@@ -19,6 +19,8 @@ type TraceEntry struct {
 	Frame    *TraceFrame    `json:"frame,omitempty"`
 	Exchange *TraceExchange `json:"exchange,omitempty"`
 	Console  *LogEntry      `json:"console,omitempty"`
+	// Clock marks the first entry, whose time is that of the copy: the engine may have another clock than the host.
+	Clock bool `json:"clock,omitempty"`
 	// End marks the last entry, which has Full if requests and messages were left out for want of room.
 	End  bool `json:"end,omitempty"`
 	Full bool `json:"full,omitempty"`

@@ -83,6 +83,7 @@ func (b *Browser) act(ctx context.Context, request wire.Action) (wire.Outcome, e
 	if err != nil || a.outcome.Dialog != nil || !a.outcome.Location.Inside {
 		return a.outcome, err
 	}
+	b.traceScreen(ctx)
 	return a.outcome, errors.Join(a.readResult(ctx), a.failure)
 }
 

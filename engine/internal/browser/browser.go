@@ -48,6 +48,7 @@ type Browser struct {
 	background map[string]int
 	downloads  map[string]*download
 	dialogs    []*dialog
+	trace      *tracer
 	logs       logBook
 	action     *action
 	interrupt  context.CancelCauseFunc
@@ -96,8 +97,9 @@ func (b *Browser) handlers() cdp.Handlers {
 }
 
 func (b *Browser) run() {
-	handlers := b.handlers()
+	handlers, traceHandlers := b.handlers(), b.traceHandlers()
 	b.conn.Run(func(event cdp.Event) {
+		b.traceEvent(traceHandlers[event.Method], event)
 		if handle := handlers[event.Method]; handle != nil {
 			b.update(func() { handle(event) })
 		}

@@ -92,6 +92,9 @@ func (b *Browser) Configure(ctx context.Context, setup wire.Setup) error {
 	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
 	defer cancel()
 	b.update(func() { b.setup = setup })
+	if setup.Trace {
+		b.startTrace()
+	}
 	documents := []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}
 	for _, reply := range []cdp.Reply[protocol.Empty]{
 		cdp.Send(b.root, fetch.Enable, fetch.EnableParams{Patterns: documents}),

@@ -97,6 +97,7 @@ func (b *Browser) addMessageLocked(session cdp.Session, entry wire.LogEntry) {
 	}
 	entry.Faked = entry.Level == "error" && time.Since(l.lastFaked) < fakeEcho
 	l.addLocked(&l.console, entry)
+	b.trace.addLocked(wire.TraceEntry{At: time.Now(), Console: &entry})
 }
 
 func objectText(object *runtime.RemoteObject) string {

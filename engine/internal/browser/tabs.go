@@ -60,7 +60,7 @@ func (b *Browser) followTargets(handlers cdp.Handlers) {
 			b.addTabLocked(e.TargetInfo, session)
 		} else if t := b.tabOfLocked(parent); t != nil {
 			b.remoteFrames[protocol.FrameID(e.TargetInfo.TargetID)] = remoteFrame{t, session}
-			enableDomains(session)
+			b.enableDomainsLocked(session)
 		}
 		cdp.Send(session, runtime.RunIfWaitingForDebugger, protocol.Empty{})
 	})
@@ -90,10 +90,9 @@ func (b *Browser) followTargets(handlers cdp.Handlers) {
 	})
 }
 
-func enableDomains(session cdp.Session) {
+func (b *Browser) enableDomainsLocked(session cdp.Session) {
 	cdp.Send(session, page.Enable, page.EnableParams{})
-	// No bodies are kept: the gate streams them, and an upload may be huge.
-	cdp.Send(session, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(1)), MaxResourceBufferSize: new(int64(1)), MaxPostDataSize: new(int64(1))})
+	cdp.Send(session, network.Enable, b.networkBuffersLocked())
 	cdp.Send(session, runtime.Enable, protocol.Empty{})
 	cdp.Send(session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
 	cdp.Send(session, target.SetAutoAttach, autoAttach("iframe"))
@@ -112,7 +111,7 @@ func (b *Browser) addTabLocked(info *target.Info, session cdp.Session) {
 		return
 	}
 	b.current = t
-	enableDomains(session)
+	b.enableDomainsLocked(session)
 	cdp.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	cdp.Send(session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 		Width: int64(b.setup.Width), Height: int64(b.setup.Height), DeviceScaleFactor: 1,
