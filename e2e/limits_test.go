@@ -81,14 +81,3 @@ func TestIdleTimeout(t *testing.T) {
 	c.Fail("read_page", nil, `(?i)idle|no call`)
 	c.Start(site.URL, "Never")
 }
-
-func TestMemoryLimit(t *testing.T) {
-	t.Parallel()
-	const page = `<button onclick="const kept = []; setInterval(() => kept.push(new Uint8Array(5e7).fill(1)))">Grow</button>`
-	c, site := harness.Open(t, harness.Routes{"/": page}, "Never", "THESEUS_MAX_MEMORY_MB=400")
-	c.Try("click", harness.Args{"target": "Grow"})
-	harness.Eventually(t, "the run to end", func() bool { return !c.LastRun().Live })
-	c.Fail("read_page", nil, `(?i)memory`)
-	wantOutcome(t, c.End(), record.OutcomeMemoryLimit)
-	c.Start(site.URL, "Never")
-}

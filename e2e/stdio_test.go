@@ -1,10 +1,14 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -34,6 +38,49 @@ func TestTheServerAnswersWithNoDocker(t *testing.T) {
 		t.Errorf("%d tools", len(listed.Tools))
 	}
 	c.Fail("session_start", harness.StartArgs(site.URL, "Never"), `(?s)Docker.*hint: .*`+statusLine)
+}
+
+// withNoImageYet gives h a binary that differs in its build ID, and so in its image's name.
+func withNoImageYet(t *testing.T, h *harness.Home) (imageExists func() bool) {
+	id, err := exec.Command("go", "tool", "buildid", h.Program).Output()
+	harness.Check(t, err)
+	program, err := os.ReadFile(h.Program)
+	harness.Check(t, err)
+	h.Program = filepath.Join(h.Dir, "theseus")
+	// A child forked while the file is open for writing would keep it from running.
+	syscall.ForkLock.RLock()
+	err = os.WriteFile(h.Program, bytes.ReplaceAll(program, id[:20], []byte(rand.Text()[:20])), 0o700)
+	syscall.ForkLock.RUnlock()
+	harness.Check(t, err)
+	h.Env = append(h.Env, "THESEUS_IMAGE=")
+	name := func() string {
+		return regexp.MustCompile(`theseus:[0-9a-f]+`).FindString(h.Spawn("doctor", "--quick").Wait().Stdout)
+	}
+	t.Cleanup(func() { _ = exec.Command("docker", "image", "rm", "--force", name()).Run() })
+	return func() bool { return name() != "" }
+}
+
+func TestAMissingImageIsBuiltUnasked(t *testing.T) {
+	t.Parallel()
+	h := harness.New(t)
+	imageExists := withNoImageYet(t, h)
+	if imageExists() {
+		t.Fatal("the image is there already")
+	}
+	h.Connect()
+	harness.Eventually(t, "the image", imageExists)
+}
+
+func TestAStartThatWaitsForTheImageSendsProgress(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{"/": "Hello"})
+	h := harness.New(t)
+	withNoImageYet(t, h)
+	c := h.Connect()
+	c.Start(site.URL, "Never")
+	harness.Eventually(t, "progress", func() bool { return len(c.Progress()) > 0 })
+	c.End()
+	awaitNoContainer(t, c.Server.PID)
 }
 
 func TestABadSettingIsToldToTheModel(t *testing.T) {

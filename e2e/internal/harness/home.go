@@ -18,6 +18,8 @@ type Home struct {
 	// Dir is $HOME, and the working directory of commands.
 	Dir                  string
 	RunsDir, ProfilesDir string
+	// Program is the binary that commands run.
+	Program string
 	// Env may be appended to. A later entry wins.
 	Env []string
 }
@@ -41,7 +43,7 @@ func New(t testing.TB, env ...string) *Home {
 func NewWithoutImage(t testing.TB, env ...string) *Home {
 	t.Helper()
 	dir := t.TempDir()
-	h := &Home{T: t, Dir: dir, RunsDir: filepath.Join(dir, "runs"), ProfilesDir: filepath.Join(dir, "sites")}
+	h := &Home{T: t, Program: Binary(t), Dir: dir, RunsDir: filepath.Join(dir, "runs"), ProfilesDir: filepath.Join(dir, "sites")}
 	Check(t, os.Mkdir(h.ProfilesDir, 0o700))
 	h.Env = append(SharedEnv(t), "HOME="+dir, "THESEUS_RUNS_DIR="+h.RunsDir, "THESEUS_PROFILES_DIR="+h.ProfilesDir)
 	h.Env = append(h.Env, env...)

@@ -22,7 +22,7 @@ type Output struct {
 // Command prepares "theseus args..." in this home.
 func (h *Home) Command(args ...string) *exec.Cmd {
 	h.T.Helper()
-	cmd := exec.Command(Binary(h.T), args...)
+	cmd := exec.Command(h.Program, args...)
 	cmd.Dir, cmd.Env = h.Dir, h.Env
 	return cmd
 }
