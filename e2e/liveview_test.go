@@ -148,7 +148,8 @@ func TestLoginThenAGuardedSessionStartsSignedIn(t *testing.T) {
 
 func TestHeadedSessionCanBeWatchedAndStopped(t *testing.T) {
 	t.Parallel()
-	site := harness.Serve(t, harness.Routes{"/": `<label>Name <input></label><button onclick="fetch('/orders', {method: 'POST'})">&lt;i>Order</button>`})
+	site := harness.Serve(t, harness.Routes{"/": `<label>Name <input></label><button onclick="fetch('/orders', {method: 'POST'}); fade(0)">&lt;i>Order</button>
+		<script>function fade(n) { document.body.style.background = n < 12 ? 'rgb(255 0 ' + 20 * n + ')' : 'black'; if (n < 12) requestAnimationFrame(() => fade(n + 1)) }</script>`})
 	c := harness.New(t).Connect()
 	args := harness.StartArgs(site.URL, "never")
 	args["headed"] = true
@@ -158,6 +159,9 @@ func TestHeadedSessionCanBeWatchedAndStopped(t *testing.T) {
 	for _, text := range []string{"Writes are held", "<i>Order", "/orders", "28 left"} {
 		view.awaitText(text)
 	}
+	// The last picture of a burst of changes arrives.
+	view.await(`((pen) => (pen.drawImage(document.getElementById('screen'), 0, 0), pen.getImageData(500, 300, 1, 1).data[0] < 9))(
+		new OffscreenCanvas(600, 400).getContext('2d'))`)
 	view.await("!document.body.innerText.includes('Zq7')")
 
 	parts := regexp.MustCompile(`(http://[^/]+)/(\w+)/\?token=(\w+)`).FindStringSubmatch(link)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
 	"github.com/theseus/theseus/internal/record"
@@ -52,7 +53,7 @@ func newSignOn(t *testing.T) *signOn {
 			fmt.Fprint(w, "<h1>Who are you?</h1>")
 			return
 		}
-		w.Header().Set("Refresh", "0; url="+otherHost(s.provider))
+		w.Header().Set("Refresh", "1; url="+otherHost(s.provider))
 		fmt.Fprint(w, "<p>One moment")
 	})
 	s.provider.Handle("/sign-in", "<script>localStorage.token = 'Zq7-stored'</script>")
@@ -169,4 +170,19 @@ func TestSignOnIsFollowedForFourOrigins(t *testing.T) {
 	started := c.Start(hops[0], "The end")
 	harness.Match(t, started, "from your Chrome for "+hops[4], "the login for "+hops[5]+" was not")
 	harness.NoMatch(t, started, "from your Chrome for "+hops[5])
+}
+
+func TestSignOnThatBeginsOnceASlowPageHasLoaded(t *testing.T) {
+	t.Parallel()
+	s := newSignOn(t)
+	s.app.Handle("/slow.png", func(http.ResponseWriter, *http.Request) { time.Sleep(3 * time.Second) })
+	s.app.Handle("/slow", `<img src=/slow.png><script>onload = () => location = '/'</script>`)
+	harness.Match(t, harness.New(t, s.state(t)).Connect().Start(s.app.URL+"/slow", "never"), "# Dashboard")
+}
+
+func TestLoginThatTheSiteRefusesSaysHowToRenewIt(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{"/": `<label>Password <input type=password></label>`})
+	c := harness.New(t, stateSetting(t, []string{"localhost sid"})).Connect()
+	harness.Match(t, c.Start(site.URL, "never"), "may have expired. Sign in again and write a new THESEUS_STORAGE_STATE file")
 }

@@ -40,18 +40,21 @@ func (s Store) path(origin string) string {
 
 // Lend returns the whole login saved for origin, which includes that of its sign-in sites.
 func (s Store) Lend(_ context.Context, origin string) (Loan, error) {
-	if s.Dir == "" {
+	if !s.has(origin) {
 		return Loan{}, nil
 	}
 	state, err := readSaved(s.path(origin))
-	if errors.Is(err, fs.ErrNotExist) {
-		return Loan{}, nil
-	}
 	if err != nil {
 		return Loan{}, fmt.Errorf("saved login: %w\nhint: renew it with `theseus login %[2]s`, or drop it with `theseus login --forget %[2]s`", err, origin)
 	}
 	name := fmt.Sprintf("the login saved for %s on %s", origin, state.Theseus.SavedAt.UTC().Format(time.DateOnly))
 	return lendStored(state.Login, name, fmt.Sprintf("Renew it with `theseus login %s`.", origin)), nil
+}
+
+// has is false for a folder that cannot be entered, too: in a container, the home folder often cannot.
+func (s Store) has(origin string) bool {
+	_, err := os.Lstat(s.path(origin))
+	return s.Dir != "" && err == nil
 }
 
 func readSaved(path string) (stateFile, error) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/profiles"
 )
 
 func TestFormatOneStillLoads(t *testing.T) {
@@ -60,5 +61,19 @@ func TestUnusableSavedLoginsSayHowToRenew(t *testing.T) {
 func TestOriginsNeverShareAFile(t *testing.T) {
 	if store := (Store{}); store.path("http://a_80") == store.path("http://a:80") {
 		t.Error("two origins have one file")
+	}
+}
+
+func TestLenderAsksInOrderAndLendsNothingTwice(t *testing.T) {
+	lender, err := NewLender(profiles.Settings{StorageState: "testdata/playwright.json", LoginsDir: "testdata/format-1"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, lend(t, lender, "https://app.example.com").Report, "holds nothing", "Using the login saved")
+	wantText(t, lend(t, lender, "http://localhost:38471").Report, "4 cookies")
+	for _, origin := range []string{"http://localhost:38471", "http://localhost:9"} {
+		if loan := lend(t, lender, origin); !loan.Empty() || loan.Report != "" {
+			t.Errorf("%s got %+v", origin, loan)
+		}
 	}
 }

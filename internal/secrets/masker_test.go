@@ -66,3 +66,10 @@ func TestExpand(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestEachLongLineOfAValueIsMasked(t *testing.T) {
+	masker := NewMasker(map[string]string{"KEY": "{\nfirst long line\nsecond long line\n}"})
+	if got := masker.Mask("{ second long line }"); got != "{ {{secret:KEY}} }" {
+		t.Errorf("got %q", got)
+	}
+}

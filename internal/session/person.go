@@ -65,12 +65,13 @@ func (s *Session) TakeLogin(ctx context.Context) (taken wire.Login, err error) {
 	if s.options.Kind != KindLogin {
 		return taken, errNoPerson
 	}
-	s.news.mu.Lock()
-	visits := append(slices.Clone(s.news.visits), s.options.StartURL)
-	s.news.mu.Unlock()
-	slices.Reverse(visits) // if there are too many, the start origin and the latest matter most
-	origins := originsOf(visits)
 	err = s.outOfTurn(ctx, func(ctx context.Context) (err error) {
+		_, _ = wire.Settle.Call(ctx, s.link, wire.None{}) // a sign-in may be under way; a page that never settles is saved as it is
+		s.news.mu.Lock()
+		visits := append(slices.Clone(s.news.visits), s.options.StartURL)
+		s.news.mu.Unlock()
+		slices.Reverse(visits) // if there are too many, the start origin and the latest matter most
+		origins := originsOf(visits)
 		taken, err = wire.TakeLogin.Call(ctx, s.link, origins[:min(len(origins), maxSavedOrigins)])
 		return err
 	})

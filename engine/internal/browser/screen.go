@@ -52,7 +52,10 @@ func (s *screencast) filmLocked(t *tab) {
 	}
 	if s.tab, s.latest = t, nil; t != nil {
 		s.document = t.document
-		cdp.Send(t.session, page.StartScreencast, page.StartScreencastParams{Format: page.StartScreencastFormatJpeg, Quality: new(int64(frameQuality))})
+		cdp.Send(t.session, page.StartScreencast, page.StartScreencastParams{
+			Format: page.StartScreencastFormatJpeg, Quality: new(int64(frameQuality)),
+			SendLastFrame: new(true), // or else the end of a burst of changes is dropped, and the picture stays stale
+		})
 	}
 }
 
