@@ -60,7 +60,7 @@ func TestClicksReachTheirControl(t *testing.T) {
 				harness.Match(t, p.Call("drag", harness.Args{"from": p.Index("Rope"), "to": p.Index("Basket")}), `got Rope`)
 				harness.Match(t, p.Call("drag", harness.Args{"from": p.Index("Knob"), "to": p.Index("Slot")}), `moved`)
 			}},
-		{"keys", `<form onsubmit="say('sent ' + q.value); return false"><input id=q aria-label=Query></form><script>onkeydown = (e) => e.key == 'Escape' && say('escaped')</script>`,
+		{"keys", `<form onsubmit="say('sent ' + q.value); return false"><input id=q aria-label=Query></form><script>onkeydown = (e) => { if (e.key == 'Escape') say('escaped') }</script>`,
 			func(t *testing.T, p *onPage) {
 				p.Fill("Query", "old")
 				for _, key := range []string{"Control+a", "N", "é"} {

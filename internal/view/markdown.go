@@ -59,7 +59,7 @@ func (v *View) markdownLines(links bool) []line {
 		default:
 		}
 		for _, text := range wrap(prefix, words) {
-			add(text)
+			add(Safe(text)) // again, now that controls and the text around them are joined
 		}
 		if source.Kind == wire.LineRow && !runsOn {
 			add(strings.Repeat("| --- ", min(cells, maxName)) + "|")

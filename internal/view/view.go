@@ -95,16 +95,25 @@ func (v *View) write(index int) []string {
 		return []string{marker}
 	}
 	var words []string
+	text := ""
+	endText := func() { // text is made safe whole, so that no piece can finish what another began
+		if text != "" {
+			words, text = append(words, pieces(Safe(text[1:]))...), ""
+		}
+	}
 	for _, part := range source.Parts {
 		switch c := v.controls[part.Control]; {
 		case part.Cell:
+			endText()
 			words = append(words, "|")
 		case c != nil:
+			endText()
 			words = append(words, Describe(*c))
 		default:
-			words = append(words, pieces(Safe(part.Text))...)
+			text += " " + part.Text
 		}
 	}
+	endText()
 	if c := v.lookAlike(source); c != nil {
 		if context := v.contextOf(c); context != "" {
 			words = append(words, "("+context+")")

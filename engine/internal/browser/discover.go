@@ -41,7 +41,7 @@ type discoveries struct {
 // discover tells the world of new event listeners and closed shadow roots in its document.
 func (w *world) discover(ctx context.Context) (err error) {
 	if w.document == "" {
-		if w.document, err = w.object(ctx, 0); err != nil {
+		if w.document, err = w.documentInPageWorld(ctx); err != nil {
 			return err
 		}
 		w.told = map[protocol.BackendNodeID]string{}
@@ -68,6 +68,20 @@ func (w *world) discover(ctx context.Context) (err error) {
 		}
 	}
 	return w.tell(ctx, found)
+}
+
+// documentInPageWorld returns a handle that only the debugger uses, so none of the page's code runs.
+// Asked for listeners through an isolated world's handle, Chromium corrupts that world and soon crashes.
+func (w *world) documentInPageWorld(ctx context.Context) (runtime.RemoteObjectID, error) {
+	node, err := w.describeNode(ctx, 0)
+	if err != nil {
+		return "", err
+	}
+	resolved, err := ask(ctx, w.tab, w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node.BackendNodeID})
+	if err != nil {
+		return "", w.noteGone(err)
+	}
+	return resolved.Object.ObjectID, nil
 }
 
 func rolesByNode(listeners []*domdebugger.EventListener) map[protocol.BackendNodeID]string {

@@ -16,6 +16,8 @@ import (
 const (
 	// maxKeyByKey caps the text typed one key at a time, for masks that take nothing else.
 	maxKeyByKey = 200
+	// maxTypedLines is where typing gives way to pasting: Chromium lays the field out again for each line.
+	maxTypedLines = 20
 	// maxSliderSteps caps the arrow keys spent on a custom slider.
 	maxSliderSteps = 300
 )
@@ -232,7 +234,11 @@ func (a *action) enterText(ctx context.Context, c *control, keyByKey bool) error
 	} else if last < unicode.MaxASCII && unicode.IsPrint(last) && c.Input != "editor" {
 		bulk, keyed = a.Text[:len(a.Text)-size], a.Text[len(a.Text)-size:]
 	}
-	if bulk != "" {
+	if c.Input == "textarea" && strings.Count(bulk, "\n") > maxTypedLines {
+		if err := c.call(ctx, new(bool), "paste", bulk); err != nil {
+			return err
+		}
+	} else if bulk != "" {
 		if _, err := ask(ctx, t, t.session, input.InsertText, input.InsertTextParams{Text: bulk}); err != nil {
 			return goneIfRefused(err)
 		}

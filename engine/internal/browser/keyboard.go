@@ -104,7 +104,7 @@ func (b *Browser) strike(ctx context.Context, t *tab, k keystroke) error {
 	up := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Modifiers: k.modifiers, Key: k.Key.Key, Code: k.Code, WindowsVirtualKeyCode: k.Windows}
 	down := up
 	down.Type = input.DispatchKeyEventTypeRawKeyDown
-	if k.Print && !k.isChord() {
+	if k.Print && k.modifiers&(modifierControl|modifierMeta) == 0 { // with Alt, the character is what an access key hears
 		down.Type, down.Text, down.UnmodifiedText = input.DispatchKeyEventTypeKeyDown, k.Text, k.Text
 	}
 	cdp.Send(t.session, input.DispatchKeyEvent, down)

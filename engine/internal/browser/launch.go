@@ -53,7 +53,8 @@ func (c Config) flags() []string {
 		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",
 		// A page restored from memory, or rendered in advance, makes no request for the boundary to judge.
 		"--disable-back-forward-cache",
-		// PaintHolding drops input to a new page until it has painted.
+		// By default a new page gets no input until it has painted.
+		"--allow-pre-commit-input",
 		"--disable-features=Prerender2,PaintHolding,Translate,MediaRouter,OptimizationHints",
 		"--enable-features=NetworkServiceInProcess2",
 		// Without a mouse, pages take the browser for a phone and drop their hover styles.

@@ -61,15 +61,11 @@ func (a *action) chooserOf(ctx context.Context, c *control) (*fileChooser, error
 	if err := a.permit(nil); err != nil {
 		return nil, err
 	}
-	object, err := c.world.object(ctx, c.id)
+	node, err := c.world.describeNode(ctx, c.id)
 	if err != nil {
 		return nil, err
 	}
-	described, err := ask(ctx, c.world.tab, c.world.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: object})
-	if err != nil {
-		return nil, err
-	}
-	return &fileChooser{c.world.session, described.Node.BackendNodeID, slices.Contains(described.Node.Attributes, "multiple")}, nil
+	return &fileChooser{c.world.session, node.BackendNodeID, slices.Contains(node.Attributes, "multiple")}, nil
 }
 
 // saveUploads gives each file a folder of its own, so that two may share a name.

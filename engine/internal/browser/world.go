@@ -60,16 +60,15 @@ func (w *world) child(ctx context.Context, owner int) (*world, error) {
 	if known := w.children[owner]; known != nil && !known.isGone() {
 		return known, nil
 	}
-	element, err := w.object(ctx, owner)
+	node, err := w.describeNode(ctx, owner)
 	if err != nil {
 		return nil, err
 	}
-	described, err := ask(ctx, w.tab, w.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: element})
-	if err != nil || described.Node.FrameID == "" {
-		return nil, goneIfRefused(errors.Join(err, errGone))
+	if node.FrameID == "" {
+		return nil, errGone
 	}
 	b := w.tab.browser
-	child := &world{tab: w.tab, session: w.session, frame: described.Node.FrameID, parent: w, owner: owner}
+	child := &world{tab: w.tab, session: w.session, frame: node.FrameID, parent: w, owner: owner}
 	if remote := locked(b, func() remoteFrame { return b.remoteFrames[child.frame] }); remote.tab != nil {
 		child.session = remote.session
 	}
@@ -138,18 +137,19 @@ func (w *world) send(name string, args ...any) func(ctx context.Context, result 
 	}
 }
 
-// object returns a debugger's handle on an element, or on the document for id 0.
-func (w *world) object(ctx context.Context, id int) (runtime.RemoteObjectID, error) {
+// describeNode returns what the debugger knows of an element, or of the document for id 0.
+func (w *world) describeNode(ctx context.Context, id int) (*protocol.Node, error) {
 	answer, err := ask(ctx, w.tab, w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		FunctionDeclaration: fmt.Sprintf(`function() { return this.node(%d) }`, id), ObjectID: w.api,
 	})
 	if err != nil {
-		return "", w.noteGone(err)
+		return nil, w.noteGone(err)
 	}
 	if answer.Result.ObjectID == "" {
-		return "", errGone
+		return nil, errGone
 	}
-	return answer.Result.ObjectID, nil
+	described, err := ask(ctx, w.tab, w.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: answer.Result.ObjectID, Depth: new(int64(0))})
+	return described.Node, w.noteGone(err)
 }
 
 // noteGone forgets the world if the browser no longer knows it.
@@ -172,5 +172,8 @@ func scriptError(details *runtime.ExceptionDetails) error {
 	if details == nil {
 		return nil
 	}
-	return fmt.Errorf("the page reader failed: %s", exceptionText(details))
+	if details.Exception != nil {
+		return fmt.Errorf("the page reader failed: %s", details.Exception.Description)
+	}
+	return fmt.Errorf("the page reader failed: %s", details.Text)
 }

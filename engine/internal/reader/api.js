@@ -72,6 +72,7 @@ function api() {
     findOption: onElement(findOption),
     assign: onElement(assign),
     selectContent: onElement(selectContent),
+    paste: onElement(paste),
     hasFocus: onElement(hasFocus),
     held: onElement(heldBy),
     commitTyping: onElement((element) => {

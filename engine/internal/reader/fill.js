@@ -182,6 +182,17 @@ function selectContent(element) {
   return '';
 }
 
+/**
+ * Replaces a textarea's selection in one step.
+ * @param {Element} element
+ * @param {string} text
+ */
+function paste(element, text) {
+  if (!(element instanceof HTMLTextAreaElement)) return false;
+  element.setRangeText(text, element.selectionStart, element.selectionEnd, 'end');
+  return element.dispatchEvent(new InputEvent('input', { bubbles: true, composed: true, inputType: 'insertFromPaste', data: text }));
+}
+
 /** @param {Element} element */
 function hasFocus(element) {
   const focused = focusedElement();
