@@ -1,0 +1,168 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/theseus/theseus/e2e/internal/harness"
+)
+
+// policyButton is a button that sends a request and shows the status and body it got.
+func policyButton(label, request string) string {
+	return fmt.Sprintf(`<button onclick="fetch(%s).then(async (r) => r.status + ' ' + await r.text(), () => 'failed')
+		.then((got) => document.body.append(Object.assign(document.createElement('p'), {textContent: '%s got ' + got})))">%[2]s</button>`, request, label)
+}
+
+func policyForm(path, body string) string {
+	return fmt.Sprintf(`'%s', {method: 'POST', body: new URLSearchParams('%s')}`, path, body)
+}
+
+func policyQuery(document string) string {
+	return fmt.Sprintf(`'/graphql', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: JSON.stringify({query: '%s'})}`, document)
+}
+
+func policyAwait(c *harness.Client, phrase string) string {
+	return c.Call("wait_for", harness.Args{"description": `"` + phrase + `"`})
+}
+
+func TestAWriteByGETIsHeldAndIsNoStrike(t *testing.T) {
+	t.Parallel()
+	c, site := harness.Open(t, harness.Routes{
+		"/": `<a href="/items/3/delete">Tidy</a>
+			<form action="/list"><input type="hidden" name="csrf_token" value="ab12"><input type="hidden" name="action" value="disable"><button>Apply</button></form>`,
+		"/docs/delete-a-user": "How to do it",
+	}, "never shown")
+	home := harness.Args{"url": site.URL}
+	harness.Match(t, c.Try("click", harness.Args{"target": "Tidy"}).Text, `path says "delete"`, `/items/\*/delete`, "THESEUS_WRITE_ALLOW")
+	c.Call("navigate", home)
+	harness.Match(t, c.Try("click", harness.Args{"target": "Apply"}).Text, `action says "disable"`)
+	for range 3 {
+		harness.Match(t, c.Try("navigate", harness.Args{"url": site.URL + "/logout"}).Text, "signs out")
+	}
+	harness.Match(t, c.Call("navigate", harness.Args{"url": site.URL + "/docs/delete-a-user"}), "How to do it")
+	if summary := c.End(); summary.Outcome != "ended" || *summary.BlockedWrites != 5 || site.Saw("GET /items") || site.Saw("GET /list") || site.Saw("GET /logout") {
+		t.Errorf("log %v, summary %+v", site.Log(), summary)
+	}
+}
+
+func TestASiteProfileFromDraftToUse(t *testing.T) {
+	t.Parallel()
+	partner := harness.Serve(t, harness.Routes{"/pay": "Partner page"})
+	denied := harness.Serve(t, nil)
+	served := channelText("Content-Type: text/plain", "real")
+	c, site := harness.Open(t, harness.Routes{
+		"/": policyButton("Find", policyForm("/ajax", "action=find&q=rope")) + policyButton("Store", policyForm("/ajax", "action=store")) +
+			policyButton("Ask", policyQuery("query Stock { stock }")) + policyButton("Change", policyQuery("mutation Pay { pay }")) +
+			policyButton("Order", policyForm("/orders", "qty=1")) + policyButton("Cron", "'/cron'") +
+			policyButton("Ad", "'"+denied.URL+"/ad', {mode: 'no-cors'}") + `<button>Buy now</button>`,
+		"/ajax": served, "/graphql": served,
+	}, "never shown")
+	c.Click("Find")
+	c.Click("Ask")
+	policyAwait(c, "Ask got 200 {}")
+	c.End()
+
+	draft := c.Run(0, "profile", "suggest", "last").Stdout
+	c.WriteProfile("broken.yaml", "origins: [https://other.test]\nalow: []\n")
+	c.WriteProfile("shop.yml", strings.ReplaceAll(draft, "\n  # ", "\n  ")+fmt.Sprintf(`
+replies: [{url: "**/orders", status: 201, body: made up}]
+block: ["**/cron"]
+boundary: [%s/pay]
+egress: {deny: [%q]}
+forbidden_text: [Buy now]
+`, partner.URL, strings.TrimPrefix(denied.URL, "http://")))
+	harness.Match(t, c.Run(1, "profile", "check").Stdout, `broken.yaml: IGNORED\n  line 2: .*"allow"`, `shop.yml: ok`, "action=find")
+
+	harness.Match(t, c.Start(site.URL, "never shown"), `"shop.yml" applies`, `"broken.yaml" was IGNORED`)
+	var results string
+	for _, want := range []string{"Find got 200 real", "Store got 200 {}", "Ask got 200 real", "Change got 200 {}", "Order got 201 made up", "Cron got 200 {}", "Ad got failed"} {
+		results += c.Click(strings.Fields(want)[0]) + policyAwait(c, want)
+	}
+	harness.Match(t, results, "egress.deny", "block list")
+	c.Fail("click", harness.Args{"target": "Buy now"}, "(?i)forbidden")
+	harness.Match(t, c.Call("navigate", harness.Args{"url": partner.URL + "/pay"}), "Partner page")
+	c.Fail("navigate", harness.Args{"url": partner.URL + "/other"}, "(?i)boundary")
+	summary := c.End()
+	if !slices.Equal(site.Writes(), []string{"POST /ajax", "POST /graphql"}) || site.Saw("GET /cron") || len(denied.Log()) > 0 {
+		t.Errorf("the site saw %v", site.Log())
+	}
+	if summary.DryRun || *summary.AllowedWrites != 1 || *summary.BlockedWrites != 4 || summary.Profile.File != "shop.yml" ||
+		len(summary.ProfilesIgnored) != 1 || !strings.Contains(fmt.Sprint(summary.Refusals), "egress") {
+		t.Errorf("summary: %+v", summary)
+	}
+}
+
+func TestALiveProfileCoversOnlyItsOwnOrigins(t *testing.T) {
+	t.Parallel()
+	other := harness.Serve(t, nil)
+	site := harness.Serve(t, harness.Routes{
+		"/": policyButton("Order", policyForm("/orders", "qty=1")),
+		"/orders": func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, other.URL+"/orders", http.StatusTemporaryRedirect)
+		},
+	})
+	c := harness.New(t).Connect()
+	c.WriteProfile("shop.yaml", "origins: ["+site.URL+"]\nwrites: live\nauthorized_by: ticket 7\n")
+	harness.Match(t, c.Start(site.URL, "never shown"), "LIVE", "ticket 7")
+	c.Click("Order")
+	policyAwait(c, "Order got 200 {}")
+	if summary := c.End(); summary.DryRun || summary.Profile.AuthorizedBy != "ticket 7" || len(site.Writes()) != 1 || len(other.Log()) > 0 {
+		t.Errorf("site %v, other %v, summary %+v", site.Log(), other.Log(), summary)
+	}
+}
+
+func TestAStartThatIsRefusedSaysWhy(t *testing.T) {
+	t.Parallel()
+	elsewhere := harness.Serve(t, harness.Routes{"/": "Elsewhere"})
+	site := harness.Serve(t, harness.Routes{"/app/away": harness.Redirect(elsewhere.URL)})
+	untrusted := harness.ServeTLS(t, nil)
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	c := harness.New(t, "THESEUS_START_ALLOW="+site.URL+"/app/**,"+untrusted.URL+"/**,"+closed.URL+"/**").Connect()
+	for address, want := range map[string]string{
+		site.URL + "/admin":    "THESEUS_START_ALLOW",
+		site.URL + "/app/away": "THESEUS_START_ALLOW",
+		untrusted.URL:          "bad certificate.*THESEUS_CA_FILE",
+		closed.URL:             "connection refused",
+	} {
+		c.Fail("session_start", harness.StartArgs(address, "never shown"), want)
+	}
+	harness.New(t, "THESEUS_WRITE_ALLOW="+site.URL).Connect().Fail("session_start", harness.StartArgs(site.URL, "a"), "THESEUS_WRITE_ALLOW.*no path")
+	if site.Saw("GET /admin") || len(untrusted.Log()) > 0 {
+		t.Errorf("the site saw %v", site.Log())
+	}
+}
+
+func TestNoMarkerReachesTheRunFolder(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{
+		"/": channelText("Content-Type: text/html\nSet-Cookie: sid=MARKcookie", `<form method="post" action="/users/MARKpath7x/save?note=MARKquery">
+			<label>Name <input name="name"></label> <label>Password <input name="pass" type="password"></label>
+			<input type="hidden" name="csrf" value="MARKhidden"><input type="hidden" name="qty" value="recorded-on-request"><button>Save</button></form>
+			<script>
+			fetch('/api', {method: 'PUT', headers: {'Content-Type': 'application/json', Authorization: 'MARKheader'}, body: '{"a":"MARKjson","MARK9key4z":1}'});
+			const data = new FormData(); data.append('file', new Blob(['MARKfile']), 'MARKname.txt');
+			fetch('/upload', {method: 'POST', body: data});
+			navigator.sendBeacon('/text', 'MARKtext');
+			fetch('/items/3/delete?reason=MARKheld');
+			</script>`),
+	})
+	c := harness.New(t, "THESEUS_RECORD_FIELDS=qty").Connect()
+	c.Start(strings.Replace(site.URL, "//", "//ada:MARKpassword@", 1)+"/?token=MARKtoken#access_token=MARKfragment", "never shown")
+	c.Fill("Name", "MARKtyped")
+	c.Fill("Password", "MARKsecret")
+	c.Read()
+	c.Try("submit", nil)
+	c.Try("inspect_logs", harness.Args{"kind": "network"})
+	c.Try("inspect_logs", harness.Args{"kind": "writes"})
+	c.Try("navigate", harness.Args{"url": site.URL + "/missing?session=MARKsession"})
+	if summary := c.End(); *summary.BlockedWrites != 5 {
+		t.Errorf("summary: %+v", summary)
+	}
+	harness.Match(t, c.Recorded(), "recorded-on-request", `"csrf"`)
+	harness.NoMatch(t, c.Recorded()+c.Hangup().Stderr, `MARK\w+`)
+}
