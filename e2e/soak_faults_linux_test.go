@@ -1,0 +1,232 @@
+package e2e
+
+import (
+	"context"
+	"io"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/theseus/theseus/e2e/internal/harness"
+	"github.com/theseus/theseus/internal/docker"
+	"github.com/theseus/theseus/internal/record"
+)
+
+// soakBusy writes all the time, so that any moment is a bad one.
+const soakBusy = soakShop + `<script>setInterval(() => fetch('/orders', {method: 'POST'}), 20)</script>`
+
+// strike starts a session and keeps calling, and runs fault at a random moment. Even rounds
+// wait for the start, and odd ones may hit it. It returns the last result.
+func (s *soakServer) strike(round int, fault func()) (last harness.Result, started bool) {
+	delay := time.Duration(rand.New(rand.NewPCG(1, uint64(round))).Int64N(int64(700 * time.Millisecond)))
+	s.site.Handle("/busy", soakBusy)
+	struck := make(chan struct{})
+	arm := func() {
+		time.AfterFunc(delay, func() {
+			defer close(struck)
+			fault()
+		})
+	}
+	if round%2 == 1 {
+		arm()
+	}
+	last, err := s.attempt("session_start", harness.StartArgs(s.site.URL+"/busy", "never shown"))
+	if started = err == nil && !last.Failed; round%2 == 0 {
+		arm()
+	}
+	for over := false; !over && err == nil && !last.Failed; {
+		select {
+		case <-struck:
+			over = true
+		default:
+		}
+		last, err = s.attempt("click", harness.Args{"target": "Order"})
+	}
+	<-struck
+	return last, started
+}
+
+var soakManyTurns = "THESEUS_MAX_TURNS=1000"
+
+func TestSoakTheServerKilledOrItsClientGone(t *testing.T) {
+	t.Parallel()
+	for name, fault := range map[string]func(*soakServer){
+		"killed":      func(s *soakServer) { s.Server.Signal(syscall.SIGKILL) },
+		"client gone": func(s *soakServer) { s.Hangup() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			for round := range soakSize(1, 10) {
+				s := newSoakServer(t, nil, soakManyTurns)
+				victim := s.Server
+				_, started := s.strike(round, func() { fault(s) })
+				victim.Wait()
+				s.Client = s.Connect()
+				runs := s.checkAftermath()
+				// One that was made and never started is left for the next server's sweep.
+				harness.Eventually(t, "the victim's container to go", func() bool { return len(soakContainers(t, victim)) == 0 })
+				if started && len(runs) != 2 || len(runs) == 2 && runs[1].Summary.Outcome != record.OutcomeInterrupted {
+					t.Errorf("round %d: %d runs, the first %+v", round, len(runs), runs[len(runs)-1].Summary)
+				}
+			}
+		})
+	}
+}
+
+// soakKillBrowser borrows this machine's shell, since the image has none and its processes are another user's.
+func soakKillBrowser(id string) {
+	image, _ := soakDocker("inspect", "--format", "{{.Image}}", id)
+	_, _ = soakDocker("run", "--rm", "--network", "none", "--pid", "container:"+id, "--volume", "/bin/sh:/sh:ro", "--entrypoint", "/sh", image,
+		"-c", `for p in /proc/[0-9]*; do read -r name <$p/comm; case $name in chrom* | headless*) kill -9 ${p#/proc/} ;; esac; done`)
+}
+
+func TestSoakTheContainerOrTheBrowserKilled(t *testing.T) {
+	t.Parallel()
+	for name, kill := range map[string]func(id string){
+		"container": func(id string) { _, _ = soakDocker("kill", id) },
+		"browser":   soakKillBrowser,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSoakServer(t, nil, soakManyTurns)
+			for round := range soakSize(1, 10) {
+				last, started := s.strike(round, func() {
+					for _, id := range soakContainers(t, s.Server) {
+						kill(id)
+					}
+				})
+				if !last.Failed && round%2 == 1 { // the blow came before there was anything to hit
+					s.End()
+					continue
+				}
+				harness.Match(t, last.Text, `(?i)browser.*(exited|stopped|start)|container`)
+				harness.NoMatch(t, last.Text, `(?i)memory|sandbox`)
+				if runs := s.checkAftermath(); started && runs[1].Summary.Outcome != record.OutcomeError {
+					t.Errorf("round %d: %+v", round, runs[1].Summary)
+				}
+			}
+			s.checkNoSocketLeft()
+		})
+	}
+}
+
+// soakDaemon stands between a server and Docker at path, until stop cuts every connection.
+func soakDaemon(t *testing.T, path string) (stop func()) {
+	endpoint, err := docker.Find(os.Getenv)
+	harness.Check(t, err)
+	listener, err := net.Listen("unix", path)
+	harness.Check(t, err)
+	ctx, cancel := context.WithCancel(t.Context())
+	relay := func(to, from net.Conn) {
+		defer context.AfterFunc(ctx, func() { _ = from.Close() })()
+		_, _ = io.Copy(to, from)
+		_ = to.Close()
+	}
+	go func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			if daemon, err := net.Dial("unix", endpoint.Socket()); err == nil {
+				go relay(daemon, client)
+				go relay(client, daemon)
+			}
+		}
+	}()
+	stop = func() {
+		_ = listener.Close()
+		cancel()
+	}
+	t.Cleanup(stop)
+	return stop
+}
+
+func TestSoakTheDaemonStopped(t *testing.T) {
+	t.Parallel()
+	for _, link := range []string{"socket", "attach"}[:soakSize(1, 2)] {
+		path := filepath.Join(soakTempDir(t), "docker.sock")
+		stop := soakDaemon(t, path)
+		s := newSoakServer(t, nil, soakManyTurns, "DOCKER_HOST=unix://"+path, "THESEUS_LINK="+link)
+		for round := range soakSize(1, 6) {
+			last, _ := s.strike(round, func() {
+				stop()
+				for _, id := range soakContainers(t, s.Server) {
+					_, _ = soakDocker("rm", "--force", id) // as a daemon does on its way down
+				}
+			})
+			harness.Match(t, last.Text, `(?i)docker|browser has exited`)
+			_, _ = s.attempt("session_end", nil)
+			s.Fail("session_start", harness.StartArgs(s.site.URL+"/shop", "a"), "Docker")
+			stop = soakDaemon(t, path)
+			s.checkAftermath()
+		}
+	}
+}
+
+func TestSoakCallsCancelledOrInParallel(t *testing.T) {
+	t.Parallel()
+	s := newSoakServer(t, harness.Routes{"/hang": harness.Hang}, soakManyTurns)
+	random := rand.New(rand.NewPCG(2, 2))
+	cancelled := func(tool string, args harness.Args) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Duration(random.Int64N(int64(400*time.Millisecond))))
+		defer cancel()
+		_, _ = s.TryContext(ctx, tool, args)
+	}
+	start := harness.StartArgs(s.site.URL+"/shop", "never shown")
+	for range soakSize(1, 10) {
+		cancelled("session_start", start)
+		harness.Eventually(t, "a start after a cancelled one", func() bool {
+			_, _ = s.attempt("session_end", nil)
+			return !s.Try("session_start", start).Failed
+		})
+		s.watchEngine()
+		cancelled("navigate", harness.Args{"url": s.site.URL + "/hang"})
+		cancelled("wait_for", harness.Args{"description": `"never shown"`})
+		cancelled("click", harness.Args{"target": "Order"})
+		s.Call("navigate", harness.Args{"url": s.site.URL + "/shop"})
+
+		before := len(s.Writes())
+		var calls sync.WaitGroup
+		for range 4 {
+			for tool, args := range map[string]harness.Args{"click": {"target": "Order"}, "read_page": nil, "screenshot": nil, "session_status": nil, "session_start": start} {
+				calls.Go(func() {
+					if result, err := s.attempt(tool, args); err != nil || result.Failed != (tool == "session_start") {
+						t.Errorf("%s: %s %v", tool, result.Text, err)
+					}
+				})
+			}
+		}
+		calls.Wait()
+		harness.Eventually(t, "a write for each click", func() bool { return len(s.Writes()) >= before+4 })
+		s.End()
+	}
+	s.checkAftermath()
+	s.checkNoSocketLeft()
+}
+
+// The disk is filled by a limit on the size of the server's files, which needs no privilege and also cuts a write in half.
+func TestSoakTheDiskFull(t *testing.T) {
+	t.Parallel()
+	s := newSoakServer(t, nil)
+	room := func(bytes uint64) {
+		harness.Check(t, unix.Prlimit(s.Server.PID, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
+	}
+	s.Start(s.site.URL+"/shop", "Order placed")
+	room(100)
+	var results []string
+	for _, tool := range []string{"click", "screenshot", "session_end"} {
+		result, _ := s.attempt(tool, map[string]harness.Args{"click": {"target": "Order"}}[tool])
+		results = append(results, result.Text)
+	}
+	harness.Match(t, strings.Join(results, "\n"), "could not be recorded", "summary could not be saved")
+	s.Fail("session_start", harness.StartArgs(s.site.URL+"/shop", "a"), "too large")
+	room(unix.RLIM_INFINITY)
+	s.checkAftermath()
+}
