@@ -29,8 +29,11 @@ func AsksForChange(r Request) string {
 	if sign := e.inPath(r.Path); sign != "" {
 		return sign
 	}
+	if e.guardsMember(r.Path) {
+		return "it acts on one item, beside an anti-forgery token"
+	}
 	for _, p := range e.parameters {
-		for _, look := range []func(parameter) string{e.inAction, e.inName, e.inButton, e.inRoute, e.inStatement} {
+		for _, look := range []func(parameter) string{e.inAction, e.inName, e.inButton, e.inRoute, e.inValue, e.inStatement} {
 			if sign := look(p); sign != "" {
 				return sign
 			}
@@ -53,6 +56,8 @@ type evidence struct {
 	parameters []parameter
 	// token is an anti-forgery token, which a server asks for only where something is at stake.
 	token bool
+	// guarded is true when its name leaves no doubt, as a bare "token" does not.
+	guarded bool
 	// id is a parameter named as one; number is any that holds a number of its own.
 	id, number bool
 	// data is a parameter that is none of those.
@@ -74,14 +79,15 @@ func gather(r Request) evidence {
 		last := p.root.last()
 		switch {
 		case p.value == "" || last == "":
-		case tokenName.MatchString(strings.Join(p.root, "")):
+		case tokenName.MatchString(strings.Join(p.root, "")), last == "hash" && r.Document:
 			e.token = true
+			e.guarded = e.guarded || len(p.root) > 1 || last != "token" && last != "hash"
 		case last == "id" || last == "ids" || last == "uuid" || last == "pk" || len(last) == 3 && strings.HasSuffix(last, "id"):
 			e.id, e.number = true, true
 		case counters[last]:
 		case isNumber(p.value):
 			e.number, e.data = true, true
-		case !actionNames[last] && !freeText[last] && !routeNames[last] || last == "name" || last == "title" || last == "status":
+		case !actionNames[last] && !isFreeText(last) && !routeNames[last] || last == "name" || last == "title" || last == "status":
 			e.data = true
 		}
 	}
@@ -90,7 +96,7 @@ func gather(r Request) evidence {
 
 func (e evidence) sign(where, verb string, strength force) string {
 	switch {
-	case e.Stream && slices.Contains([]string{"subscribe", "watch", "follow", "join", "sync", "resume", "update"}, verb):
+	case e.Stream && slices.Contains([]string{"subscribe", "watch", "follow", "join", "resume", "update"}, verb):
 		return "" // that is how a page asks to listen
 	case strength == signsOut:
 		return "it signs out, which would end the real login"

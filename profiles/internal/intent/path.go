@@ -36,7 +36,7 @@ func (e evidence) inPath(route string) string {
 			}
 			segments[last] = ""
 		}
-	case fileTypes[kind]:
+	case fileTypes[kind], kind == "html" && len(e.Query) == 0 && len(phraseOf(segments[last])) > 2: // a page of a static site
 		segments[last] = ""
 	}
 	if _, strength := phraseOf(extension).verb(); strength == noVerb {
@@ -53,6 +53,14 @@ func (e evidence) inPath(route string) string {
 		}
 	}
 	return ""
+}
+
+// guardsMember finds a link such as /orders/5/dispatch?csrf=..., whose verb we may not know.
+func (e evidence) guardsMember(route string) bool {
+	parent, name := path.Split(route)
+	action := phraseOf(name)
+	plural := strings.HasSuffix(action.last(), "s")
+	return e.Document && e.guarded && len(e.parameters) == 1 && isID(path.Base(parent)) && !isID(name) && !plural && !action.reads()
 }
 
 // A step is one segment of a path, with what stands around it.
@@ -85,6 +93,9 @@ func (e evidence) verbAt(segments []string, i int) (string, force) {
 	s.slug = len(s.words) > 1 && strings.ContainsAny(name, "- ")
 	s.ofOne = isID(s.parent) || colon > 0 && isID(segments[i][:colon]) || e.id && s.isLast
 	s.aimed = s.ofOne || !s.isLast && (isID(segments[i+1]) || segments[i+1] == "id" || year.MatchString(segments[i+1]))
+	if i == 0 && alsoThings[s.verb] || s.namesCollection() {
+		s.ofOne, s.aimed = false, false
+	}
 	s.ofMember = s.isLast && (year.MatchString(s.parent) || i > 1 && strings.HasSuffix(segments[i-2], "s"))
 
 	isSubject := s.isTitle() || e.isReadingMatter(segments[:i], s.slug, s.aimed && !s.slug)
@@ -92,6 +103,12 @@ func (e evidence) verbAt(segments []string, i int) (string, force) {
 		return "", noVerb
 	}
 	return s.verb, s.strength
+}
+
+// namesCollection reports whether a verb only qualifies a plural, as in /merge_requests/4.
+func (s step) namesCollection() bool {
+	last := s.words.last()
+	return s.strength <= needsObject && !s.isLast && last != s.verb && strings.HasSuffix(last, "s") && !objects[last]
 }
 
 // isTitle reports whether the words name a page or a product, as how-to-delete-a-user and toggle-switch do.
@@ -109,23 +126,33 @@ func (s step) isTitle() bool {
 
 // commands reports whether there is enough beside a verb for its force.
 func (e evidence) commands(s step) bool {
-	alone, leads := len(s.words) == 1, s.verb == s.words[0]
 	switch s.strength {
 	case needsObject:
-		return e.token || (s.aimed || s.ofMember && alone) && (leads || !s.slug) || s.emptiesStore() ||
-			s.verb == "mark" && objects.HasAny(s.words) || s.verb == "save" && s.isLast && e.data
+		return e.hasObject(s)
 	case alsoPlace:
-		return s.isLast && leads && !s.slug && (e.token || s.ofOne)
+		return s.verb == s.words[0] && s.words.isCommand(s.verb) && (s.isLast && s.ofOne || e.token && (s.isLast || s.aimed))
 	case opensForm:
 		return e.fillsForm(s)
 	}
 	return true
 }
 
+func (e evidence) hasObject(s step) bool {
+	switch {
+	case s.verb == "reset" && !s.ofOne && slices.Contains(append(words.Split(s.parent), s.words...), "password"):
+		return false // the link in a reset email opens a form
+	case e.token, s.emptiesStore(), s.verb == "mark" && objects.HasAny(s.words):
+		return true
+	case s.isLast && e.data && (s.verb == "save" || s.verb == "restore"):
+		return true
+	}
+	return s.aimed && (s.verb == s.words[0] || !s.slug) || s.ofMember && len(s.words) == 1
+}
+
 // fillsForm tells /posts/3/update?title=New from the /posts/3/update that shows the form.
 func (e evidence) fillsForm(s step) bool {
 	switch {
-	case s.verb == "add" && isBasket(s.parent), e.token && (s.isLast || s.aimed) && !s.slug:
+	case s.verb == "add" && isBasket(s.parent), e.token && s.verb == s.words[0] && (s.aimed || s.isLast && !makesNew[s.verb] && s.verb != "change"):
 		return true
 	case !s.isLast || s.verb == "register":
 		return false
@@ -135,7 +162,7 @@ func (e evidence) fillsForm(s step) bool {
 
 func (s step) emptiesStore() bool {
 	return emptying[s.verb] && slices.ContainsFunc(append(words.Split(s.parent), s.words...), func(word string) bool {
-		return isBasket(word) || stores[word]
+		return isBasket(word) || stores[strings.TrimPrefix(word, s.verb)]
 	})
 }
 

@@ -56,7 +56,7 @@ func (e evidence) submits(verb string) bool {
 // a link or form that needs a token to act on one numbered thing is no read.
 func (e evidence) guardsUnknown(action phrase) bool {
 	numbered := slices.ContainsFunc(e.parameters, func(p parameter) bool { return !counters[p.root.last()] && isNumber(p.value) })
-	return e.Document && e.token && numbered && !action.asks() && !asking.HasAny(action) && !harmless.HasAny(action)
+	return e.Document && e.token && numbered && !action.reads()
 }
 
 func isNumber(value string) bool {
@@ -66,7 +66,7 @@ func isNumber(value string) bool {
 // carriesContent reports whether a parameter holds what a form would store.
 func (e evidence) carriesContent() bool {
 	return slices.ContainsFunc(e.parameters, func(p parameter) bool {
-		return p.value != "" && slices.Contains([]string{"name", "value", "email", "text", "body", "content", "comment", "qty", "quantity", "amount"}, p.name.last())
+		return p.value != "" && slices.Contains([]string{"name", "title", "value", "email", "text", "body", "content", "comment", "qty", "quantity", "amount"}, p.name.last())
 	})
 }
 
@@ -77,7 +77,7 @@ func (e evidence) filtersLedger(action phrase) bool {
 
 // inName finds delete_all=Empty, approve=12 and ?logout.
 func (e evidence) inName(p parameter) string {
-	if switchedOff[strings.ToLower(p.value)] || freeText[p.root.last()] && len(p.name) > len(p.root) {
+	if switchedOff[strings.ToLower(p.value)] || isFreeText(p.root.last()) && len(p.name) > len(p.root) {
 		return ""
 	}
 	if e.token && p.value != "" && len(p.name) > 1 && p.name[0] == "bulk" && !actionNames[p.name.last()] {
@@ -102,11 +102,11 @@ func (e evidence) backsCommand(p parameter, verb string, strength force) bool {
 	pressed := strings.EqualFold(p.value, verb) && verb != "submit" // save=Save
 	switch strength {
 	case changes:
-		return e.token || e.id || pressed || isNumber(p.value)
+		return e.token || e.id || pressed || p.value != "1" && isNumber(p.value)
 	case needsObject:
 		return e.token || pressed && (e.number || verb == "save")
 	case alsoPlace:
-		return e.token
+		return e.token && !alsoFilters[verb]
 	case opensForm:
 		return pressed && (e.token || e.id)
 	}
@@ -129,10 +129,10 @@ func (e evidence) backsMention(p parameter, verb string, strength force) bool {
 // inButton finds a submit button by its capitalised label, as in changeit=Change, on a form with a token.
 func (e evidence) inButton(p parameter) string {
 	label := phraseOf(p.value)
-	if !e.token || len(label) == 0 || len(label) > 4 || p.value[0] < 'A' || p.value[0] > 'Z' || freeText.HasAny(p.name) {
+	if !e.token || len(label) == 0 || len(label) > 4 || p.value[0] < 'A' || p.value[0] > 'Z' || slices.ContainsFunc(p.name, isFreeText) {
 		return ""
 	}
-	if strength := verbs[label[0]]; strength != noVerb && !label.asks() && label[0] != "submit" && label[0] != "refresh" {
+	if strength := verbs[label[0]]; strength != noVerb && !label.asks() && label[0] != "submit" {
 		return e.sign("its button", label[0], strength)
 	}
 	return ""
@@ -153,6 +153,20 @@ func (e evidence) inRoute(p parameter) string {
 		return ""
 	}
 	return e.inPath(p.value)
+}
+
+// inValue finds page=delete_user&id=3, where the action has a name of the site's own.
+func (e evidence) inValue(p parameter) string {
+	value := phraseOf(p.value)
+	verb, strength := value.verb()
+	if strength != destroys || !e.id && !e.token || !value.isCommand(verb) || typed.HasAny(p.name) || strings.ContainsAny(p.value, " /") {
+		return ""
+	}
+	// ?id=delete names a page, and ?do=admin&page=delete one inside another.
+	if last := p.root.last(); last == "id" || last == "ns" || slices.ContainsFunc(e.parameters, func(other parameter) bool { return NamesAction(other.raw) }) {
+		return ""
+	}
+	return e.sign("a parameter", verb, strength)
 }
 
 // inStatement finds a database console's sql=DROP TABLE.

@@ -2,7 +2,6 @@ package intent
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/theseus/theseus/profiles/internal/words"
 )
@@ -27,18 +26,19 @@ const (
 
 var verbs = ranked(map[force]string{
 	opensForm: `add create update set change import copy submit upload rename assign invite reply register
-		run build trigger execute exec sync refresh reload generate rebuild reindex retry switch pay buy book transfer`,
-	alsoPlace: `archive trash spam block lock star flag pin bookmark favorite favourite draft sticky`,
+		run build trigger execute exec generate rebuild reindex retry switch pay buy book transfer`,
+	alsoPlace: `archive trash spam block lock star flag pin bookmark favorite favourite sticky done end ship make`,
 	needsObject: `cancel close reopen reset clear empty accept decline deny confirm verify move duplicate clone merge
 		follow like dislike vote subscribe watch join leave mute hide dismiss mark complete resolve stop pause resume abort
-		send save insert install upgrade downgrade drop restore promote demote grant refund void checkin reorder`,
+		send save insert install upgrade downgrade drop restore promote demote grant refund void checkin reorder
+		finish increment decrement fulfil fulfill claim renew redeem rotate expire invalidate kick`,
 	changes: `activate deactivate reactivate enable disable approve unapprove disapprove reject publish unpublish revert
 		rollback undelete untrash unspam unarchive revoke terminate ban unban unblock unlock suspend unsuspend unsubscribe
 		unfollow unlike unstar unflag unpin unwatch unmute unhide unassign unlink unenrol unenroll upvote downvote toggle
-		uninstall kill restart reboot shutdown flush truncate resend regenerate discard detach disconnect impersonate`,
+		uninstall kill restart reboot shutdown flush truncate resend regenerate discard detach disconnect impersonate optout`,
 	destroys: `delete del remove destroy erase purge wipe expunge
 		supprimer loeschen löschen entfernen eliminar elimina borrar excluir verwijderen radera usun`,
-	signsOut: `logout logoff signout signoff endsession abmelden ausloggen deconnexion uitloggen cerrarsesion`,
+	signsOut: `logout logoff signout signoff endsession slo abmelden ausloggen deconnexion uitloggen cerrarsesion`,
 })
 
 func ranked(lists map[force]string) map[string]force {
@@ -57,17 +57,21 @@ var (
 		is can has may allow with without include exclude only no not sort order after before on ask`)
 	// describing words, last in a name, make it a thing about a change: deleteDialog, publish_date.
 	describing = words.NewSet(`form dialog modal popup preview list status state history count policy info help date time at by from
-		icon button btn label text url uri reason reasons confirmation success done options settings guide filter filters search results`)
+		icon button btn label text url uri reason reasons confirmation success options settings guide filter filters search results`)
 	// prose words make a name a title: how-to-delete-a-user.
 	prose = words.NewSet(`a an the how why what when your you our of in and or is for do`)
 	// objects are what a verb is written together with: deleteuser, trashcomment, markallread.
 	objects = words.NewSet(`all allread read unread asread patrolled to up down user users item items post posts page pages file files
-		comment comments draft message msg account cart tocart cache session record entry row selected order task id ids`)
+		comment comments draft message msg account cart tocart cache session record entry row selected order task id ids admin password`)
 	// emptying verbs need no id when their object is one of the stores.
-	emptying = words.NewSet(`clear empty reset purge flush wipe truncate`)
-	stores   = words.NewSet(`cache trash log logs all data database db queue history`)
+	emptying = words.NewSet(`clear empty reset purge flush wipe truncate close cancel`)
+	stores   = words.NewSet(`cache trash log logs all data database db queue history account subscription membership`)
 	// makesNew verbs take the id of a parent while they only show a form: ?action=create&project_id=3.
-	makesNew = words.NewSet(`add create reply`)
+	makesNew = words.NewSet(`add create reply import copy`)
+	// alsoFilters are everyday names of parameters: ?make=Ford&end=2024.
+	alsoFilters = words.NewSet(`done end ship make`)
+	// alsoThings name what a site is about when they lead its paths: /watch/3, /stop/12.
+	alsoThings = words.NewSet(`watch join resume stop leave grant`)
 
 	// manuals are path segments, and host names' first labels, under which everything is reading matter.
 	manuals = words.NewSet(`docs doc documentation help guide guides manual manuals man reference ref faq kb learn tutorial tutorials
@@ -87,15 +91,16 @@ var (
 	actionNames = words.NewSet(`action act do op operation cmd command task method func function fn call verb subaction doaction bulkaction`)
 	modeNames   = words.NewSet(`mode a sa event intent job exec submit commit button btn`)
 	routeNames  = words.NewSet(`route r q path page controller url uri`)
-	// freeText parameters hold what a person typed or picked to narrow a list.
-	freeText = words.NewSet(`s q query search keyword keywords term terms text filter filters find status state title name tag tags
-		type category label subject sort order orderby view tab referer referrer`)
+	// typed parameters hold what a person wrote, or a state to list by.
+	typed = words.NewSet(`s q query search keyword keywords term terms text filter filters find status state title name tag tags`)
+	// narrowing parameters shape a list, though a site may also route by one.
+	narrowing   = words.NewSet(`type category label subject sort order orderby view tab referer referrer`)
 	switchedOff = words.NewSet(`0 -1 false no off`)
 	// counters hold numbers that identify nothing.
 	counters = words.NewSet(`page paged p offset limit start size count rows width height w h year month day m v ver version t ts time timestamp rand`)
 	// harmless actions may carry an anti-forgery token and an id and still only read.
 	harmless = words.NewSet(`edit editor new open read details detail index print download export compare diff login signin auth
-		authenticate authorize callback compose tab next previous info report revisions history media profile`)
+		authenticate authorize callback compose tab next previous info report revisions history media profile admin`)
 )
 
 // A phrase is the words of one name: a path segment, a parameter's name or its value.
@@ -132,13 +137,13 @@ func (p phrase) asks() bool {
 	return describing[p.last()] && !actsOnIt
 }
 
+// reads reports whether a phrase with no verb of ours is known to be harmless.
+func (p phrase) reads() bool { return p.asks() || asking.HasAny(p) || harmless.HasAny(p) }
+
 // verb returns the strongest verb in the phrase. The weakest kinds count only at its ends.
 func (p phrase) verb() (verb string, strength force) {
 	if p.asks() {
 		return "", noVerb
-	}
-	if slices.Contains(p, "password") && slices.Contains(p, "reset") {
-		return "", noVerb // the link in a reset email opens a form
 	}
 	if (slices.Contains(p, "add") || slices.Contains(p, "addtocart")) && slices.ContainsFunc(p, isBasket) {
 		return "add", changes
@@ -164,9 +169,9 @@ func verbIn(word string) (string, force) {
 	const longestVerb = 12
 	for i := 2; i < len(word)-1 && i <= longestVerb; i++ {
 		head, tail := word[:i], word[i:]
-		unmistakable := (head == "delete" || head == "remove") && len(tail) > 2 && !strings.ContainsAny(tail[:1], "d") && tail != "able"
+		unmistakable := (head == "delete" || head == "remove") && len(tail) > 2 && tail[0] != 'd' && tail != "able"
 		switch {
-		case verbs[head] != noVerb && objects[tail] && tail != "up" || head == "move" && tail == "up" || unmistakable:
+		case verbs[head] != noVerb && objects[tail] && (tail != "up" || head == "move") || unmistakable:
 			return head, verbs[head]
 		case verbs[tail] >= changes && (objects[head] || head == "do" || tail == "delete"):
 			return tail, verbs[tail]
@@ -174,3 +179,6 @@ func verbIn(word string) (string, force) {
 	}
 	return "", noVerb
 }
+
+// isFreeText reports whether a parameter of this name holds what a person typed or picked to narrow a list.
+func isFreeText(word string) bool { return typed[word] || narrowing[word] }
