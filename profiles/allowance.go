@@ -18,7 +18,12 @@ func (a Allowance) matches(r parsed) bool {
 	if r.query.Unclear || r.body.Unclear {
 		return false
 	}
-	fields := slices.Concat(r.query.Fields, r.body.Fields)
+	// A form posts to its own page, so ?do=edit may stand beside the button do[preview]. Either way the server only reads.
+	fields := slices.DeleteFunc(slices.Clone(r.query.Fields), func(field form.Field) bool {
+		return !a.lists(field.Name) && !slices.Contains(a.Absent, field.Name) && intent.NamesAction(field.Name) &&
+			field.Name == form.Root(field.Name) && intent.OpensPage(field.Value)
+	})
+	fields = append(fields, r.body.Fields...)
 	for name, want := range a.Fields {
 		if field, ok := a.sole(fields, name); !ok || field.Opaque || field.Value != want {
 			return false
@@ -51,9 +56,12 @@ func (a Allowance) takesMethodOf(r parsed) bool {
 func (a Allowance) sole(fields []form.Field, name string) (form.Field, bool) {
 	var rivals []form.Field
 	for _, field := range fields {
+		if field.Name != name && a.lists(field.Name) {
+			continue
+		}
 		// do[save] beside do[preview] is a second action, where query[page] beside query[type] is only more data.
 		sibling := intent.NamesAction(name) && form.Root(form.Fold(field.Name)) == form.Root(form.Fold(name))
-		if overlaps(field.Name, name) || sibling && !a.lists(field.Name) {
+		if overlaps(field.Name, name) || sibling {
 			rivals = append(rivals, field)
 		}
 	}

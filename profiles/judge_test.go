@@ -82,7 +82,7 @@ allow:
 	expect(t, policy, Send,
 		post("/ajax", formType, "action=find&query[a]=1&query[b]=2"), post("/ajax?action=find", formType, "a=1"),
 		post("/ajax", jsonType, `{"action":"find","q":{"action":"save"}}`), post("/ajax", multipart, multipartOf(find)),
-		post("/wiki", formType, "text=a&do%5Bpreview%5D=Preview"), opened("/items/3/delete"))
+		post("/wiki", formType, "text=a&do%5Bpreview%5D=Preview"), post("/wiki?do=edit", formType, "do[preview]=1"), opened("/items/3/delete"))
 	cut := post("/ajax", formType, "action=find&a=1")
 	cut.BodyCut = true
 	expect(t, policy, Hold, cut,
@@ -98,7 +98,7 @@ allow:
 		post("/ajax", multipart, multipartOf(find, "name=\"action\"; filename=\"a\"\r\n\r\nsave")),
 		post("/ajax", multipart, strings.TrimSuffix(multipartOf(find), "--b--\r\n")),
 		post("/wiki", formType, "do[save]=1"), post("/wiki", formType, "do[preview]=1&do[save]=1"),
-		post("/wiki?do=save", formType, "do[preview]=1"), post("/wiki", formType, "do[preview]=1&Publish=1"))
+		post("/wiki?do=edit", formType, "do[save]=1"), post("/wiki?do=save", formType, "do[preview]=1"), post("/wiki", formType, "do[preview]=1&Publish=1"))
 }
 
 func TestGraphQL(t *testing.T) {

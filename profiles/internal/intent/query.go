@@ -14,6 +14,11 @@ func NamesAction(name string) bool {
 	return len(root) == 1 && actionNames[root[0]] || root.last() == "action" && !asking[root[0]]
 }
 
+// OpensPage reports whether an action is one of the few that only ever show something.
+func OpensPage(action string) bool {
+	return slices.Contains([]string{"edit", "show", "view", "preview"}, action)
+}
+
 // inAction finds action=delete and do[save].
 func (e evidence) inAction(p parameter) string {
 	certain := NamesAction(p.raw)
