@@ -69,13 +69,8 @@ func entryFor(w wire.Write) (section, lines string) {
 		return "allow", "- " + url
 	}
 	lines = fmt.Sprintf("- url: %s\n  methods: [%q]", url, w.Method)
-	switch {
-	case w.OperationName != "" && slices.Contains(slices.Concat(w.Fields, w.Query), "operationName"):
-		lines += fmt.Sprintf("\n  fields: {operationName: %q}", w.OperationName)
-	case strings.HasSuffix(w.ActionField, "]"):
-		lines += fmt.Sprintf("\n  present: [%q]", w.ActionField)
-	case w.Action != "":
-		lines += fmt.Sprintf("\n  fields: {%q: %q}", w.ActionField, w.Action)
+	if condition := w.Condition(); condition != "" {
+		lines += "\n  " + condition
 	}
 	return "allow", lines
 }

@@ -109,7 +109,23 @@ func (w Write) Explain() string {
 	case why == "":
 		why = "it could change data"
 	}
+	if condition := w.Condition(); condition != "" { // the bare URL would allow its other actions too
+		return fmt.Sprintf("%s; the user can allow it by adding {url: %q, %s} to allow in a site profile", why, w.Pattern(), condition)
+	}
 	return fmt.Sprintf("%s; the user can allow it by adding %s to allow in a site profile or to THESEUS_WRITE_ALLOW", why, w.Pattern())
+}
+
+// Condition returns the YAML that narrows an allow entry to the write's action or operation, or "".
+func (w Write) Condition() string {
+	switch {
+	case w.OperationName != "" && slices.Contains(slices.Concat(w.Fields, w.Query), "operationName"):
+		return fmt.Sprintf("fields: {operationName: %q}", w.OperationName)
+	case strings.HasSuffix(w.ActionField, "]"):
+		return fmt.Sprintf("present: [%q]", w.ActionField)
+	case w.Action != "":
+		return fmt.Sprintf("fields: {%q: %q}", w.ActionField, w.Action)
+	}
+	return ""
 }
 
 // LooksBackground reports whether the write looks like traffic that a page sends by itself.
