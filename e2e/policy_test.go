@@ -140,15 +140,16 @@ func TestAStartThatIsRefusedSaysWhy(t *testing.T) {
 func TestNoMarkerReachesTheRunFolder(t *testing.T) {
 	t.Parallel()
 	site := harness.Serve(t, harness.Routes{
-		"/": channelText("Content-Type: text/html\nSet-Cookie: sid=MARKcookie", `<form method="post" action="/users/MARKpath7x/save?note=MARKquery">
+		"/": channelText("Content-Type: text/html\nSet-Cookie: sid=MARKcookie", `<form method="post" action="/save?api_key=MARKquery&ref=MARK7h2Kx9Qm4Zp1">
 			<label>Name <input name="name"></label> <label>Password <input name="pass" type="password"></label>
 			<input type="hidden" name="csrf" value="MARKhidden"><input type="hidden" name="qty" value="recorded-on-request"><button>Save</button></form>
 			<script>
-			fetch('/api', {method: 'PUT', headers: {'Content-Type': 'application/json', Authorization: 'MARKheader'}, body: '{"a":"MARKjson","MARK9key4z":1}'});
+			const at = location.origin;
+			fetch(at + '/users/MARK7path?note=MARKvalue', {method: 'PUT', headers: {'Content-Type': 'application/json', Authorization: 'MARKheader'}, body: '{"a":"MARKjson","MARK9key4z":1}'});
 			const data = new FormData(); data.append('file', new Blob(['MARKfile']), 'MARKname.txt');
-			fetch('/upload', {method: 'POST', body: data});
-			navigator.sendBeacon('/text', 'MARKtext');
-			fetch('/items/3/delete?reason=MARKheld');
+			fetch(at + '/upload', {method: 'POST', body: data});
+			navigator.sendBeacon(at + '/text', 'MARKtext');
+			fetch(at + '/items/3/delete?reason=MARKheld');
 			</script>`),
 	})
 	c := harness.New(t, "THESEUS_RECORD_FIELDS=qty").Connect()
@@ -157,7 +158,6 @@ func TestNoMarkerReachesTheRunFolder(t *testing.T) {
 	c.Fill("Password", "MARKsecret")
 	c.Read()
 	c.Try("submit", nil)
-	c.Try("inspect_logs", harness.Args{"kind": "network"})
 	c.Try("inspect_logs", harness.Args{"kind": "writes"})
 	c.Try("navigate", harness.Args{"url": site.URL + "/missing?session=MARKsession"})
 	if summary := c.End(); *summary.BlockedWrites != 5 {

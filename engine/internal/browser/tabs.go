@@ -49,8 +49,12 @@ func (t *tab) frame() protocol.FrameID { return protocol.FrameID(t.id) }
 
 func (b *Browser) currentTab() *tab { return locked(b, func() *tab { return b.current }) }
 
-func autoAttach(targetType string) target.SetAutoAttachParams {
-	return target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true), Filter: target.Filter{{Type: targetType}}}
+func autoAttach(targetTypes ...string) target.SetAutoAttachParams {
+	params := target.SetAutoAttachParams{AutoAttach: true, WaitForDebuggerOnStart: true, Flatten: new(true)}
+	for _, targetType := range targetTypes {
+		params.Filter = append(params.Filter, target.Filter{{Type: targetType}}...)
+	}
+	return params
 }
 
 func (b *Browser) followTargets(handlers cdp.Handlers) {
@@ -58,7 +62,7 @@ func (b *Browser) followTargets(handlers cdp.Handlers) {
 		session := b.conn.Session(e.SessionID)
 		if e.TargetInfo.Type == "page" && !b.storage.adoptLocked(e.TargetInfo, session) {
 			b.addTabLocked(e.TargetInfo, session)
-		} else if t := b.tabOfLocked(parent); t != nil {
+		} else if t := b.tabOfLocked(parent); t != nil && e.TargetInfo.Type == "iframe" {
 			b.remoteFrames[protocol.FrameID(e.TargetInfo.TargetID)] = remoteFrame{t, session}
 			b.enableDomainsLocked(session)
 		}
@@ -95,7 +99,8 @@ func (b *Browser) enableDomainsLocked(session cdp.Session) {
 	cdp.Send(session, network.Enable, b.networkBuffersLocked())
 	cdp.Send(session, runtime.Enable, protocol.Empty{})
 	cdp.Send(session, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
-	cdp.Send(session, target.SetAutoAttach, autoAttach("iframe"))
+	// Chromium pauses a new worker even when the filter leaves it out, so workers are attached to be set going.
+	cdp.Send(session, target.SetAutoAttach, autoAttach("iframe", "worker", "worklet"))
 }
 
 // addTabLocked follows a new tab and makes it current. It is announced once it is known to stay.

@@ -60,7 +60,11 @@ func fake(w http.ResponseWriter, x *exchange, write wire.Write, reply *profiles.
 }
 
 func allowOrigin(w http.ResponseWriter, request http.Header) {
-	w.Header().Set("Access-Control-Allow-Origin", cmp.Or(request.Get("Origin"), "*"))
+	origin := cmp.Or(request.Get("Origin"), "*")
+	if origin == "null" && request.Get("Cookie") == "" {
+		origin = "*" // after a redirect Chromium sends null, yet checks the answer against the page's origin
+	}
+	w.Header().Set("Access-Control-Allow-Origin", origin)
 	w.Header().Set("Access-Control-Allow-Credentials", "true")
 	w.Header().Set("Cross-Origin-Resource-Policy", "cross-origin")
 }

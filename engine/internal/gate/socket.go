@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -51,12 +52,13 @@ func (g *Gate) relaySocket(w http.ResponseWriter, r *http.Request, x *exchange) 
 }
 
 // filterFrames passes the page's frames to the server as the policy allows, until either side is gone.
-func (g *Gate) filterFrames(server io.Writer, page io.Reader, x *exchange) {
+func (g *Gate) filterFrames(conn io.Writer, page io.Reader, x *exchange) {
 	var (
+		server   = bufio.NewWriter(conn) // so that a frame's header and payload leave together
 		decision profiles.Decision
 		size     int64
 	)
-	for {
+	for server.Flush() == nil {
 		header, err := ws.ReadHeader(page)
 		if err != nil {
 			return
