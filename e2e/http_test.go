@@ -165,6 +165,10 @@ func TestHTTPKeepsUsersApart(t *testing.T) {
 	if len(listed.Resources) != 3 || !strings.Contains(listed.Resources[0].URI, two.Summary().ID) {
 		t.Errorf("listed %+v", listed.Resources)
 	}
+
+	harness.Check(t, os.RemoveAll(one.RunsDir))
+	h.WriteFile("runs/users/one", "not a folder")
+	harness.NoMatch(t, one.Fail("session_start", harness.StartArgs(site.URL, "Never"), "run folder"), regexp.QuoteMeta(h.Dir))
 }
 
 // labCertificate borrows the test server's key pair, and returns a transport that trusts it.

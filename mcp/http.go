@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path/filepath"
 	"time"
 
 	"github.com/theseus/theseus/internal/dialer"
@@ -50,6 +51,9 @@ type HTTPConfig struct {
 func ServeHTTP(ctx context.Context, config HTTPConfig) error {
 	settings, err := config.load()
 	if err != nil {
+		return err
+	}
+	if settings.RunsDir, err = filepath.Abs(settings.RunsDir); err != nil {
 		return err
 	}
 	config.Lockout = cmp.Or(config.Lockout, 15*time.Minute)
