@@ -2,8 +2,11 @@ GO ?= go
 
 .PHONY: build demo test lint setup
 
+# The binary is static. Tests are compiled the same way, so that they share its build cache.
+STATIC = CGO_ENABLED=0 GOFLAGS="-trimpath $(GOFLAGS)"
+
 build:
-	CGO_ENABLED=0 $(GO) build -trimpath -o bin/theseus ./cmd/theseus
+	$(STATIC) $(GO) build -o bin/theseus ./cmd/theseus
 
 setup:
 	@scripts/setup
@@ -12,7 +15,7 @@ demo: setup build
 	bin/theseus demo
 
 test: setup
-	$(GO) test -timeout 20m ./...
+	$(STATIC) $(GO) test -timeout 20m ./...
 
 lint:
 	@scripts/lint
