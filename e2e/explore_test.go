@@ -157,6 +157,13 @@ func TestExploreASinglePageApplication(t *testing.T) {
 	}
 }
 
+func TestExploreGetsPastABanner(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{"/": `<form method="post" action="/join"><input aria-label="Name"><button>Join</button></form>
+		<div style="position: fixed; inset: 0; background: white">Cookies <button onclick="parentNode.remove()">Reject all</button></div>`})
+	harness.Match(t, exploreText(exploreSite(harness.New(t), 0, site.URL)), `held POST /join\n +by button 'Join'`)
+}
+
 func TestExploreAgainstABaseline(t *testing.T) {
 	t.Parallel()
 	const before = `<title>&lt;b>"A"&#27;[2J</title><img src="/gone.png" alt="">`

@@ -76,6 +76,7 @@ func segments(urlPath string) []string {
 	for segment := range strings.FieldsFuncSeq(urlPath, func(r rune) bool { return r == '/' }) {
 		extension := path.Ext(segment)
 		switch {
+		case extension != "" && segment == "index"+extension:
 		case isRouteWord(segment):
 			route = append(route, segment)
 		case len(extension) <= len(".html") && isRouteWord(extension) && !digits.MatchString(extension):
@@ -95,7 +96,7 @@ func parameters(rawQuery string) (query, view []string) {
 	values, _ := url.ParseQuery(rawQuery) // the pairs that do parse are enough to compare by
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		value := values.Get(name)
-		if value == "" {
+		if value == "" || value == "0" || value == "-1" { // how a form says that nothing was chosen
 			continue
 		}
 		if !isRouteWord(value) {

@@ -32,6 +32,7 @@ func TestTemplate(t *testing.T) {
 		"/admin?page=users&empty=":                "/admin?page=users",
 		"/post?post=7&action=edit":                "/post?action=edit&post=:id",
 		"/post?ids[4]=4&ids[9]=9":                 "/post?ids[0]=:id",
+		"/admin/index.php?user=-1":                "/admin",
 		"/help#returns":                           "/help",
 		"/#/":                                     "/",
 		"/#/orders/7?tab=notes":                   "/#/orders/:id?tab=notes",

@@ -121,8 +121,18 @@ func (e *explorer) replay(ctx context.Context, at *place, wanted action) bool {
 
 // perform does an action in the place the browser is in. It returns the last
 // move, or nil when there was nothing to do, and the route that leads past it.
-func (e *explorer) perform(ctx context.Context, from *place, act action, control wire.Control, photograph bool) (*move, []Step) {
-	at := scene{page: e.found.shown(from.visit.key.template), Evidence: Evidence{Steps: from.route}, fresh: photograph}
+func (e *explorer) perform(ctx context.Context, from *place, act action, control wire.Control, fresh bool) (*move, []Step) {
+	at := scene{page: e.found.shown(from.visit.key.template), Evidence: Evidence{Steps: from.route}, fresh: fresh}
+	m, route := e.fillAndUse(ctx, at, act, control)
+	if m == nil || !m.wasCovered() {
+		return m, route
+	}
+	at.Steps = route[:len(route)-1]
+	at.Steps = then(at.Steps, e.uncover(ctx, at, control)...)
+	return e.fillAndUse(ctx, at, act, control)
+}
+
+func (e *explorer) fillAndUse(ctx context.Context, at scene, act action, control wire.Control) (*move, []Step) {
 	if act.fills {
 		if filled := e.fillForm(ctx, at, control); len(filled) > 0 {
 			at.Steps = then(at.Steps, fillStep(filled))
@@ -136,7 +146,7 @@ func (e *explorer) perform(ctx context.Context, from *place, act action, control
 		if call == nil {
 			return m, at.Steps
 		}
-		m = e.step(ctx, call, photograph)
+		m = e.step(ctx, call, at.fresh)
 		e.note(m, at)
 		if m.Failed || !act.fills || len(m.Writes) > 0 || !e.mendForm(ctx, at, control.Form, attempt) {
 			return m, at.Steps

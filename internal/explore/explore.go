@@ -109,8 +109,8 @@ func Run(ctx context.Context, options Options) (report *Report, runDir string, e
 	return report, s.Dir(), nil
 }
 
-// work shares the time between opening pages and trying controls, so that a
-// limit finds both under way.
+// work shares the time between opening pages and trying controls, so that a limit
+// finds both under way. Pages get more of it while there are paths never seen.
 func (e *explorer) work(ctx context.Context) {
 	var onPages, onControls time.Duration
 	for e.alive(ctx) {
@@ -119,7 +119,7 @@ func (e *explorer) work(ctx context.Context) {
 			next = e.links.next()
 		}
 		control := e.agenda.bargain(e.here)
-		if control == nil && (next == nil || onControls < onPages) {
+		if control == nil && (next == nil || onControls*time.Duration(e.links.urgency(next)) < onPages) {
 			control = e.agenda.next(e.here)
 		}
 		began := time.Now()

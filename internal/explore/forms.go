@@ -62,6 +62,7 @@ func (l *layout) fieldsToFill(sender wire.Control, first bool) []wire.Control {
 	for _, field := range all {
 		switch {
 		case !editable(field):
+		case field.Input == "search" && sender.Input == "" && (!sender.Submits || sendWords.MatchString(plainLabel(sender.Name))):
 		case field.Input == "radio":
 			if !chosen[field.Field] {
 				chosen[field.Field] = true

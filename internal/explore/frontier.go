@@ -148,6 +148,14 @@ func (f *frontier) familiarity(l *link) int {
 	return score
 }
 
+// urgency is how many times more of the time pages get than controls, while l is the next link.
+func (f *frontier) urgency(l *link) int {
+	if f.opened[l.key.path] == 0 && f.familiarity(l) == 0 {
+		return 3
+	}
+	return 1
+}
+
 // waiting returns the links still worth opening, in the order they were found.
 func (f *frontier) waiting() []*link {
 	return slices.DeleteFunc(slices.Clone(f.links), func(l *link) bool { return l.opened || f.folded(l) })

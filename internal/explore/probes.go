@@ -126,8 +126,10 @@ func (l *layout) plan(control wire.Control) (verb string, fills bool, promise in
 		return actClick, false, promiseLittle
 	case control.Submits && lookupWords.MatchString(label):
 		return actClick, true, promiseSetting
-	case control.Submits:
+	case control.Submits && slices.ContainsFunc(l.fields[control.Form], takesContent):
 		return actClick, true, promiseForm
+	case control.Submits:
+		return actClick, true, promiseSender
 	case leadsToSection(control.Href):
 		return actClick, false, promiseSetting
 	case sendWords.MatchString(label):
@@ -135,6 +137,10 @@ func (l *layout) plan(control wire.Control) (verb string, fills bool, promise in
 	}
 	// Outside a form nothing says which fields a button reads, so it gets all that are loose.
 	return actClick, hasFields && control.Form == 0 && control.Role == "button", promiseButton
+}
+
+func takesContent(field wire.Control) bool {
+	return isTyped(field) && field.Input != "search" && !viewParameter.MatchString(field.Field)
 }
 
 // planField tries a field by itself, since a page may save or fetch as soon as it changes.
