@@ -24,9 +24,7 @@ const (
 // A screencast films the current tab while anyone watches. Browser.mu guards it.
 type screencast struct {
 	watchers int
-	// tab and document are what is being filmed.
 	tab      *tab
-	document int
 	latest   *wire.ScreenFrame
 }
 
@@ -41,22 +39,32 @@ func (b *Browser) followScreen(handlers cdp.Handlers) {
 	})
 }
 
-// filmLocked turns the camera on a tab, or off for nil. It starts afresh on each document,
-// since a start in the middle of a navigation is refused.
-func (s *screencast) filmLocked(t *tab) {
-	if s.tab == t && (t == nil || s.document == t.document) {
+// filmLocked turns the camera on a tab, or off for nil.
+func (b *Browser) filmLocked(t *tab) {
+	if b.screen.tab == t {
 		return
 	}
-	if s.tab != nil {
-		cdp.Send(s.tab.session, page.StopScreencast, protocol.Empty{})
+	if b.screen.tab != nil {
+		cdp.Send(b.screen.tab.session, page.StopScreencast, protocol.Empty{})
 	}
-	if s.tab, s.latest = t, nil; t != nil {
-		s.document = t.document
-		cdp.Send(t.session, page.StartScreencast, page.StartScreencastParams{
-			Format: page.StartScreencastFormatJpeg, Quality: new(int64(frameQuality)),
-			SendLastFrame: new(true), // or else the end of a burst of changes is dropped, and the picture stays stale
-		})
+	if b.screen.tab, b.screen.latest = t, nil; t == nil {
+		return
 	}
+	started := cdp.Send(t.session, page.StartScreencast, page.StartScreencastParams{
+		Format: page.StartScreencastFormatJpeg, Quality: new(int64(frameQuality)),
+		SendLastFrame: new(true), // or else the end of a burst of changes is dropped, and the picture stays stale
+	})
+	go func() {
+		// Chromium refuses a start just as a new document arrives. Turned off, it is started again by a watcher.
+		if _, err := started.Wait(context.Background()); err != nil {
+			time.Sleep(frameInterval)
+			b.update(func() {
+				if b.screen.tab == t {
+					b.filmLocked(nil)
+				}
+			})
+		}
+	}()
 }
 
 // watchScreen reports pictures, tabs and dialogs as they change, until ctx ends or show fails.
@@ -65,14 +73,14 @@ func (b *Browser) watchScreen(ctx context.Context, show func(wire.Screen) error)
 	b.update(func() { b.screen.watchers++ })
 	defer b.update(func() {
 		if b.screen.watchers--; b.screen.watchers == 0 {
-			b.screen.filmLocked(nil)
+			b.filmLocked(nil)
 		}
 	})
 	var shownFrame *wire.ScreenFrame
 	var shownWindow string
 	for {
 		b.mu.Lock()
-		b.screen.filmLocked(b.current)
+		b.filmLocked(b.current)
 		frame, window, dialog, changed := b.screen.latest, b.windowStateLocked(), b.openDialogLocked(), b.changed
 		b.mu.Unlock()
 
