@@ -159,14 +159,15 @@ func TestHeadedSessionCanBeWatchedAndStopped(t *testing.T) {
 	for _, text := range []string{"Writes are held", "<i>Order", "/orders", "28 left"} {
 		view.awaitText(text)
 	}
-	// The last picture of a burst of changes arrives.
-	view.await(`((pen) => (pen.drawImage(document.getElementById('screen'), 0, 0), pen.getImageData(500, 300, 1, 1).data[0] < 9))(
-		new OffscreenCanvas(600, 400).getContext('2d'))`)
+	const redOnScreen = `((pen) => (pen.drawImage(document.getElementById('screen'), 0, 0), pen.getImageData(500, 300, 1, 1).data[0]))(
+		new OffscreenCanvas(600, 400).getContext('2d'))`
+	view.await(redOnScreen + " < 9") // the last picture of a burst of changes arrives
 	view.await("!document.body.innerText.includes('Zq7')")
 
 	parts := regexp.MustCompile(`(http://[^/]+)/(\w+)/\?token=(\w+)`).FindStringSubmatch(link)
 	site.Handle("/reach", `<img src="`+parts[1]+`/icon.svg">`)
 	harness.Match(t, c.Call("navigate", harness.Args{"url": "/reach"}), "(?i)refused")
+	view.await(redOnScreen + " > 245") // and so do those of the next document
 
 	view.click("#stop")
 	view.awaitText("stopped")

@@ -27,7 +27,8 @@ type errand struct {
 func startAttended(cmd *cobra.Command, options session.Options) (*session.Session, error) {
 	options.Progress = progressPrinter(cmd)
 	s, started, err := session.Start(cmd.Context(), options)
-	for line := range strings.Lines(started.Text) {
+	beforePage, _, _ := strings.Cut(started.Text, "\nPage: ")
+	for line := range strings.Lines(beforePage) {
 		if news, found := strings.CutPrefix(line, view.News); found {
 			fmt.Fprintln(cmd.ErrOrStderr(), termsafe.Line(strings.TrimSpace(news)))
 		}

@@ -93,6 +93,8 @@ func (r *Recorder) useKey(ctx context.Context, key wire.Keystroke, on subject) {
 		}
 	case key.Key == " " && on.Index != 0 && on.Href == "", key.Key == "Enter" && plain && on.Index != 0 && on.Input == "":
 		r.activate(on)
+	case on.Index == 0 && plain && key.Key != "Escape":
+		// With nothing focused, these scroll.
 	case key.Text != "":
 		// Outside any field this may still be a password, typed too early.
 	default:
