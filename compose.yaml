@@ -14,7 +14,7 @@ x-confined: &confined
 services:
   theseus:
     <<: *confined
-    build: .
+    build: {context: ., args: [GO_IMAGE, DEBIAN_IMAGE]}
     command: [mcp, --http, ":8931", --tokens, /run/secrets/tokens]
     # Root opens the socket whatever its group, and reads a tokens file that is yours alone.
     user: "0:0"
