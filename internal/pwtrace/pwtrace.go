@@ -21,7 +21,7 @@ import (
 const File = "trace.zip"
 
 const (
-	// version is that of Playwright's format. Viewers from 1.53 on read it.
+	// version is that of Playwright's format. A viewer upgrades older ones, so this is not the newest.
 	version = 8
 	// The viewer draws one filmstrip for each page, and the frames follow the current tab.
 	pageID, frameID = "page@1", "frame@1"

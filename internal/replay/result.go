@@ -3,8 +3,10 @@ package replay
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/theseus/theseus/internal/record"
 	"github.com/theseus/theseus/internal/termsafe"
@@ -116,9 +118,10 @@ func (r *Result) Text() string {
 		}
 		text += ")"
 	}
-	// The bar keeps page text from the start of a line, where CI systems look for commands.
+	// The bar keeps page text from the start of a line, where CI systems look for
+	// commands. Some also take ##[ and ##vso[ for one anywhere in a line.
 	for _, line := range r.details() {
-		text += "\n  | " + strings.ReplaceAll(line, "##", `#\#`)
+		text += "\n  | " + strings.NewReplacer("#[", `#\[`, "#vso[", `#vso\[`).Replace(line)
 	}
 	return text + "\n"
 }
@@ -153,5 +156,13 @@ func JSON(results []Result) ([]byte, error) {
 		Tally
 		Flows []Result `json:"flows"`
 	}{resultsFormat, Count(results), append([]Result{}, results...)}, "", "  ")
-	return append(data, '\n'), err
+	return append(unsafeInLog.ReplaceAllFunc(data, escapeFirst), '\n'), err
+}
+
+// unsafeInLog finds what JSON allows in a string but a terminal or a CI system would act on.
+var unsafeInLog = regexp.MustCompile(`[\x7f-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]|#(?:vso)?\[`)
+
+func escapeFirst(text []byte) []byte {
+	first, size := utf8.DecodeRune(text)
+	return fmt.Appendf(nil, `\u%04x%s`, first, text[size:])
 }
