@@ -1,6 +1,6 @@
 GO ?= go
 
-.PHONY: build demo test lint setup
+.PHONY: build demo test soak lint setup
 
 # The binary is static. Tests are compiled the same way, so that they share its build cache.
 STATIC = CGO_ENABLED=0 GOFLAGS="-trimpath $(GOFLAGS)"
@@ -16,6 +16,11 @@ demo: setup build
 
 test: setup
 	$(STATIC) $(GO) test -timeout 20m ./...
+
+# The endurance and fault runs at full size, with host and engine under the race detector, which needs a C compiler.
+soak: setup
+	$(GO) build -race -trimpath -o bin/theseus-race ./cmd/theseus
+	E2E_BINARY=$(CURDIR)/bin/theseus-race $(GO) test ./e2e -v -count 1 -parallel 1 -timeout 3h -run '^TestSoak' -soak
 
 lint:
 	@scripts/lint

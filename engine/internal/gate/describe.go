@@ -71,17 +71,17 @@ func describe(x *exchange, decision profiles.Decision, size int64, recordFields 
 	}
 	write.Query, write.QueryUnnamed, write.QueryMore = names(decision.Query, recordFields)
 	write.Fields, write.UnnamedFields, write.FieldsMore = names(decision.Fields, recordFields)
-	for _, field := range slices.Concat(decision.Query, decision.Fields) { // the body's come last, and win
+	for _, field := range slices.Concat(decision.Fields, decision.Query) { // the body's come first, and win
 		if field.Opaque {
 			continue
 		}
-		if slices.Contains(recordFields, field.Name) {
+		if _, known := write.Values[field.Name]; !known && slices.Contains(recordFields, field.Name) {
 			if write.Values == nil {
 				write.Values = map[string]string{}
 			}
 			write.Values[field.Name] = field.Value
 		}
-		if action := actionOf(field); action != "" {
+		if action := actionOf(field); action != "" && write.Action == "" {
 			write.ActionField, write.Action = field.Name, action
 		}
 	}
