@@ -60,6 +60,12 @@ func TestClicksReachTheirControl(t *testing.T) {
 				harness.Match(t, p.Call("drag", harness.Args{"from": p.Index("Rope"), "to": p.Index("Basket")}), `got Rope`)
 				harness.Match(t, p.Call("drag", harness.Args{"from": p.Index("Knob"), "to": p.Index("Slot")}), `moved`)
 			}},
+		{"a drag between elements with no listeners", `<ul onpointerdown="held = event.target"><li>First<li>Second</ul><h3>Done column</h3>
+			<script>onpointerup = (e) => say(held.textContent + ' to ' + e.target.textContent)</script>`,
+			func(t *testing.T, p *onPage) {
+				column := harness.IndexOf(t, p.Call("read_page", harness.Args{"find": "Done column"}), "Done column")
+				harness.Match(t, p.Call("drag", harness.Args{"from": p.Index("Second"), "to": column}), `Second to Done column`)
+			}},
 		{"keys", `<form onsubmit="say('sent ' + q.value); return false"><input id=q aria-label=Query></form><script>onkeydown = (e) => { if (e.key == 'Escape') say('escaped') }</script>`,
 			func(t *testing.T, p *onPage) {
 				p.Fill("Query", "old")
@@ -147,7 +153,14 @@ func TestFillSetsAnyInput(t *testing.T) {
 				harness.Match(t, p.Fill("Pin", "2468"), `value='2468'`)
 			}},
 		{"an autocomplete", `<input role=combobox aria-label=City onkeyup="clearTimeout(window.t); t = setTimeout(() => l.innerHTML = '<li role=option>' + value + 'bon', 250)"><ul id=l></ul>`,
-			func(t *testing.T, p *onPage) { harness.Match(t, p.Fill("City", "Lis"), `\[\d+\] option 'Lisbon'`) }},
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Fill("City", "Lis"), `Suggestions are open`, `\[\d+\] option 'Lisbon'`)
+			}},
+		{"a suggestion that is the value", `<input role=combobox aria-label=Fruit oninput="l.hidden = false" onblur="value = ''">
+			<ul id=l hidden onmousedown="say(event.target.textContent); hidden = true"><li role=option>Pear tart<li role=option>Pear</ul>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Fill("Fruit", "pear"), `'Pear' was chosen`, `\nPear;`)
+			}},
 		{"selects", `<select aria-label=Size onchange="say(value)"><option value=s>Small<option value=l>Large</select>
 			<select aria-label=Tags multiple><option>Red<option>Green<option>Blue</select>
 			<div id=c role=combobox aria-label=Port aria-controls=l aria-expanded=false tabindex=0 onclick="l.hidden = false; ariaExpanded = true">None</div>

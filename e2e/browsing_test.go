@@ -90,7 +90,7 @@ func TestDialogsTabsAndHistory(t *testing.T) {
 			harness.Match(t, p.Call("tabs", harness.Args{"action": "close"}), `link 'Details'`)
 			harness.Match(t, p.Call("click_index", plain), `tab 3`, `next\?2`)
 			p.Call("tabs", harness.Args{"action": "switch", "index": 1})
-			p.Click("Pop")
+			harness.Match(t, p.Click("Pop"), `tab 4`, `# Second page`)
 			harness.Match(t, p.Click("Done"), `Tab 4 closed; tab 1 is current`)
 			harness.Match(t, p.Call("navigate", harness.Args{"url": "/next", "new_tab": true}), `tab 5`)
 		}},

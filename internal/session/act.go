@@ -127,6 +127,19 @@ func noSuch(now *view.View, kind, name string) error {
 	return failf(wire.FaultTarget, "no %s is named %s; call read_page to see what there is", kind, view.Quote(name, maxShortText))
 }
 
+// numberText makes controls of the elements with exactly this text: a page may listen for them from far above.
+func (s *Session) numberText(ctx context.Context, now *view.View, text string) ([]wire.Control, error) {
+	// The masked page is asked first, so that this search cannot be used to guess a secret.
+	if !strings.Contains(strings.ToLower(now.Text()), strings.ToLower(text)) {
+		return nil, nil
+	}
+	found, err := wire.Locate.Call(ctx, s.link, text)
+	for i := range found {
+		s.maskControl(&found[i])
+	}
+	return found, err
+}
+
 func (c Click) perform(ctx context.Context, s *Session, r *reply) error {
 	if strings.TrimSpace(c.Target) == "" {
 		return failf(wire.FaultInput, "target is empty; give the control's name")
@@ -136,14 +149,9 @@ func (c Click) perform(ctx context.Context, s *Session, r *reply) error {
 		return err
 	}
 	found := now.Clickable(c.Target)
-	// A page may listen for clicks on plain text from far above it. The masked page is
-	// asked first, so that this search cannot be used to guess a secret.
-	if len(found) == 0 && strings.Contains(strings.ToLower(now.Text()), strings.ToLower(c.Target)) {
-		if found, err = wire.Locate.Call(ctx, s.link, c.Target); err != nil {
+	if len(found) == 0 {
+		if found, err = s.numberText(ctx, now, c.Target); err != nil {
 			return err
-		}
-		for i := range found {
-			s.maskControl(&found[i])
 		}
 	}
 	control, err := theOne(now, "control", c.Target, found)

@@ -45,7 +45,13 @@ func (c ReadPage) perform(ctx context.Context, s *Session, r *reply) error {
 	if r.result.Page = now.Page; c.Within == 0 {
 		s.seen = now
 	}
-	r.body, err = now.Read(c.Find, c.Offset)
+	if r.body, err = now.Read(c.Find, c.Offset); err != nil || c.Find == "" || len(now.Clickable(c.Find)) > 0 {
+		return err
+	}
+	plain, err := s.numberText(ctx, now, c.Find)
+	if len(plain) > 0 {
+		r.body += "\n" + view.News + "That text can be pointed at, as to drop on it: " + now.Candidates(plain)
+	}
 	return err
 }
 

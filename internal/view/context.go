@@ -13,7 +13,8 @@ const contextReach = 200
 // hasEquals reports whether another control has the same role and name and does something else.
 func (v *View) hasEquals(c *wire.Control) bool {
 	equals := v.equals[[2]string{c.Role, c.Name}]
-	return len(equals) > 1 && (!sameDestination(c, equals[0]) || !sameDestination(c, equals[len(equals)-1]))
+	const enough = 8 // to look at, where thousands share a name
+	return slices.ContainsFunc(equals[:min(len(equals), enough)], func(other *wire.Control) bool { return !sameDestination(c, other) })
 }
 
 // sameDestination reports whether two controls are one, or are links to one real address.

@@ -112,63 +112,6 @@ func (v *View) Glance() string {
 	return strings.Join(out, "\n")
 }
 
-// Since says what is new on the page since an earlier view of it. It is "" when nothing changed.
-func (v *View) Since(earlier *View) string {
-	if earlier == nil || earlier.Page.Document != v.Page.Document {
-		return v.Glance()
-	}
-	added, gone := difference(v.allLines(), earlier.allLines()), difference(earlier.allLines(), v.allLines())
-	var out []string
-	if v.Header() != earlier.Header() {
-		out = append(out, v.Header())
-	}
-	if len(added) == 0 && len(gone) == 0 && v.Page.Modal == earlier.Page.Modal {
-		if added = reordered(v.allLines(), earlier.allLines()); len(added) > 0 {
-			out = append(out, News+"The order changed:")
-		}
-	}
-	shown := fit(added, glanceTokens)
-	out = append(out, texts(added[:shown])...)
-	if shown < len(added) {
-		out = append(out, fmt.Sprintf("%sread_page has %d more new lines.", News, len(added)-shown))
-	}
-	switch {
-	case earlier.Page.Modal > 0 && v.Page.Modal == 0:
-		out = append(out, News+"The modal dialog closed.")
-	case len(gone) > len(added) && v.Page.Modal <= earlier.Page.Modal:
-		first := Quote(earlier.plain(earlier.Page.Lines[gone[0].source]), maxContext)
-		out = append(out, fmt.Sprintf("%sLines gone: %d, from %s.", News, len(gone), first))
-	}
-	return strings.Join(out, "\n")
-}
-
-// difference returns the lines of a that b lacks, counting repeats.
-func difference(a, b []line) []line {
-	counts := make(map[string]int, len(b))
-	for _, l := range b {
-		counts[l.text]++
-	}
-	var only []line
-	for _, l := range a {
-		if counts[l.text]--; counts[l.text] < 0 {
-			only = append(only, l)
-		}
-	}
-	return only
-}
-
-// reordered returns the stretch of now in which the same lines stand in another order than before.
-func reordered(now, before []line) []line {
-	start, end := 0, len(now)
-	for start < end && now[start].text == before[start].text {
-		start++
-	}
-	for start < end && now[end-1].text == before[end-1].text {
-		end--
-	}
-	return now[start:end]
-}
-
 // Problems lists the page's alerts, error messages and invalid fields, or those of the given controls alone.
 func (v *View) Problems(only []wire.Control) []string {
 	const neighbours = 2 // a field's message is usually this near to it

@@ -77,10 +77,10 @@ func (v *View) markdownWords(source wire.Line, links bool) (words []string, cell
 	for _, part := range source.Parts {
 		text := part.Text
 		c := v.controls[part.Control]
-		if c != nil {
+		if c != nil && (!c.Icon || c.Href != "") {
 			text = shownName(c)
-			if c.Value != "" {
-				text += ": " + c.Value
+			if c.Input != "" && c.Input != "checkbox" && c.Input != "radio" {
+				text = strings.TrimSuffix(text, ":") + ": " + cmp.Or(c.Value, "___")
 			}
 		}
 		if text = Safe(text); source.Kind == wire.LineRow {

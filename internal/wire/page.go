@@ -61,6 +61,8 @@ type Control struct {
 	Fallback bool `json:"fb,omitempty"`
 	// Text is the visible label, where it differs from Name.
 	Text string `json:"t,omitempty"`
+	// Icon is true for a link or button that shows no words.
+	Icon bool `json:"ic,omitempty"`
 	// Frame names the frames around the control, outermost first and joined by " > ".
 	Frame string `json:"f,omitempty"`
 	// Input is set on what can be filled: an input's type, or "textarea", "select" or "editor".

@@ -127,6 +127,9 @@ func (a *action) conclude() (stopped string) {
 	if count := b.releaseRequestsLocked(); count > 0 {
 		a.remark("%d of the page's requests had no answer yet; wait_for waits longer.", count)
 	}
+	if !b.current.parsed && len(b.dialogs) == 0 {
+		a.remark("The page is still loading; wait_for waits longer.")
+	}
 	if a.chooser != nil && a.Kind != wire.ActUpload {
 		a.remark("That asks for a file: use upload on it.")
 	}

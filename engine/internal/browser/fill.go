@@ -212,11 +212,35 @@ func (a *action) typeInto(ctx context.Context, c *control, plan fillPlan) error 
 			return err
 		}
 	}
-	if plan.Suggests && a.Text != "" {
-		a.effectPatience = suggestionPatience
-	}
 	a.verify = func(ctx context.Context) error { return a.checkText(ctx, c) }
+	if plan.Suggests && a.Text != "" && a.Secret == nil {
+		return a.takeSuggestion(ctx, c)
+	}
 	return nil
+}
+
+// takeSuggestion chooses the suggestion that is exactly what was typed, since many
+// such fields forget their text unless one is chosen. Any other is the agent's to choose.
+func (a *action) takeSuggestion(ctx context.Context, c *control) error {
+	a.effectPatience = suggestionPatience
+	if err := a.settle(ctx); err != nil {
+		return err
+	}
+	var offered fillPlan
+	if c.call(ctx, &offered, "findSuggestion", a.Text) != nil || offered.How == "none" {
+		return nil //nolint:nilerr // the text is typed, and the check that follows says whether it stuck
+	}
+	if offered.How != "click" || a.permit(offered.Labels) != nil {
+		a.remark("Suggestions are open; click one if the field needs a choice.")
+		return nil
+	}
+	option, err := a.browser.describe(ctx, element{c.world, offered.Target})
+	if err != nil {
+		return err
+	}
+	a.verify = nil // the field may now show its choice elsewhere
+	a.remark("The suggestion '%s' was chosen.", option.Name)
+	return a.clickOn(ctx, option)
 }
 
 // enterText types the action's text over the selection. The last character is always

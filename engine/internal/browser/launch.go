@@ -143,7 +143,7 @@ func startProcess(config Config) (*process, *chromedp.PipeConn, error) {
 
 	p := &process{command: exec.Command(config.Path, config.flags()...), exited: make(chan struct{})} //nolint:gosec,noctx // the engine's own browser, which lives as long as it does
 	p.command.ExtraFiles = []*os.File{theirCommands, theirReplies}
-	p.command.Env = append(os.Environ(), "HOME="+config.ScratchDir)
+	p.command.Env = append(os.Environ(), "HOME="+config.ScratchDir, "LANG=C.UTF-8") // file names may be in any script
 	p.command.Stderr = &p.stderr
 	p.command.WaitDelay = time.Second
 	if err := p.command.Start(); err != nil {

@@ -25,7 +25,9 @@ type navigation struct {
 	document int
 	response documentResponse
 	// arrived is when the document was committed; parsed and loaded follow its two events.
-	arrived        time.Time
+	arrived time.Time
+	// progressed is when the document last got something it was waiting for.
+	progressed     time.Time
 	parsed, loaded bool
 
 	// expected is how long to wait for a navigation that was asked for.

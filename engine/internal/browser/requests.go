@@ -60,7 +60,7 @@ func (r *request) busyUntil() time.Time {
 	case !r.awaited:
 		return time.Time{}
 	case !r.isData():
-		return r.began.Add(codePatience)
+		return latest(r.began, r.tab.progressed).Add(codePatience)
 	case !r.heard.IsZero() && r.heard.Add(streamPause).Before(r.began.Add(dataPatience)):
 		return r.heard.Add(streamPause)
 	default:
@@ -148,6 +148,9 @@ func (b *Browser) finishRequestLocked(id network.RequestID, failure string) {
 	delete(b.requests, id)
 	if b.action != nil && r.awaited {
 		b.action.finished[r.shape()]++
+	}
+	if r.awaited && !r.isData() {
+		r.tab.progressed = time.Now()
 	}
 	b.logs.addRequestLocked(r, failure)
 }

@@ -24,7 +24,7 @@ const (
 	// suggestionPatience is for the list that a field offers after a pause in typing.
 	suggestionPatience = 800 * time.Millisecond
 	// settleLimit bounds them all together, but for the wait for a navigation's answer.
-	settleLimit = 10 * time.Second
+	settleLimit = 15 * time.Second
 )
 
 // settle waits until the current tab has loaded, its requests have ended and its document is still.
@@ -71,10 +71,10 @@ func (b *Browser) busyUntilLocked(t *tab) time.Time {
 	}
 	until := latest(b.requestsBusyLocked(t), b.downloadsBusyLocked())
 	if !t.parsed {
-		return latest(until, t.arrived.Add(parsePatience))
+		return latest(until, latest(t.arrived, t.progressed).Add(parsePatience))
 	}
 	if !t.loaded {
-		return latest(until, t.arrived.Add(loadPatience))
+		return latest(until, latest(t.arrived, t.progressed).Add(loadPatience))
 	}
 	return until
 }

@@ -70,6 +70,7 @@ function api() {
 
     planFill: onElement(planFill),
     findOption: onElement(findOption),
+    findSuggestion: onElement(findSuggestion),
     assign: onElement(assign),
     selectContent: onElement(selectContent),
     paste: onElement(paste),

@@ -10,6 +10,7 @@ const FIRST_OPTIONS = 6;
  * @property {string} n name
  * @property {boolean} [fb] the name is a fallback
  * @property {string} [t] visible text, where it differs
+ * @property {boolean} [ic] shows no words
  * @property {string} [in] input kind
  * @property {string} [v] value
  * @property {string[]} [s] states
@@ -50,6 +51,7 @@ function describeControl(element, role, name = accessibleName(element, role)) {
 function describeAction(control, element) {
   const text = shownText(element);
   if (text && text !== control.n) control.t = text;
+  if (!text) control.ic = true;
   if (element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement) control.h = element.href.slice(0, MAX_NAME_LENGTH * 2);
   if (isSubmitButton(element)) control.sb = true;
 }
@@ -137,6 +139,12 @@ function groupName(radio) {
   return accessibleName(group, 'listbox') || (legend ? squeeze(plainText(legend, 0)) : '');
 }
 
+/** How the last reading listed each element that has no role. @type {WeakMap<Element, Control>} */
+const looseControls = new WeakMap();
+
+/** @type {(element: Element) => boolean} */
+const isContainer = (element) => selectAll(element, 'a[href], button, input, select, [role=button], [role=menuitem]').length > 0;
+
 /**
  * Describes any element, for a message or for a click on plain text.
  * @param {Element} element
@@ -144,7 +152,8 @@ function groupName(radio) {
 function describeAny(element) {
   const role = controlRole(element);
   if (role) return describeControl(element, role);
-  return describeControl(element, behaviourRole(element, false) || 'clickable', looseName(element));
+  const listed = looseControls.get(element);
+  return describeControl(element, listed?.r ?? (behaviourRole(element) || 'text'), listed && !listed.fb && isContainer(element) ? listed.n : looseName(element));
 }
 
 /**

@@ -226,17 +226,39 @@ function commitTyping(element) {
 }
 
 /**
+ * The options on show in a custom list.
+ * @param {Element} element the combobox or listbox
+ */
+function openOptionsOf(element) {
+  const lists = [element, ...referencedBy(element, 'aria-controls'), ...referencedBy(element, 'aria-owns')];
+  const optionsIn = (/** @type {Element} */ list) => selectAll(list, '[role=option], [role=menuitemradio]').filter(isRendered);
+  const own = lists.flatMap(optionsIn);
+  const root = documentElementOf(document);
+  return own.length > 0 || !root || attr(element, 'aria-expanded') === 'false' ? own : optionsIn(root);
+}
+
+/**
+ * Finds the suggestion that is exactly the typed value. A search box is left alone, as choosing would run the search.
+ * @param {Element} element
+ * @param {string} value
+ * @returns {FillPlan}
+ */
+function findSuggestion(element, value) {
+  const options = openOptionsOf(element);
+  if (options.length === 0) return { how: 'none' };
+  const same = options.filter((option) => shownText(option).toLowerCase() === squeeze(value).toLowerCase());
+  const searches = attr(element, 'type') === 'search' || Element.prototype.closest.call(element, 'search, [role=search]') !== null;
+  return same.length === 1 && !searches ? { how: 'click', target: idOf(same[0]), labels: activationLabels(same[0]) } : { how: 'open' };
+}
+
+/**
  * Finds the option for a value in a custom list that is open.
  * @param {Element} element the combobox or listbox
  * @param {string} value
  * @returns {FillPlan}
  */
 function findOption(element, value) {
-  const lists = [element, ...referencedBy(element, 'aria-controls'), ...referencedBy(element, 'aria-owns')];
-  const optionsIn = (/** @type {Element} */ list) => selectAll(list, '[role=option], [role=menuitemradio]').filter(isRendered);
-  const own = lists.flatMap(optionsIn);
-  const root = documentElementOf(document);
-  const options = own.length > 0 || !root || attr(element, 'aria-expanded') === 'false' ? own : optionsIn(root);
+  const options = openOptionsOf(element);
   if (options.length === 0) return { how: 'open' };
   const option = bestMatch(options, value, (choice) => [accessibleName(choice, 'option'), attr(choice, 'data-value') ?? '']);
   if (!option) return { problem: `has no single option like that; its options are ${listChoices(options.map(shownText))}` };

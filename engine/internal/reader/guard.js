@@ -22,7 +22,7 @@ function activationLabels(element) {
       labels.push({ text: accessibleName(target, targetRole), link }, { text: shownText(at), link });
       if (!labels.some(({ text }) => text)) labels.push({ text: nearbyName(target, targetRole), link });
       found = true;
-    } else if (!found && !role && (at === element || behaviourRole(at, false))) {
+    } else if (!found && !role && (at === element || behaviourRole(at))) {
       labels.push(...looseLabels(at, element));
     }
   }
@@ -38,8 +38,7 @@ function activationLabels(element) {
 function looseLabels(at, element) {
   const link = lineage(at).some((around) => controlRole(around) === 'link');
   const labels = [{ text: attr(at, 'aria-label') ?? '', link }, { text: attr(at, 'title') ?? '', link }];
-  const isContainer = selectAll(at, 'a[href], button, input, [role=button], [role=menuitem]').length > 0;
-  if (link || isContainer) return labels;
+  if (link || isContainer(at)) return labels;
   const text = shownText(at);
   if (text.length <= MAX_LABEL_LENGTH) labels.push({ text, link });
   if (at === element || text.length <= MAX_LISTENER_TEXT) labels.push({ text: looseName(at).slice(0, MAX_LABEL_LENGTH), link });
@@ -52,7 +51,7 @@ function looseLabels(at, element) {
  * @returns {Label[]}
  */
 function dropLabels(element) {
-  const zones = lineage(element).filter((at) => at === element || behaviourRole(at, false) === 'dropzone');
+  const zones = lineage(element).filter((at) => at === element || behaviourRole(at) === 'dropzone');
   return [...activationLabels(element), ...zones.map((zone) => ({ text: describeAny(zone).n.slice(0, MAX_LABEL_LENGTH) }))];
 }
 

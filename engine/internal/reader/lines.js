@@ -15,6 +15,7 @@ const CLOSE = 2;
 /** A row or list item longer than this is page layout, and keeps its own lines. */
 const MAX_ONE_LINE_TOKENS = 400;
 const MAX_ONE_LINE_LENGTH = 1500;
+const MAX_ONE_LINE_FIELDS = 12;
 
 /**
  * Joins the tokens from `start` into one line, unless they hold more structure than a line can.
@@ -24,13 +25,14 @@ const MAX_ONE_LINE_LENGTH = 1500;
  */
 function joinIntoOneLine(tokens, start, isRow) {
   if (tokens.length - start > MAX_ONE_LINE_TOKENS) return false;
-  let length = 0;
+  let [length, fields] = [0, 0];
   for (let i = start; i < tokens.length; i++) {
     const token = tokens[i];
     if (typeof token === 'string') length += token.length;
-    else if (typeof token === 'object' && !('i' in token) && !(isRow && 'open' in token && token.open === 'item')) return false;
+    else if (typeof token === 'object' && 'i' in token) fields += token.in ? 1 : 0;
+    else if (typeof token === 'object' && !(isRow && 'open' in token && token.open === 'item')) return false;
   }
-  if (length > MAX_ONE_LINE_LENGTH) return false;
+  if (length > MAX_ONE_LINE_LENGTH || fields > MAX_ONE_LINE_FIELDS) return false;
   for (let i = start; i < tokens.length; i++) {
     const token = tokens[i];
     if (token === BREAK || token === CLOSE || typeof token === 'object' && 'open' in token) tokens[i] = ' ';
@@ -72,6 +74,8 @@ function assembleLines(tokens) {
       parts.push({ b: true });
     } else if (typeof token === 'object' && 'i' in token) {
       endText();
+      // A first cell that held only this field's label has nothing left to show.
+      if (parts.length === 1 && parts[0].b && token.in && token.in !== 'checkbox') parts = [];
       parts.push({ c: token.i });
     } else {
       endLine();

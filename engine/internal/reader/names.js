@@ -49,7 +49,11 @@ function authoredName(element, naming) {
  * @param {Naming} naming
  */
 function hostLanguageName(element, naming) {
-  const labelled = labelsOf(element).map((label) => partName(label, { ...naming, withHidden: false })).join(' ');
+  // A label counts even while a menu or dialog has the page behind it marked aria-hidden.
+  const labelled = labelsOf(element).filter((label) => !naming.seen.has(label)).map((label) => {
+    naming.seen.add(label);
+    return attr(label, 'aria-label') || contentName(label, { ...naming, withHidden: false, depth: 0 });
+  }).join(' ');
   if (labelled.trim()) return labelled;
   if (element instanceof HTMLInputElement) {
     if (element.type === 'image') return attr(element, 'alt') || attr(element, 'value') || attr(element, 'title') || 'Submit';
@@ -159,7 +163,7 @@ function plainText(element, depth) {
  * @param {string} role
  */
 function nearbyName(element, role) {
-  if (!inputKind(element, role)) {
+  if (!inputKind(element, role) && role !== 'dropzone') {
     const titled = selectAll(element, '[title]')[0];
     return shownText(element) || squeeze(titled ? attr(titled, 'title') ?? '' : '');
   }
@@ -184,7 +188,7 @@ const previousSiblingOf = getterOf(Node.prototype, 'previousSibling');
 function textBeside(element, step) {
   for (let node = step(element); node; node = step(node)) {
     let text = node instanceof Text ? squeeze(node.data) : '';
-    if (node instanceof Element && isRendered(node)) {
+    if (node instanceof Element && isRendered(node) && attr(node, 'aria-hidden') !== 'true') {
       if (controlRole(node) || selectAll(node, 'input:not([type=hidden]), select, textarea, button').length > 0) return '';
       text = shownText(node);
     }

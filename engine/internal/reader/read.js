@@ -21,6 +21,7 @@ const UNREAD_TAGS = new Set([...UNSPOKEN_TAGS, 'meta', 'link', 'option', 'optgro
  * @property {boolean} [inert]
  * @property {boolean} [pointer] the pointer cursor is inherited
  * @property {boolean} [inControl]
+ * @property {Element} [list] listens on behalf of its items
  * @property {boolean} [preformatted]
  */
 
@@ -147,7 +148,7 @@ class Reading {
    */
   content(element, style, outer) {
     const shown = (style.visibility === 'visible' || Boolean(outer.revealed)) && !outer.clipped;
-    const pointer = style.cursor === 'pointer';
+    const pointer = HAND_CURSORS.has(style.cursor);
     const around = pointer === Boolean(outer.pointer) ? outer : { ...outer, pointer };
     if (!shown || outer.inert) {
       if (!outer.inert && standInFor(element)) this.addControl(describeControl(element, controlRole(element)));
@@ -156,8 +157,12 @@ class Reading {
     if (element instanceof HTMLIFrameElement || tagOf(element) === 'frame') return this.frame(element, around);
     const role = controlRole(element);
     if (role) return this.control(element, style, around, role);
-    const behaviour = outer.inControl ? '' : behaviourRole(element, pointer && !outer.pointer);
+    const behaviour = outer.inControl || style.pointerEvents === 'none' ? '' : behaviourRole(element, pointer && !outer.pointer ? style.cursor : '');
+    if (behaviour === 'clickable' && isList(element)) return this.children(element, style, { ...around, list: element }, true);
     if (behaviour) return this.looseControl(element, style, around, behaviour);
+    if (outer.list && !outer.inControl && outer.list === parentNodeOf(element) && !isContainer(element)) {
+      return this.looseControl(element, style, around, 'clickable');
+    }
     if (element instanceof HTMLImageElement && element.alt.trim()) this.addText(` (image: ${element.alt}) `, around);
     this.children(element, style, namesItsControl(element) ? { ...around, silent: true, inControl: true } : around, true);
   }
@@ -217,7 +222,7 @@ class Reading {
     const name = inner > 0 && whole === accessibleName(element, role) ? squeeze(attr(element, 'aria-label') ?? '') || ownText() : whole;
     const saysItAll = inner === 0 && name.length <= MAX_LABEL_LENGTH && name.includes(ownText()) && !tokens.slice(start).some((token) => typeof token === 'object' && 'line' in token);
     if (saysItAll) tokens.length = start + 1;
-    tokens[start] = describeControl(element, role, name.slice(0, MAX_LABEL_LENGTH));
+    looseControls.set(element, tokens[start] = describeControl(element, role, name.slice(0, MAX_LABEL_LENGTH)));
     this.controlCount++;
   }
 
@@ -263,8 +268,9 @@ function lineKind(element, style) {
   if (role === 'row' || role === 'tr' || style.display === 'table-row') return 'row';
   if (role === 'dialog' || role === 'alertdialog') return 'dialog';
   if (role === 'alert') return 'alert';
-  if (ERROR_CLASS.test(attr(element, 'class') ?? '') && !controlRole(element)) return 'error';
-  if (role === 'listitem' || role === 'li' && style.display !== 'inline') return 'item';
+  const classes = attr(element, 'class');
+  if (classes && ERROR_CLASS.test(classes) && !classes.includes('success') && !controlRole(element)) return 'error';
+  if (role === 'listitem' || role === 'li' && !style.display.startsWith('inline')) return 'item';
   return role === 'pre' ? 'code' : '';
 }
 
@@ -325,7 +331,6 @@ function readWithin(element) {
   const sections = 'tr, li, form, fieldset, dialog, section, article, nav, aside, main, header, footer, body, ' +
     '[role=row], [role=dialog], [role=menu], [role=listbox], [role=group], [role=region], [role=tabpanel], [role=toolbar]';
   const holdsMore = (/** @type {Element} */ around) => shownText(around) !== shownText(element) || selectAll(around, 'input, select, textarea').length > 1;
-  const isContainer = !CONTROL_ROLES.has(control.r) && selectAll(element, 'a, button, input, select').length > 0;
-  const around = isContainer ? element : lineage(element).find((at) => matches(at, sections) && (at === element || holdsMore(at)));
+  const around = !CONTROL_ROLES.has(control.r) && isContainer(element) ? element : lineage(element).find((at) => matches(at, sections) && (at === element || holdsMore(at)));
   return readFrom(around ?? documentElementOf(document));
 }

@@ -5,6 +5,7 @@ const CONTROL_ROLES = new Set([
   'radio', 'searchbox', 'slider', 'spinbutton', 'switch', 'tab', 'textbox', 'treeitem',
 ]);
 const TOGGLE_ROLES = new Set(['checkbox', 'menuitemcheckbox', 'menuitemradio', 'radio', 'switch']);
+const HAND_CURSORS = new Set(['pointer', 'grab', 'move']);
 const FIELD_ROLES = new Set(['combobox', 'listbox', 'searchbox', 'slider', 'spinbutton', 'textbox']);
 
 /** @type {Record<string, string>} */
@@ -63,17 +64,30 @@ function controlRole(element) {
 /**
  * The role of an element that only its behaviour makes a control, or ''.
  * @param {Element} element
- * @param {boolean} pointer whether the pointer cursor starts at this element
+ * @param {string} [cursor] one of HAND_CURSORS, if it starts at this element
  */
-function behaviourRole(element, pointer) {
+function behaviourRole(element, cursor) {
   const tag = tagOf(element);
   if (tag === 'html' || tag === 'body' || tag === 'form') return '';
   if (element instanceof HTMLLabelElement && element.control) return '';
   const heard = listenerRoles.get(element) ?? '';
   if (attr(element, 'draggable') === 'true') return 'draggable';
   if (heard === 'dropzone') return heard;
-  if (tag === 'canvas' && (heard || pointer)) return 'canvas';
-  return pointer ? 'clickable' : heard;
+  if (tag === 'canvas' && (heard || cursor)) return 'canvas';
+  if (cursor) return cursor === 'pointer' ? 'clickable' : 'draggable';
+  return heard;
+}
+
+/**
+ * A list of like items, whose listener is for each of them.
+ * @param {Element} element
+ */
+function isList(element) {
+  const items = childrenOf(element).filter((child) => child instanceof Element);
+  if (['ul', 'ol', 'tbody'].includes(tagOf(element))) return items.length > 0;
+  const kindOf = (/** @type {Element} */ item) => `${tagOf(item)}.${attr(item, 'class')?.split(' ')[0] ?? ''}`;
+  return items.length > 2 && getComputedStyle(element).cursor !== 'pointer' && items.every((item) => kindOf(item) === kindOf(items[0])) &&
+    getComputedStyle(items[0]).display !== 'inline';
 }
 
 /**
