@@ -53,6 +53,8 @@ error: Too short
 				paying := harness.IndexOf(t, listing[strings.Index(listing, "'Pay'"):], "Card number")
 				harness.Match(t, p.Call("fill", harness.Args{"index": paying, "value": "abc123"}), `value='abc123'`)
 			}},
+		{"listeners in a same-origin frame", `<iframe srcdoc="<div onclick='parent.say(1 + 1)'>Inner</div>"></iframe>`,
+			func(t *testing.T, p *onPage) { harness.Match(t, p.Call("click_index", p.on("Inner")), `2;`) }},
 		{"shadow roots", `<div id=a></div><div id=b><span>Slotted</span></div><script>
 			a.attachShadow({mode: 'open'}).innerHTML = '<button>Open one</button>';
 			const root = b.attachShadow({mode: 'closed'});

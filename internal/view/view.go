@@ -214,7 +214,7 @@ func word(text string) string {
 func Describe(c wire.Control) string {
 	text := Label(c)
 	if c.Value != "" {
-		text += " value=" + Quote(c.Value, maxValue)
+		text += " value=" + Quote(strings.ReplaceAll(Clip(c.Value, maxValue+1), "\n", `\n`), maxValue)
 		if length := len([]rune(c.Value)); length > maxValue {
 			text += fmt.Sprintf(" (%d characters; within=%d shows all)", length, c.Index)
 		}

@@ -5,6 +5,7 @@ package browser
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -101,7 +102,12 @@ func (b *Browser) run() {
 	b.conn.Run(func(event cdp.Event) {
 		b.traceEvent(traceHandlers[event.Method], event)
 		if handle := handlers[event.Method]; handle != nil {
-			b.update(func() { handle(event) })
+			b.update(func() {
+				if t := b.tabOfLocked(event.Session); t != nil && !strings.HasPrefix(event.Method, "Runtime.") { // a loop can log
+					t.heard = time.Now()
+				}
+				handle(event)
+			})
 		}
 	})
 	b.update(func() { b.exited = true })

@@ -24,6 +24,8 @@ var (
 const (
 	// hangTimeout is how long a page may keep its thread before its script is stopped.
 	hangTimeout = 8 * time.Second
+	// busyTimeout is how much longer it has if it still loads things meanwhile, as a heavy page on a slow machine does.
+	busyTimeout = 15 * time.Second
 	// probeTimeout is how long a page already under suspicion has to answer.
 	probeTimeout = 1500 * time.Millisecond
 	// spinGrace gives a loop that restarts on a timer the time to show itself.
@@ -88,9 +90,9 @@ func (b *Browser) explain(ctx context.Context, err error) error {
 func (b *Browser) patient(ctx context.Context, t *tab) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	timer := time.AfterFunc(hangTimeout, func() {
-		waited, err := b.awaitCommit(ctx, t)
-		if err == nil && waited {
-			err = pause(ctx, hangTimeout)
+		_, err := b.awaitCommit(ctx, t)
+		if giveUp := time.Now().Add(busyTimeout); err == nil {
+			_, err = b.waitWhile(ctx, func() time.Time { return earliest(t.heard.Add(hangTimeout), giveUp) })
 		}
 		if err == nil {
 			err = errHung

@@ -31,6 +31,8 @@ type tab struct {
 
 	// previous was current when this tab opened, and is again when it closes.
 	previous *tab
+	// heard is when the tab last sent news of a document or a request.
+	heard time.Time
 	// fresh is true until the tab has shown a document of its own.
 	fresh     bool
 	announced bool

@@ -90,7 +90,8 @@ func (b *Browser) enter(ctx context.Context, w *world) (*world, error) {
 	b.worlds[w.frame] = w
 	b.mu.Unlock()
 
-	created, err := ask(ctx, w.tab, w.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: w.frame, WorldName: "theseus"})
+	// Frames that shared a name would share a world, and a node first seen from its parent would be a stranger in its own.
+	created, err := ask(ctx, w.tab, w.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: w.frame, WorldName: "theseus-" + string(w.frame)})
 	if err != nil {
 		return nil, goneIfRefused(err)
 	}

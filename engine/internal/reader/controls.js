@@ -141,6 +141,8 @@ function groupName(radio) {
 
 /** How the last reading listed each element that has no role. @type {WeakMap<Element, Control>} */
 const looseControls = new WeakMap();
+/** The names that the last reading made up from a heading or a position, by id. @type {Map<number, string>} */
+const namesByPlace = new Map();
 
 /** @type {(element: Element) => boolean} */
 const isContainer = (element) => selectAll(element, 'a[href], button, input, select, [role=button], [role=menuitem]').length > 0;
@@ -151,9 +153,11 @@ const isContainer = (element) => selectAll(element, 'a[href], button, input, sel
  */
 function describeAny(element) {
   const role = controlRole(element);
-  if (role) return describeControl(element, role);
   const listed = looseControls.get(element);
-  return describeControl(element, listed?.r ?? (behaviourRole(element) || 'text'), listed && !listed.fb && isContainer(element) ? listed.n : looseName(element));
+  const control = role ? describeControl(element, role) :
+    describeControl(element, listed?.r ?? (behaviourRole(element) || 'text'), listed && isContainer(element) ? listed.n : looseName(element));
+  control.n ||= namesByPlace.get(control.i) ?? '';
+  return control;
 }
 
 /**

@@ -108,6 +108,7 @@ function nameByPlace(lines, controls) {
       counts.set(control.r + heading, count);
       if (heading) control.n = count === 1 ? heading : `${heading} ${count}`;
       else control.n = control.fn ?? `${control.r} ${count}`;
+      namesByPlace.set(control.i, control.n);
     }
   }
 }
