@@ -124,6 +124,9 @@ func proxyDaemon(t *testing.T, intercept func(w http.ResponseWriter, path string
 
 func TestAttachIsChosenWhereAMountFails(t *testing.T) {
 	readyImage(t)
+	if s := start(t, Config{}); s.LinkKind() != linkSocket {
+		t.Errorf("on a local daemon the link is %s", s.LinkKind())
+	}
 	defer socketFailed.Store(false)
 	proxyDaemon(t, func(w http.ResponseWriter, _ string, body []byte) bool {
 		mounts := bytes.Contains(body, []byte(`"Type":"bind"`))

@@ -29,17 +29,12 @@ const (
 var socketFailed atomic.Bool
 
 // mountMayCarrySocket rules out the set-ups that can be told without asking
-// the daemon. It may be wrong either way at the cost of time alone.
+// the daemon. The others, such as a sibling container, show when the mount is tried.
 func mountMayCarrySocket(endpoint docker.Endpoint) bool {
 	socket := endpoint.Socket()
 	inVirtualMachine := runtime.GOOS != "linux" || strings.Contains(socket, "/desktop/") || strings.Contains(socket, "colima")
 	if socket == "" || inVirtualMachine || socketFailed.Load() {
 		return false
-	}
-	for _, marker := range []string{"/.dockerenv", "/run/.containerenv"} {
-		if _, err := os.Stat(marker); err == nil {
-			return false // our paths are not the daemon's
-		}
 	}
 	enforcing, _ := os.ReadFile("/sys/fs/selinux/enforce")
 	return string(enforcing) != "1"
