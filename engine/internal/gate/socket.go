@@ -75,7 +75,7 @@ func (g *Gate) filterFrames(conn io.Writer, page io.Reader, x *exchange) {
 			if send = policy.JudgeMessage(x.URL).Action == profiles.Send; !send {
 				// The page chooses the code and reason, so they are a message too.
 				neutral := ws.NewCloseFrame(ws.NewCloseFrameBody(ws.StatusNormalClosure, ""))
-				if ws.WriteFrame(server, ws.MaskFrameInPlace(neutral)) != nil {
+				if _, err := server.Write(ws.MustCompileFrame(ws.MaskFrameInPlace(neutral))); err != nil {
 					return
 				}
 			} else if header.Length > closeCodeBytes {
