@@ -157,10 +157,12 @@ func TestExploreASinglePageApplication(t *testing.T) {
 	}
 }
 
-func TestExploreGetsPastABanner(t *testing.T) {
+func TestExploreGetsPastASlowStartAndABanner(t *testing.T) {
 	t.Parallel()
-	site := harness.Serve(t, harness.Routes{"/": `<form method="post" action="/join"><input aria-label="Name"><button>Join</button></form>
-		<div style="position: fixed; inset: 0; background: white">Cookies <button onclick="parentNode.remove()">Reject all</button></div>`})
+	site := harness.Serve(t, harness.Routes{"/": `<p>Loading…</p><template id="app">
+		<form method="post" action="/join"><input aria-label="Name"><button>Join</button></form>
+		<div style="position: fixed; inset: 0; background: white">Cookies <button onclick="parentNode.remove()">Reject all</button></div>
+		</template><script>setTimeout(() => document.body.replaceChildren(app.content), 1200)</script>`})
 	harness.Match(t, exploreText(exploreSite(harness.New(t), 0, site.URL)), `held POST /join\n +by button 'Join'`)
 }
 

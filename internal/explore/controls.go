@@ -10,13 +10,6 @@ import (
 	"github.com/theseus/theseus/internal/wire"
 )
 
-const (
-	// maxDepth is how many menus, dialogs and steps of a form are opened one inside another.
-	maxDepth = 6
-	// maxCost is how many actions are repeated to get back to a place.
-	maxCost = 12
-)
-
 // try uses one control and takes note of what it brings about.
 func (e *explorer) try(ctx context.Context, p *probe) {
 	news := e.found.news
@@ -72,7 +65,7 @@ func (e *explorer) afterAction(p *probe, before *layout, m *move, route []Step) 
 	default:
 		next.visit, next.depth = from.visit, from.depth+1
 		e.here = next
-		e.harvest(next)
+		e.harvest(next, before)
 	}
 }
 

@@ -37,6 +37,7 @@ type driver struct {
 	// bareRoutes are the URLs whose plain fragment has proved to show another page.
 	bareRoutes map[string]bool
 	logSeq     int
+	idleWaits  int
 	blind      int
 	outcome    record.Outcome
 }
@@ -113,6 +114,10 @@ func (d *driver) conclude(ctx context.Context, m *move) {
 	d.outcome = latest.Outcome
 	d.here, d.stumbled = nil, d.stumbled || m.mayBeChance()
 	d.look(ctx, latest.Page)
+	// A page whose request was faked may wait for its data for ever.
+	if len(m.Writes) == 0 && (d.page.Document != m.before.Document || d.page.URL != m.before.URL) {
+		d.awaitContent(ctx)
+	}
 	if now := d.page; leadsToSection(now.URL) && now.URL != m.before.URL && now.Document == m.before.Document &&
 		now.Modal == 0 && now.headings() != m.before.headings() {
 		d.bareRoutes[now.URL] = true
@@ -185,7 +190,7 @@ func (d *driver) note(m *move, at scene) {
 
 // load opens an address afresh, even when only its fragment differs from the page's.
 func (d *driver) load(ctx context.Context, url string, photograph bool) *move {
-	undisturbed := d.here != nil && d.page.Modal == 0 && !d.faked
+	undisturbed := d.here != nil && d.here.depth == 0 && d.page.URL != url && d.page.Modal == 0 && !d.faked
 	m := d.step(ctx, session.Navigate{URL: url}, photograph)
 	if m.Failed || undisturbed || d.page.Document != m.before.Document || !sameDocument(m.before.URL, url) {
 		return m

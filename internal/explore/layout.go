@@ -23,7 +23,8 @@ var (
 type layout struct {
 	*wire.Page
 	// usable are the controls that no modal dialog covers.
-	usable []wire.Control
+	usable   []wire.Control
+	isUsable map[int]bool
 	// fields are the usable inputs by form. Those outside any are form 0.
 	fields     map[int][]wire.Control
 	submits    map[int]bool
@@ -35,13 +36,14 @@ type layout struct {
 
 func layoutOf(page *wire.Page) *layout {
 	l := &layout{
-		Page: page, usable: page.Controls,
+		Page: page, usable: page.Controls, isUsable: map[int]bool{},
 		fields: map[int][]wire.Control{}, submits: map[int]bool{}, formKeys: map[int]string{}, linkLabels: map[string]bool{},
 	}
 	if page.Modal > 0 {
 		l.readModal(page.Lines[:min(page.Modal, len(page.Lines))])
 	}
 	for _, control := range l.usable {
+		l.isUsable[control.Index] = true
 		if control.Input != "" {
 			l.fields[control.Form] = append(l.fields[control.Form], control)
 		}

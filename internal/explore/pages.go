@@ -6,16 +6,13 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/wire"
 )
 
-const (
-	// maxURLLength is the longest address a session opens.
-	maxURLLength = 2048
-	maxCaveats   = 10
-)
+const maxCaveats = 10
 
 // begin takes the page that the session started on as the first visit.
 func (e *explorer) begin(ctx context.Context, first session.Result) error {
@@ -132,6 +129,11 @@ func (e *explorer) arrive(m *move, by *link, at *place) {
 		}
 		e.links.open(l)
 		at.visit = &visit{link: l, title: clean(e.page.Title), shape: e.page.shape(), status: e.page.Status, place: at}
+		at.visit.kind, at.visit.took = l.key.template, time.Since(m.began)
+		if by.from != nil && by.click.control.Submits && by.from.visit.key.path == l.key.path {
+			at.visit.kind = by.from.visit.kind // a filter's result has the controls of the page it came from
+		}
+		e.agenda.noteLoad(at.visit.took)
 		at.visit.evidence = Evidence{Steps: at.route, Screenshot: m.Screenshot}
 		e.links.learn(l, at.visit.shape)
 		e.visits, e.byURL[address.url] = append(e.visits, at.visit), at.visit
@@ -139,61 +141,8 @@ func (e *explorer) arrive(m *move, by *link, at *place) {
 	e.here = at
 	// An error page's links are not the site's, but a start page is all there is to go on.
 	if e.page.Status < http.StatusBadRequest || by.from == nil || at.parent != nil {
-		e.harvest(at)
+		e.harvest(at, nil)
 	}
-}
-
-// harvest queues the links and controls of the page in the browser.
-func (e *explorer) harvest(at *place) {
-	page, template := e.page, at.visit.key.template
-	usable := map[int]bool{}
-	for _, control := range page.usable {
-		usable[control.Index] = true
-	}
-	ranks := map[string]int{}
-	for _, control := range page.Controls {
-		act := action{verb: actClick, control: control}
-		if usable[control.Index] {
-			act.key = page.key(control)
-			act.rank = ranks[act.key]
-			ranks[act.key]++
-		}
-		if why := reasonToAvoid(e.session, page, control); why != "" {
-			e.found.addAvoided(e.found.shown(template), control, why)
-			continue
-		}
-		if e.harvestLink(at, act) || !usable[control.Index] || at.depth >= maxDepth || at.cost >= maxCost {
-			continue
-		}
-		var promise int
-		if act.verb, act.fills, promise = page.plan(control); act.verb != "" && e.agenda.add(at, act, promise) {
-			e.found.news++
-		}
-	}
-}
-
-// harvestLink queues a link to another page. It reports false for a control that only a click can tell about.
-func (e *explorer) harvestLink(at *place, click action) bool {
-	href := click.control.Href
-	target, ok := parseAddress(href)
-	switch {
-	case !ok:
-		return href != "" && !strings.HasPrefix(href, "javascript:") // mailto:, tel: and the like
-	case !e.session.Inside(href):
-		e.found.addOutside(target.origin)
-		return true
-	case sameDocument(href, e.page.URL) && (leadsToSection(href) || strings.HasSuffix(href, "#")):
-		return false
-	}
-	if len(href) <= maxURLLength && !e.links.full() {
-		click.key = "" // a link is found again by its address
-		l := &link{address: target, from: at, click: click, source: at.visit.key.template}
-		if e.links.add(l) == l && e.links.opened[l.key.template] == 0 {
-			e.found.news++
-		}
-	}
-	// A link that is also a menu's button has more to show.
-	return !has(click.control, "collapsed")
 }
 
 // lookAgain opens each template once more. What was done since may have changed
@@ -211,7 +160,7 @@ func (e *explorer) lookAgain(ctx context.Context) {
 		}
 		seen[kind] = true
 		if e.here = nil; e.replay(ctx, v.place, action{}) && e.isAt(e.page, v.url) {
-			e.harvest(v.place)
+			e.harvest(v.place, nil)
 		}
 		e.showProgress()
 	}

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"time"
 
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -26,6 +27,9 @@ type visit struct {
 	status       int
 	evidence     Evidence
 	place        *place
+	// kind is the template whose controls it shares, and took how long it took to open.
+	kind string
+	took time.Duration
 	// tried counts the controls tried on it.
 	tried int
 }

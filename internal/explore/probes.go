@@ -2,6 +2,7 @@ package explore
 
 import (
 	"slices"
+	"time"
 
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -44,6 +45,9 @@ type agenda struct {
 	keys   map[string]bool
 	tries  map[string]int // by key and by kin
 	barren map[string]int
+	// loads and loadTime give the usual time to open a page.
+	loads    int
+	loadTime time.Duration
 }
 
 func newAgenda() *agenda {
@@ -52,7 +56,7 @@ func newAgenda() *agenda {
 
 // add queues the action unless its template already has it. It reports whether no page had such a control before.
 func (a *agenda) add(at *place, act action, promise int) bool {
-	template := at.visit.key.template
+	template := at.visit.kind
 	slot := template + " " + act.key
 	if act.rank < a.seen[slot] || act.rank >= maxTwins || len(a.seen) >= maxProbes {
 		return false
@@ -77,10 +81,20 @@ func (a *agenda) next(here *place) *probe {
 	return least(a.waiting(), func(p *probe) int {
 		score := p.promise + 3*a.barren[p.key] + a.tries[p.key] + a.tries[p.kin] + p.place.visit.tried/2
 		if p.place != here {
-			score += 2 + p.place.cost
+			score += 2 + p.place.cost + a.slowness(p.place.visit)
 		}
 		return score
 	})
+}
+
+func (a *agenda) noteLoad(took time.Duration) {
+	a.loads++
+	a.loadTime += took
+}
+
+// slowness keeps a page that is slow to open from using up the time of many others.
+func (a *agenda) slowness(v *visit) int {
+	return min(int(2*v.took.Seconds()*float64(a.loads)/max(a.loadTime.Seconds(), 1)), promiseLittle)
 }
 
 // bargain returns a form that is new and can be sent without leaving the place here, or nil.
