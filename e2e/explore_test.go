@@ -151,7 +151,7 @@ func TestExploreASinglePageApplication(t *testing.T) {
 		`held POST /api/notes\n +by textbox 'New note' on /#/notes`,
 		`held POST /api/invites\n +by button 'Send' on /team`,
 		`after a faked reply.*\n +script error: .*length`,
-		`\nErrors\n +script error: .*missing is not defined\n.*\n +2. click link 'Team'\n +3. click button 'Actions'\n +4. click button 'Count'`)
+		`\nErrors\n +script error: .*missing is not defined.*\n.*\n +2. click link 'Team'\n +3. click button 'Actions'\n +4. click button 'Count'`)
 	if len(found.Faults()) != 1 {
 		t.Errorf("want one error:\n%s", exploreText(found))
 	}
