@@ -82,7 +82,7 @@ func TestDialogsTabsAndHistory(t *testing.T) {
 			harness.NoMatch(t, p.Call("dialog", harness.Args{"accept": false}), `Second page`)
 			harness.Match(t, p.Call("navigate", harness.Args{"url": "/next"}), `unsaved changes`, `Second page`)
 		}},
-		{"new tabs", `<a href=/next target=_blank>Details</a> <a href=/next?2>Plain</a> <button onclick="open('/next')">Pop</button>`, func(t *testing.T, p *onPage) {
+		{"new tabs", `<a href=/next target=_blank>Details</a> <a href=/next?2>Plain</a> <button onclick="window.open('/next')">Pop</button>`, func(t *testing.T, p *onPage) {
 			plain := p.on("Plain", "new_tab", true)
 			harness.Match(t, p.Click("Details"), `tab 2 is now current`, `# Second page`)
 			p.Fail("click_index", plain, `in tab 1`)

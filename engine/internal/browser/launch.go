@@ -56,7 +56,8 @@ func (c Config) flags() []string {
 		// By default a new page gets no input until it has painted.
 		"--allow-pre-commit-input",
 		"--disable-features=Prerender2,PaintHolding,Translate,MediaRouter,OptimizationHints",
-		"--enable-features=NetworkServiceInProcess2",
+		// Each process less is a faster start. Pages keep their own, sandboxed ones.
+		"--enable-features=NetworkServiceInProcess2", "--in-process-gpu", "--no-unsandboxed-zygote",
 		// Without a mouse, pages take the browser for a phone and drop their hover styles.
 		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 		"--window-size=1280,720",

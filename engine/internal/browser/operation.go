@@ -92,7 +92,12 @@ func (b *Browser) patient(ctx context.Context, t *tab) (context.Context, context
 	timer := time.AfterFunc(hangTimeout, func() {
 		_, err := b.awaitCommit(ctx, t)
 		if giveUp := time.Now().Add(busyTimeout); err == nil {
-			_, err = b.waitWhile(ctx, func() time.Time { return earliest(t.heard.Add(hangTimeout), giveUp) })
+			_, err = b.waitWhile(ctx, func() time.Time {
+				if t.surveying {
+					return giveUp
+				}
+				return earliest(t.heard.Add(hangTimeout), giveUp)
+			})
 		}
 		if err == nil {
 			err = errHung

@@ -46,6 +46,18 @@ func inspect[T any](ctx context.Context, b *Browser, look func(*world) (T, error
 	return nothing, errGone
 }
 
+// survey makes a call that walks the whole document. The page has just answered
+// the debugger, so if the walk takes long the page is large, not stuck.
+func (w *world) survey(ctx context.Context, result any, name string, args ...any) error {
+	if err := w.discover(ctx); err != nil {
+		return err
+	}
+	t := w.tab
+	t.browser.update(func() { t.surveying = true })
+	defer t.browser.update(func() { t.surveying = false })
+	return w.call(ctx, result, name, args...)
+}
+
 // A frameWalk visits the frames of one page within its limits.
 type frameWalk struct {
 	count    int
@@ -110,13 +122,11 @@ func (b *Browser) read(ctx context.Context, within int) (wire.Page, error) {
 // add appends a document's lines, with those of its frames in their places.
 func (p *pageBuilder) add(ctx context.Context, w *world, outermost bool, within ...any) error {
 	var read reading
-	err := w.discover(ctx)
-	if err == nil && len(within) > 0 {
-		err = w.call(ctx, &read, "readWithin", within...)
-	} else if err == nil {
-		err = w.call(ctx, &read, "read")
+	name := "read"
+	if len(within) > 0 {
+		name = "readWithin"
 	}
-	if err != nil {
+	if err := w.survey(ctx, &read, name, within...); err != nil {
 		return err
 	}
 	described := make(map[int]*wire.Control, len(read.Controls))
@@ -193,7 +203,7 @@ func (b *Browser) visibleText(ctx context.Context, _ wire.None) (string, error) 
 				Frame int    `json:"frame"`
 			}
 			changes := w.send("changes")
-			err := errors.Join(w.discover(ctx), w.call(ctx, &pieces, "visibleText"), changes(ctx, &w.changesSeen))
+			err := errors.Join(w.survey(ctx, &pieces, "visibleText"), changes(ctx, &w.changesSeen))
 			for _, piece := range pieces {
 				text.WriteString(piece.Text)
 				if piece.Frame != 0 {

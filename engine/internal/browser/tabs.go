@@ -33,6 +33,8 @@ type tab struct {
 	previous *tab
 	// heard is when the tab last sent news of a document or a request.
 	heard time.Time
+	// surveying is true while the reader walks one of its documents.
+	surveying bool
 	// fresh is true until the tab has shown a document of its own.
 	fresh     bool
 	announced bool

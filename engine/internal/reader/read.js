@@ -8,6 +8,8 @@ const MAX_LABEL_LENGTH = 100;
 /** An element that only has a listener is a container, not a control, past this much text. */
 const MAX_LISTENER_TEXT = 300;
 const ERROR_CLASS = /(?:^|[\s_-])(?:errors?|errorlist|invalid-feedback|(?:alert|text)-danger)(?:$|[\s_-])/i;
+/** What these hold is not shown as it stands. */
+const OPAQUE_TAGS = new Set(['textarea', 'select', 'canvas', 'iframe', 'object']);
 const UNREAD_TAGS = new Set([...UNSPOKEN_TAGS, 'meta', 'link', 'option', 'optgroup', 'audio', 'video', 'symbol']);
 
 /**
@@ -24,6 +26,17 @@ const UNREAD_TAGS = new Set([...UNSPOKEN_TAGS, 'meta', 'link', 'option', 'optgro
  * @property {Element} [list] listens on behalf of its items
  * @property {boolean} [preformatted]
  */
+
+/**
+ * An element with the styles that are asked for again and again. Each read of a computed style is dear.
+ * @typedef {object} Box
+ * @property {Element} element
+ * @property {CSSStyleDeclaration} style
+ * @property {string} display
+ * @property {boolean} plain it is rendered, and neither it nor anything around it is invisible or transparent
+ */
+
+const PLAINLY_VISIBLE = { visibilityProperty: true, opacityProperty: true };
 
 class Reading {
   /** @type {Token[]} */
@@ -50,7 +63,8 @@ class Reading {
     }
     const style = getComputedStyle(element);
     const display = style.display;
-    const around = this.surroundings(element, style, outer);
+    const box = { element, style, display, plain: Element.prototype.checkVisibility.call(element, PLAINLY_VISIBLE) };
+    const around = this.surroundings(box, outer);
     if (!around) {
       if (tag === 'input' && standInFor(element)) this.addControl(describeControl(element, controlRole(element)));
       if (tag === 'map') for (const area of selectAll(element, 'area[href]')) this.addControl(describeControl(area, 'link'));
@@ -62,7 +76,7 @@ class Reading {
     if (tag === 'br') this.tokens.push(BREAK);
     else if (edge !== '') this.tokens.push(edge);
     this.depth++;
-    this.structure(element, style, around);
+    this.structure(box, around);
     this.depth--;
     if (isCell) this.tokens.push(CELL);
     else if (edge !== '') this.tokens.push(edge);
@@ -70,28 +84,27 @@ class Reading {
 
   /**
    * Works out how far an element can be seen; null when it cannot be at all.
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
+   * @param {Box} box
    * @param {Surroundings} outer
    * @returns {Surroundings | null}
    */
-  surroundings(element, style, outer) {
+  surroundings({ element, style, display, plain }, outer) {
     let around = outer;
     const position = style.position;
     if (around.clipped && (position === 'fixed' || position === 'absolute' && around.clipped === 'static')) around = { ...around, clipped: '' };
-    if (style.display === 'none') {
+    if (display === 'none') {
       if (!this.revealsOnHover(element)) return null;
       around = { ...around, aside: true };
-    } else if (style.contentVisibility === 'hidden') {
+    } else if (display === 'block' && style.contentVisibility === 'hidden') {
       return null;
-    } else if (style.visibility !== 'visible' && !around.revealed && this.revealsOnHover(element)) {
+    } else if (!plain && style.visibility !== 'visible' && !around.revealed && this.revealsOnHover(element)) {
       around = { ...around, aside: true, revealed: true };
     } else if (!around.aside) {
-      if (isScreenReaderOnly(element, style) || isOffPage(element, style)) {
+      if (position !== 'static' && (isScreenReaderOnly(element, style) || isOffPage(element, style))) {
         around = { ...around, aside: true };
-      } else if (isCollapsed(element, style)) {
+      } else if (display !== 'inline' && isCollapsed(element, style)) {
         around = this.revealsOnHover(element) ? { ...around, aside: true } : { ...around, clipped: position };
-      } else if (style.opacity === '0' && rectOf(element).top < innerHeight) { // further down it may be waiting to fade in
+      } else if (!plain && style.opacity === '0' && rectOf(element).top < innerHeight) { // further down it may be waiting to fade in
         if (style.pointerEvents === 'none' && !this.revealsOnHover(element)) return null;
         around = { ...around, aside: true };
       }
@@ -103,22 +116,22 @@ class Reading {
 
   /**
    * Wraps an element's content in the kind of line it makes.
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
+   * @param {Box} box
    * @param {Surroundings} around
    */
-  structure(element, style, around) {
+  structure(box, around) {
+    const { element } = box;
     const { tokens } = this;
-    const kind = lineKind(element, style);
-    if (!kind) return this.content(element, style, around);
+    const kind = lineKind(box);
+    if (!kind) return this.content(box, around);
     const start = tokens.length;
-    if (kind === 'dialog') return this.dialog(element, style, around);
+    if (kind === 'dialog') return this.dialog(box, around);
     /** @type {Opening} */
     const opening = { open: kind };
     if (kind === 'heading') opening.level = Number(attr(element, 'aria-level')) || Number(tagOf(element)[1]) || 2;
     tokens.push(opening);
     const [controls, length] = [this.controlCount, this.textLength];
-    this.content(element, style, kind === 'code' ? { ...around, preformatted: true } : around);
+    this.content(box, kind === 'code' ? { ...around, preformatted: true } : around);
     if (kind === 'error' && (this.textLength - length > MAX_LISTENER_TEXT || this.controlCount - controls > 1 || selectAll(element, 'input, select, textarea').length > 0)) {
       tokens[start] = ''; // the class marks a part of the page that has an error, not the message
       return;
@@ -128,56 +141,56 @@ class Reading {
   }
 
   /**
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
+   * @param {Box} box
    * @param {Surroundings} around
    */
-  dialog(element, style, around) {
+  dialog(box, around) {
+    const { element } = box;
     const start = this.tokens.length;
     const before = this.controlCount + this.textLength;
     this.tokens.push({ line: { k: 'dialog', p: [{ t: accessibleName(element, 'listbox') }] } });
-    this.content(element, style, around);
+    this.content(box, around);
     if (this.controlCount + this.textLength === before) this.tokens.length = start;
     else if (!around.aside && isModal(element) && (!this.modal || isOnTop(element))) this.modal = { element, start, end: this.tokens.length };
   }
 
   /**
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
+   * @param {Box} box
    * @param {Surroundings} outer
    */
-  content(element, style, outer) {
-    const shown = (style.visibility === 'visible' || Boolean(outer.revealed)) && !outer.clipped;
+  content(box, outer) {
+    const { element, style } = box;
+    const shown = (box.plain || style.visibility === 'visible' || Boolean(outer.revealed)) && !outer.clipped;
     const pointer = HAND_CURSORS.has(style.cursor);
     const around = pointer === Boolean(outer.pointer) ? outer : { ...outer, pointer };
     if (!shown || outer.inert) {
       if (!outer.inert && standInFor(element)) this.addControl(describeControl(element, controlRole(element)));
-      return this.children(element, style, around, shown);
+      return this.children(box, around, shown);
     }
     if (element instanceof HTMLIFrameElement || tagOf(element) === 'frame') return this.frame(element, around);
     const role = controlRole(element);
-    if (role) return this.control(element, style, around, role);
-    const behaviour = outer.inControl || style.pointerEvents === 'none' ? '' : behaviourRole(element, pointer && !outer.pointer ? style.cursor : '');
-    if (behaviour === 'clickable' && isList(element)) return this.children(element, style, { ...around, list: element }, true);
-    if (behaviour) return this.looseControl(element, style, around, behaviour);
+    if (role) return this.control(box, around, role);
+    const behaviour = outer.inControl ? '' : behaviourRole(element, pointer && !outer.pointer ? style.cursor : '');
+    if (behaviour && style.pointerEvents === 'none') return this.children(box, around, true);
+    if (behaviour === 'clickable' && isList(element)) return this.children(box, { ...around, list: element }, true);
+    if (behaviour) return this.looseControl(box, around, behaviour);
     if (outer.list && !outer.inControl && outer.list === parentNodeOf(element) && !isContainer(element)) {
-      return this.looseControl(element, style, around, 'clickable');
+      return this.looseControl(box, around, 'clickable');
     }
     if (element instanceof HTMLImageElement && element.alt.trim()) this.addText(` (image: ${element.alt}) `, around);
-    this.children(element, style, namesItsControl(element) ? { ...around, silent: true, inControl: true } : around, true);
+    this.children(box, namesItsControl(element) ? { ...around, silent: true, inControl: true } : around, true);
   }
 
   /**
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
+   * @param {Box} box
    * @param {Surroundings} around
    * @param {boolean} shown
    */
-  children(element, style, around, shown) {
-    if (['textarea', 'select', 'canvas', 'iframe', 'object'].includes(tagOf(element))) return;
+  children({ element, style, display }, around, shown) {
+    if (OPAQUE_TAGS.has(tagOf(element))) return;
     const root = shadowOf(element);
     if (root) watchRoot(root);
-    const sideBySide = style.display.endsWith('flex') && style.flexDirection.startsWith('row');
+    const sideBySide = display.endsWith('flex') && style.flexDirection.startsWith('row');
     for (const child of childrenOf(element)) {
       if (child instanceof Element) this.walk(child, around, sideBySide);
       else if (shown && child instanceof Text) this.addText(child.data, around);
@@ -185,32 +198,32 @@ class Reading {
   }
 
   /**
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
+   * @param {Box} box
    * @param {Surroundings} around
    * @param {string} role
    */
-  control(element, style, around, role) {
+  control(box, around, role) {
+    const { element } = box;
     const control = describeControl(element, role);
     const isLong = (control.t ?? control.n).length > MAX_LABEL_LENGTH && !control.in;
     if (isLong) control.n = looseName(element) || control.n;
     this.addControl(control);
     if (control.in === 'editor' || !shadowOf(element) && element.childElementCount === 0 && !isLong) return;
-    this.children(element, style, { ...around, inControl: true, silent: !isLong }, true);
+    this.children(box, { ...around, inControl: true, silent: !isLong }, true);
   }
 
   /**
    * An element with no role is a control if it is one thing, not a container that listens for its content.
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
+   * @param {Box} box
    * @param {Surroundings} around
    * @param {string} role
    */
-  looseControl(element, style, around, role) {
+  looseControl(box, around, role) {
+    const { element } = box;
     const { tokens } = this;
     const [start, controls, length] = [tokens.length, this.controlCount, this.textLength];
     tokens.push('');
-    this.children(element, style, around, true);
+    this.children(box, around, true);
     const [inner, text] = [this.controlCount - controls, this.textLength - length];
     const onlyListens = !around.pointer && (role === 'clickable' || role === 'hoverable');
     if (onlyListens && (text > MAX_LISTENER_TEXT || inner > 0 && !matches(element, 'tr, li, article'))) return;
@@ -258,19 +271,16 @@ class Reading {
   }
 }
 
-/**
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- */
-function lineKind(element, style) {
+/** @param {Box} box */
+function lineKind({ element, display }) {
   const role = explicitRole(element) || tagOf(element);
   if (role === 'heading' || /^h[1-6]$/.test(role)) return 'heading';
-  if (role === 'row' || role === 'tr' || style.display === 'table-row') return 'row';
+  if (role === 'row' || role === 'tr' || display === 'table-row') return 'row';
   if (role === 'dialog' || role === 'alertdialog') return 'dialog';
   if (role === 'alert') return 'alert';
   const classes = attr(element, 'class');
   if (classes && ERROR_CLASS.test(classes) && !classes.includes('success') && !controlRole(element)) return 'error';
-  if (role === 'listitem' || role === 'li' && !style.display.startsWith('inline')) return 'item';
+  if (role === 'listitem' || role === 'li' && !display.startsWith('inline')) return 'item';
   return role === 'pre' ? 'code' : '';
 }
 

@@ -152,10 +152,23 @@ function formOf(element) {
   return Element.prototype.closest.call(element, 'form');
 }
 
+/** Each root's labels by their control, kept until the running call ends. @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
+const labelsByRoot = new Map();
+
 /**
+ * An element's own `labels` searches the whole document, which makes a long table quadratic.
  * @param {Element} element
- * @returns {HTMLLabelElement[]}
  */
 function labelsOf(element) {
-  return 'labels' in element && element.labels instanceof NodeList ? /** @type {HTMLLabelElement[]} */ ([...element.labels]) : [];
+  const root = rootOf(element);
+  let labels = labelsByRoot.get(root);
+  if (!labels) {
+    if (labelsByRoot.size === 0) void Promise.resolve().then(() => labelsByRoot.clear());
+    labels = new Map();
+    for (const label of root.querySelectorAll('label')) {
+      if (label.control) labels.set(label.control, [...labels.get(label.control) ?? [], label]);
+    }
+    labelsByRoot.set(root, labels);
+  }
+  return labels.get(element) ?? [];
 }

@@ -42,7 +42,7 @@ function visibleText() {
       text = '';
     } else if (element instanceof HTMLInputElement) {
       if (legible && overlaps(rectOf(element), view.bounds)) text += shownText(element);
-    } else if (!['textarea', 'select', 'canvas', 'object'].includes(tag) && !isEditor(element) && explicitRole(element) !== 'textbox') {
+    } else if (!OPAQUE_TAGS.has(tag) && !isEditor(element) && explicitRole(element) !== 'textbox') {
       for (const child of childrenOf(element)) {
         if (child instanceof Element) visit(child, view, depth + 1);
         if (!(child instanceof Text)) continue;
