@@ -60,7 +60,7 @@ func TestSettleTimeIsAddedToAnAction(t *testing.T) {
 }
 
 func TestDialogsTabsAndHistory(t *testing.T) {
-	routes := harness.Routes{"/next": `<title>Next</title><h1>Second page</h1><button onclick="close()">Done</button>`}
+	routes := harness.Routes{"/next": `<title>Next</title><h1>Second page</h1><button onclick="window.close()">Done</button>`}
 	testPages(t, routes, []pageTest{
 		{"a late confirm", `<button onclick="setTimeout(() => say('Answer ' + confirm('Go on?')))">Ask</button>`, func(t *testing.T, p *onPage) {
 			harness.Match(t, p.Click("Ask"), `confirm dialog is open: 'Go on\?'`)

@@ -92,7 +92,7 @@ func fold(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
-// Tokens estimates what text costs a model. It errs high on prose, by about a tenth.
+// Tokens estimates what text costs a model, from its runs of letters, digits and marks.
 func Tokens(text string) int {
 	const lettersPerToken, digitsPerToken, marksPerToken = 6, 3, 2
 	tokens, run := 0, 0

@@ -14,7 +14,6 @@ import (
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 
@@ -112,8 +111,7 @@ func (b *Browser) Configure(ctx context.Context, setup wire.Setup) error {
 	if ok, err := b.waitFor(ctx, launchTimeout, func() bool { return b.current != nil }); !ok {
 		return b.process.startFailure(err)
 	}
-	// A navigation that overtakes the first tab's own start crashes it.
-	if _, err := cdp.Call(ctx, b.currentTab().session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}); err != nil {
+	if err := b.currentTab().awaitStart(ctx); err != nil {
 		return b.process.startFailure(err)
 	}
 	return nil

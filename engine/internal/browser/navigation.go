@@ -234,7 +234,9 @@ func (a *action) openInNewTab(ctx context.Context, url, referrer string) error {
 	}); err != nil || t == nil {
 		return errors.Join(err, cdp.ErrDetached)
 	}
-	t.answers(ctx) // its blank page is then in place, and cannot be taken for the one asked for
+	if err := t.awaitStart(ctx); err != nil {
+		return err
+	}
 	if err := a.load(ctx, t, page.NavigateParams{URL: url, Referrer: referrer}); !errors.Is(err, cdp.ErrDetached) {
 		return err
 	}

@@ -127,6 +127,12 @@ func (b *Browser) addTabLocked(info *target.Info, session cdp.Session) {
 	})
 }
 
+// awaitStart returns once a blank tab has taken its first commands. A navigation that overtakes them crashes it.
+func (t *tab) awaitStart(ctx context.Context) error {
+	_, err := cdp.Call(ctx, t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
+	return err
+}
+
 func (b *Browser) announceLocked(t *tab) {
 	if !t.announced && !t.closed {
 		t.announced = true
