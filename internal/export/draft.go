@@ -8,12 +8,14 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/theseus/theseus/internal/flow"
 	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/wire"
 )
 
 // Formats are the names [Draft.Render] takes.
@@ -68,9 +70,21 @@ func FromRun(run *record.Stored) (*Draft, error) {
 	for _, text := range phrases {
 		d.Flow.Criterion = append(d.Flow.Criterion, d.template(text))
 	}
-	d.Flow.Writes = flow.WritesOf(writes, start.Host)
+	d.Flow.Writes = flow.WritesOf(withoutPageLoads(writes, calls), start.Host)
 	d.warnAbout(summary)
 	return d, nil
+}
+
+// withoutPageLoads drops the requests that a page made on being opened, and the writes of calls that are left out.
+func withoutPageLoads(writes []record.Write, calls []record.Call) []record.Write {
+	return slices.DeleteFunc(writes, func(w record.Write) bool {
+		i := slices.IndexFunc(calls, func(call record.Call) bool { return call.Number == w.Call })
+		if i < 0 {
+			return false
+		}
+		opensPage := calls[i].Tool == "navigate" || calls[i].Tool == "history"
+		return opensPage && w.Kind != wire.WriteDocument || calls[i].Failed && calls[i].Control != nil
+	})
 }
 
 func (d *Draft) warnAbout(summary record.Summary) {

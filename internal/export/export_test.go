@@ -40,6 +40,7 @@ func storedRun(t *testing.T, criterion string, calls ...record.Call) *record.Sto
 	}
 	order := wire.Write{Method: "POST", Host: "localhost:3000", Path: "/orders/:param", Fields: []string{"name", "gift"}}
 	check(t, run.AddWrite(record.Write{Write: order}))
+	check(t, run.AddWrite(record.Write{Call: 2, Write: wire.Write{Method: "POST", Host: "localhost:3000", Path: "/on-load"}}))
 	_, err = run.Finish(record.OutcomePassed, "")
 	check(t, err)
 	stored, err := record.Open("", run.Dir())

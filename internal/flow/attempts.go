@@ -3,18 +3,28 @@ package flow
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/theseus/theseus/internal/record"
 	"github.com/theseus/theseus/internal/wire"
 )
 
+// pageLoad is about as long as a slow page takes to load.
+const pageLoad = 5 * time.Second
+
 // WritesOf declares each distinct write that a run's actions caused. The host
 // is left out where it is startHost, so that the flow can run on another.
 func WritesOf(attempted []record.Write, startHost string) []Write {
 	var declared []Write
+	var form *record.Write
 	for _, attempt := range attempted {
-		if attempt.Background || attempt.Kind == wire.WriteReport || len(declared) == maxListItems {
+		// What a script sends straight after a form went out is the next page loading, which may differ on another day.
+		loading := form != nil && attempt.Kind != wire.WriteDocument && attempt.Call == form.Call && attempt.At.Sub(form.At) < pageLoad
+		if attempt.Background || attempt.Kind == wire.WriteReport || loading || len(declared) == maxListItems {
 			continue
+		}
+		if attempt.Kind == wire.WriteDocument && attempt.Sent {
+			form = &attempt
 		}
 		w := Write{Method: attempt.Method, Path: attempt.Path, Fields: attempt.Fields, Action: attempt.Action, Operation: attempt.OperationName}
 		if len(w.Fields) == 0 {

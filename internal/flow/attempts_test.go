@@ -39,6 +39,17 @@ func TestMissing(t *testing.T) {
 	}
 }
 
+func TestWritesOfLeavesOutWhatTheNextPageSendsAsItLoads(t *testing.T) {
+	got := fmt.Sprint(WritesOf([]record.Write{
+		{Call: 2, Write: wire.Write{Kind: wire.WriteDocument, Method: "POST", Path: "/login", Sent: true}},
+		{Call: 2, Write: wire.Write{Method: "POST", Path: "/news"}},
+		{Call: 3, Write: wire.Write{Method: "POST", Path: "/save"}},
+	}, ""))
+	if want := "[POST /login POST /save]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestWritesOf(t *testing.T) {
 	got := fmt.Sprint(WritesOf(append(attempted[:3:3], attempted...), "shop.test"))
 	if want := "[POST /orders/:param/ with name, qty POST api.test/ajax (action save)]"; got != want {
