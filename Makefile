@@ -1,6 +1,6 @@
 GO ?= go
 
-.PHONY: build demo test soak lint setup
+.PHONY: build demo test bench soak lint setup
 
 # The binary is static. Tests are compiled the same way, so that they share its build cache.
 STATIC = CGO_ENABLED=0 GOFLAGS="-trimpath $(GOFLAGS)"
@@ -16,6 +16,10 @@ demo: setup build
 
 test: setup
 	$(STATIC) $(GO) test -timeout 20m ./...
+
+# Run it on a machine that is otherwise idle.
+bench: setup
+	$(STATIC) $(GO) test ./e2e -run "^$$" -bench . -benchtime 7x -timeout 20m $(BENCHFLAGS)
 
 # The endurance and fault runs at full size, with host and engine under the race detector, which needs a C compiler.
 soak: setup

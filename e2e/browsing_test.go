@@ -82,7 +82,8 @@ func TestDialogsTabsAndHistory(t *testing.T) {
 			harness.NoMatch(t, p.Call("dialog", harness.Args{"accept": false}), `Second page`)
 			harness.Match(t, p.Call("navigate", harness.Args{"url": "/next"}), `unsaved changes`, `Second page`)
 		}},
-		{"new tabs", `<a href=/next target=_blank>Details</a> <a href=/next?2>Plain</a> <button onclick="window.open('/next')">Pop</button>`, func(t *testing.T, p *onPage) {
+		{"new tabs", `<a href=/next target=_blank>Details</a> <a href=/next?2>Plain</a> <button onclick="window.open('/next')">Pop</button>
+			<input aria-label=Note onfocus="say('focus ' + document.hasFocus())">`, func(t *testing.T, p *onPage) {
 			plain := p.on("Plain", "new_tab", true)
 			harness.Match(t, p.Click("Details"), `tab 2 is now current`, `# Second page`)
 			p.Fail("click_index", plain, `in tab 1`)
@@ -92,7 +93,8 @@ func TestDialogsTabsAndHistory(t *testing.T) {
 			p.Call("tabs", harness.Args{"action": "switch", "index": 1})
 			harness.Match(t, p.Click("Pop"), `tab 4`, `# Second page`)
 			harness.Match(t, p.Click("Done"), `Tab 4 closed; tab 1 is current`)
-			harness.Match(t, p.Call("navigate", harness.Args{"url": "/next", "new_tab": true}), `tab 5`)
+			harness.Match(t, p.Fill("Note", "x"), `focus true`)
+			harness.Match(t, p.Call("navigate", harness.Args{"url": "/next", "new_tab": true}), `tab 5`, `Second page`)
 		}},
 		{"history", `<a href=/next>Onward</a><button onclick="history.pushState(0, '', '?pushed')">Push</button>`, func(t *testing.T, p *onPage) {
 			harness.Match(t, p.Click("Push"), `\?pushed`)

@@ -17,13 +17,13 @@ import (
 
 // A personTab is a tab in the Chromium that plays the person's own browser.
 type personTab struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 	// socket and endpoint are the two ways to write THESEUS_CDP_URL.
 	socket, endpoint string
 }
 
-func hostChromium(t *testing.T) string {
+func hostChromium(t testing.TB) string {
 	t.Helper()
 	for _, name := range []string{"/usr/lib/chromium/chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
@@ -35,7 +35,7 @@ func hostChromium(t *testing.T) string {
 }
 
 // startPersonBrowser starts a Chromium with a debugging port, and opens url in it.
-func startPersonBrowser(t *testing.T, url string) *personTab {
+func startPersonBrowser(t testing.TB, url string) *personTab {
 	t.Helper()
 	// Not t.TempDir: Chromium's helpers may still write there as it is removed.
 	profile, err := os.MkdirTemp("", "theseus-person-")

@@ -22,7 +22,7 @@ var sandboxShop = harness.Routes{
 	"/eat":   `<script>const kept = []; setInterval(() => kept.push(new Uint8Array(50e6).fill(1)), 20)</script>`,
 }
 
-func sandboxDocker(t *testing.T, args ...string) string {
+func sandboxDocker(t testing.TB, args ...string) string {
 	t.Helper()
 	output, err := exec.Command("docker", args...).CombinedOutput()
 	if err != nil {
@@ -31,7 +31,7 @@ func sandboxDocker(t *testing.T, args ...string) string {
 	return strings.TrimSpace(string(output))
 }
 
-func sandboxContainer(t *testing.T, c *harness.Client) string {
+func sandboxContainer(t testing.TB, c *harness.Client) string {
 	t.Helper()
 	return sandboxDocker(t, "ps", "--all", "--quiet", "--filter", "label=theseus.pid="+strconv.Itoa(c.Server.PID))
 }

@@ -119,18 +119,24 @@ func (b *Browser) addTabLocked(info *target.Info, session cdp.Session) {
 		b.closeTabLocked(t)
 		return
 	}
-	b.current = t
+	b.activateLocked(t)
 	b.enableDomainsLocked(session)
-	cdp.Send(session, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	// Focus emulation is left off: sent while a first navigation is under way, it crashes the tab.
 	cdp.Send(session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
 		Width: int64(b.setup.Width), Height: int64(b.setup.Height), DeviceScaleFactor: 1,
 	})
 }
 
-// awaitStart returns once a blank tab has taken its first commands. A navigation that overtakes them crashes it.
+// awaitStart returns once a new tab has its blank page, which would otherwise cancel a navigation.
 func (t *tab) awaitStart(ctx context.Context) error {
 	_, err := cdp.Call(ctx, t.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"})
 	return err
+}
+
+// activateLocked makes a tab current, and gives it the focus, without which its page gets no focus events.
+func (b *Browser) activateLocked(t *tab) {
+	b.current = t
+	cdp.Send(t.session, page.BringToFront, protocol.Empty{})
 }
 
 func (b *Browser) announceLocked(t *tab) {
@@ -170,9 +176,9 @@ func (b *Browser) retireLocked(t *tab) {
 		b.popupExpected = time.Now().Add(navigationStartGrace)
 		cdp.Send(b.root, target.CreateTarget, target.CreateTargetParams{URL: home})
 	case slices.Contains(open, t.previous):
-		b.current = t.previous
+		b.activateLocked(t.previous)
 	default:
-		b.current = open[len(open)-1]
+		b.activateLocked(open[len(open)-1])
 	}
 	if t.announced && len(open) > 0 {
 		b.notify(wire.NoticeTab, fmt.Sprintf("Tab %d closed; tab %d is current.", t.number, b.current.number), "")
@@ -247,8 +253,7 @@ func (a *action) switchTab(context.Context) (err error) {
 	a.browser.update(func() {
 		var t *tab
 		if t, err = a.browser.numberedTabLocked(a.Index); err == nil {
-			a.browser.current = t
-			cdp.Send(t.session, page.BringToFront, protocol.Empty{})
+			a.browser.activateLocked(t)
 		}
 	})
 	return err
