@@ -21,6 +21,8 @@ func TestAnAgentsRunIsExportedAndReplayed(t *testing.T) {
 	c.Click("Rename")
 	c.Call("dialog", harness.Args{"accept": true, "text": "Skiff"})
 	c.Call("wait_for", harness.Args{"description": "'rope; named Skiff'"})
+	pointed := c.Call("read_page", harness.Args{"find": "Harbour"})
+	c.Call("drag", harness.Args{"from": harness.IndexOf(t, page, "Task one"), "to": harness.IndexOf(t, pointed, "Harbour")})
 	c.Call("fill", harness.Args{"fields": []harness.Args{
 		{"label": "Size", "value": "Large"}, {"label": "Gift wrap", "value": true}, {"label": "Newsletter", "value": "false"},
 	}})
@@ -32,7 +34,7 @@ func TestAnAgentsRunIsExportedAndReplayed(t *testing.T) {
 	harness.Match(t, h.Run(0, "export", "last", "-o", "flows/order.yaml").Stderr, "FLOW_ANSWER, FLOW_SIZE")
 	harness.Match(t, h.Run(2, "export", "last", "-o", "flows/order.yaml").Stderr, "already exists")
 	exported := flowsFile(t, h.Dir, "flows/order.yaml")
-	harness.Match(t, exported, "name: Change, nth: 1", "- check: checkbox 'Gift wrap'", "path: /orders/:param")
+	harness.Match(t, exported, "name: Change, nth: 1", "to: {role: text, name: Harbour, nth: 1}", "- check: checkbox 'Gift wrap'", "path: /orders/:param")
 	harness.NoMatch(t, exported, "Skiff", "Large")
 
 	other := flowsWorkshop(t)

@@ -138,7 +138,8 @@ func (d *Draft) template(text string) string {
 		if match == nil {
 			return template + flow.Literal(text)
 		}
-		before, variable := text[:match[0]], ""
+		before := text[:match[0]]
+		var variable string
 		switch {
 		case match[2] >= 0:
 			number, _ := strconv.Atoi(text[match[2]:match[3]])

@@ -14,7 +14,7 @@ import (
 // These have no ARIA role, or none that Playwright and a browser agree on.
 var (
 	labelledInputs = strings.Fields("password date time datetime datetime-local month week color file")
-	scriptedRoles  = strings.Fields("clickable draggable dropzone")
+	scriptedRoles  = strings.Fields("clickable draggable dropzone hoverable text")
 )
 
 // locator writes the Playwright locator for a target. isField says that the step gives it a value.

@@ -77,16 +77,16 @@ func (s Step) marshal() string {
 	case rules.argument == pauseArgument && s.Pause != 0:
 		given = s.Pause.String()
 	}
-	options := ""
+	var options []string
 	for _, name := range rules.options {
 		if value := s.option(name); value != "" {
-			options += "\n    " + name + ": " + value
+			options = append(options, "\n    "+name+": "+value)
 		}
 	}
-	if given == "" && options == "" {
+	if given == "" && len(options) == 0 {
 		return "- " + string(s.Action)
 	}
-	return strings.TrimSpace("- "+string(s.Action)+": "+given) + options
+	return strings.TrimSpace("- "+string(s.Action)+": "+given) + strings.Join(options, "")
 }
 
 // option gives an option's value as YAML, or "" when it is not set.

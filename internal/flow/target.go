@@ -14,6 +14,9 @@ import (
 // maxNth is far above the number of equal controls a page can be read with.
 const maxNth = 100_000
 
+// RoleText is the role of text that is no control, which a page may still listen on from further up.
+const RoleText = "text"
+
 // A Target describes one control. The zero Target is none.
 type Target struct {
 	// Role is "" for any.
@@ -56,9 +59,9 @@ func (t Target) String() string {
 }
 
 // roles are those a target's short form may start with, so that a misspelt one is caught.
-var roles = strings.Fields(`button canvas checkbox clickable color combobox date datetime draggable dropzone file
+var roles = strings.Fields(`button canvas checkbox clickable color combobox date datetime draggable dropzone file hoverable
 	link listbox menuitem menuitemcheckbox menuitemradio month option radio searchbox slider spinbutton switch
-	tab textbox time treeitem week`)
+	tab text textbox time treeitem week`)
 
 var (
 	shortForm     = regexp.MustCompile(`(?s)^([A-Za-z]+) +['"‘“](.*)['"’”]$`)

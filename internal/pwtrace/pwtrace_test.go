@@ -15,7 +15,7 @@ import (
 
 var start = time.Date(2026, 1, 2, 3, 4, 5, 0, time.UTC)
 
-func at(seconds time.Duration) time.Time { return start.Add(seconds * time.Second) }
+func at(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
 
 func write(t *testing.T, tail string, entries ...wire.TraceEntry) (read func(name string) string) {
 	t.Helper()

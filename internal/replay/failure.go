@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/internal/flow"
+	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/record"
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/view"
@@ -41,8 +42,11 @@ func failureOf(result session.Result) *Failure {
 }
 
 // missedControl lists the candidates as a flow would name them, with the text beside each.
-func missedControl(target flow.Target, miss *flow.Miss, page *wire.Page, prefix string) *Failure {
-	failure := &Failure{Message: prefix + miss.Error()}
+func missedControl(target flow.Target, miss *flow.Miss, page *wire.Page) *Failure {
+	failure := &Failure{Message: miss.Error()}
+	if len(miss.Equals) == 0 && target.Role == "" && says(page, target.Name) {
+		failure.Message += "; to point at plain text, write text '…'"
+	}
 	candidates := miss.Equals
 	if len(candidates) == 0 {
 		candidates = view.Nearest(page, target.Name)
@@ -61,6 +65,15 @@ func missedControl(target flow.Target, miss *flow.Miss, page *wire.Page, prefix 
 		failure.Nearest = append(failure.Nearest, text)
 	}
 	return failure
+}
+
+// says reports whether the text is on the page outside any control.
+func says(page *wire.Page, text string) bool {
+	return slices.ContainsFunc(page.Lines, func(line wire.Line) bool {
+		return slices.ContainsFunc(line.Parts, func(part wire.Part) bool {
+			return strings.Contains(strings.ToLower(phrase.Fold(part.Text)), strings.ToLower(phrase.Fold(text)))
+		})
+	})
 }
 
 func textOf(line wire.Line) string {

@@ -120,10 +120,8 @@ func (r *Result) Text() string {
 	}
 	// The bar keeps page text from the start of a line, where CI systems look for
 	// commands. Some also take ##[ and ##vso[ for one anywhere in a line.
-	for _, line := range r.details() {
-		text += "\n  | " + strings.NewReplacer("#[", `#\[`, "#vso[", `#vso\[`).Replace(line)
-	}
-	return text + "\n"
+	text = strings.Join(append([]string{text}, r.details()...), "\n  | ")
+	return strings.NewReplacer("#[", `#\[`, "#vso[", `#vso\[`).Replace(text) + "\n"
 }
 
 // A Tally counts results. Errors are the flows that could not run.

@@ -5,13 +5,11 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/theseus/theseus/internal/flow"
 	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/session"
-	"github.com/theseus/theseus/internal/view"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -54,57 +52,52 @@ func (p *player) perform(ctx context.Context, step flow.Step) *Failure {
 
 // aim waits for the step's controls and returns the call that uses them.
 func (p *player) aim(ctx context.Context, step flow.Step, deadline time.Time) (session.Call, *Failure) {
-	if step.Target.IsZero() {
-		return callFor(step, 0, 0), nil
+	index, failure := p.find(ctx, step.Target, deadline, step.Action != flow.Hover)
+	if failure != nil {
+		return nil, failure
 	}
-	var call session.Call
-	var failure *Failure
+	to, failure := p.find(ctx, step.To, deadline, false)
+	if failure != nil {
+		failure.Message = "the place to drop it: " + failure.Message
+		return nil, failure
+	}
+	return callFor(step, index, to), nil
+}
+
+// find waits for a target and returns its number, or 0 for the zero target. A control
+// that is still disabled at the deadline is returned too, for its call to say so.
+func (p *player) find(ctx context.Context, target flow.Target, deadline time.Time, enabled bool) (int, *Failure) {
+	if target.IsZero() {
+		return 0, nil
+	}
 	ready := func(page *wire.Page) bool {
-		var usable bool
-		call, usable, failure = resolve(step, page)
-		return usable
+		if target.Role == flow.RoleText {
+			return says(page, target.Name)
+		}
+		control, miss := target.Locate(page)
+		return miss == nil && (!enabled || !slices.Contains(control.States, "disabled"))
 	}
-	for {
-		page, met, err := p.session.Await(ctx, min(time.Until(deadline), longestWait), ready)
+	for met, first := false, true; first || !met && time.Now().Before(deadline); first = false {
+		var err error
+		if p.page, met, err = p.session.Await(ctx, min(time.Until(deadline), longestWait), ready); err != nil {
+			return 0, &Failure{Message: err.Error()}
+		}
+	}
+	page := p.page
+	if target.Role == flow.RoleText {
+		found, err := p.session.PointAt(ctx, target.Name)
 		if err != nil {
-			return nil, &Failure{Message: err.Error()}
+			return 0, &Failure{Message: err.Error()}
 		}
-		// A control that stays disabled gets its call all the same, which says why it cannot be used.
-		if p.page = page; met || time.Now().After(deadline) {
-			return call, failure
+		if len(found) > 0 {
+			page, target.Role = &wire.Page{Controls: found}, ""
 		}
 	}
-}
-
-// resolve gives the step's call on this page, or why there is none.
-func resolve(step flow.Step, page *wire.Page) (_ session.Call, usable bool, _ *Failure) {
-	control, miss := step.Target.Locate(page)
-	if miss != nil && len(miss.Equals) == 0 && clicksPlainText(step, page) {
-		return session.Click{Target: step.Target.Name}, true, nil
-	}
+	control, miss := target.Locate(page)
 	if miss != nil {
-		return nil, false, missedControl(step.Target, miss, page, "")
+		return 0, missedControl(target, miss, page)
 	}
-	var to wire.Control
-	if step.Action == flow.Drag {
-		if to, miss = step.To.Locate(page); miss != nil {
-			return nil, false, missedControl(step.To, miss, page, "the place to drop it: ")
-		}
-	}
-	return callFor(step, control.Index, to.Index), step.Action == flow.Hover || !slices.Contains(control.States, "disabled"), nil
-}
-
-// clicksPlainText reports whether the step can only mean text that is no control,
-// for which a page may still listen from further up.
-func clicksPlainText(step flow.Step, page *wire.Page) bool {
-	t := step.Target
-	if step.Action != flow.Click || step.Double || step.Right || step.NewTab || step.X != nil ||
-		t.Role != "" && t.Role != "clickable" || t.Near != "" || t.Nth > 1 {
-		return false
-	}
-	says := func(part wire.Part) bool { return strings.EqualFold(phrase.Fold(part.Text), t.Name) }
-	return t.Name != "" && slices.ContainsFunc(page.Lines, func(line wire.Line) bool { return slices.ContainsFunc(line.Parts, says) }) &&
-		len(view.Of(page).Clickable(t.Name)) == 0
+	return control.Index, nil
 }
 
 func callFor(step flow.Step, index, to int) session.Call {

@@ -84,10 +84,8 @@ func (s *Session) report(r *reply, outcome wire.Outcome) {
 // traced names a control so that a replay can find it again.
 func (s *Session) traced(c wire.Control) *record.Control {
 	traced := &record.Control{Role: c.Role, Name: c.Name, Frame: c.Frame, Fallback: c.Fallback, Input: c.Input, Rank: 1}
-	if s.seen != nil {
-		if rank, equals := view.RankAmong(s.seen.Page, c.Index); rank > 0 {
-			traced.Rank, traced.Equals = rank, equals
-		}
+	if page := s.listing(c.Index); page != nil {
+		traced.Rank, traced.Equals = view.RankAmong(page, c.Index)
 	}
 	return traced
 }
@@ -137,6 +135,7 @@ func (s *Session) numberText(ctx context.Context, now *view.View, text string) (
 	for i := range found {
 		s.maskControl(&found[i])
 	}
+	s.rememberPointed(found)
 	return found, err
 }
 
@@ -208,8 +207,8 @@ func (c Drag) perform(ctx context.Context, s *Session, r *reply) error {
 	if c.From == c.To {
 		return failf(wire.FaultInput, "from and to are the same control")
 	}
-	if s.seen != nil && s.seen.Page.Control(c.To) != nil {
-		r.trace.To = s.traced(*s.seen.Page.Control(c.To))
+	if page := s.listing(c.To); page != nil {
+		r.trace.To = s.traced(*page.Control(c.To))
 	}
 	_, err := s.act(ctx, r, fmt.Sprintf("Dropped on [%d]:", c.To), wire.Action{Kind: wire.ActDrag, Index: c.From, To: c.To})
 	return err

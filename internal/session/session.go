@@ -111,6 +111,8 @@ type Session struct {
 	seen       *view.View
 	lastFilled int
 	idle       *time.Timer
+	// pointed holds the last searches that numbered plain text.
+	pointed []*wire.Page
 	// browserTrace is nil unless THESEUS_TRACE is on.
 	browserTrace *pwtrace.Session
 	// beforeClose is work that needs the browser one last time.

@@ -36,16 +36,16 @@ func (s *Session) traceAction(call record.Call) {
 	if s.browserTrace == nil || len(s.browserTrace.Actions) == maxTracedActions {
 		return
 	}
-	title := call.Tool
+	title := []string{call.Tool}
 	controls := call.Fields
 	if call.Control != nil {
 		controls = []record.Control{*call.Control}
 	}
 	for _, control := range controls {
-		title += " " + control.Role + " " + view.Quote(control.Name, maxLogLine)
+		title = append(title, control.Role, view.Quote(control.Name, maxLogLine))
 	}
 	s.browserTrace.Actions = append(s.browserTrace.Actions, pwtrace.Action{
-		Tool: call.Tool, Title: title, Args: call.Args, Start: call.At, End: time.Now(),
+		Tool: call.Tool, Title: strings.Join(title, " "), Args: call.Args, Start: call.At, End: time.Now(),
 		Result: view.Clip(call.Result, maxTracedResult), Failed: call.Failed, URL: call.URL,
 	})
 }

@@ -24,6 +24,7 @@ steps:
   - wait_for: Ask us
   - switch_tab: 1
   - close_tab: 2
+  - click: {role: text, name: Harbour, nth: 2}
   - drag: Task one
     to: Done pile
   - fill: {name: Name, frame: Payment}
@@ -38,7 +39,7 @@ steps:
   - uncheck: Newsletter
   - upload: Photo
     files: [boat.txt]
-  - wait_for: dropped task; card 007; escape; boat.txt;
+  - wait_for: second harbour; dropped task; card 007; escape; boat.txt;
   - scroll: down
   - wait_for: scrolled
   - click: Far away
