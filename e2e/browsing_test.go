@@ -29,6 +29,12 @@ func TestWaitingFollowsThePage(t *testing.T) {
 	testPages(t, routes, []pageTest{
 		{"a chain of requests", `<button onclick="fetch('/slow').then(() => fetch('/slow?again')).then((r) => r.text()).then(say)">Quote</button>`,
 			func(t *testing.T, p *onPage) { harness.Match(t, p.Click("Quote"), `Quoted`) }},
+		{"a debounce and an animation", `<input aria-label=Find oninput="clearTimeout(window.t); t = setTimeout(() => say('Results'), 250)"><div id=h></div><script>
+			h.attachShadow({mode: 'open'}).innerHTML = '<button onclick="disabled = true; animate({opacity: [1, 0]}, 250).finished.then(() => say(7))">Okay</button>'</script>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Fill("Find", "rope"), `Results`)
+				harness.Match(t, p.Click("Okay"), `Results;7`)
+			}},
 		{"a page that is never still", `<img src=/hang>` + says("Usable") + `<p id=clock></p><p id=spin>o</p><script>
 			new EventSource('/events'); fetch('/hang'); fetch('/events'); (async () => { for (;;) await fetch('/slow?' + Date.now()) })();
 			setInterval(() => clock.textContent = Date.now(), 16); spin.animate({rotate: ['0deg', '360deg']}, {duration: 500, iterations: Infinity})</script>`,

@@ -80,6 +80,18 @@ error: Too short
 				harness.Match(t, p.Click("Express"), `radio 'Express' checked`)
 				harness.NoMatch(t, p.Read(), `Unseen`)
 			}},
+		{"controls with no box", `<label for=s>Country</label><select id=s style="display:none" onchange="say(value)"><option>Chad<option>Peru</select>
+			<img usemap=#m width=200 height=90 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>">
+			<map name=m><area alt=North href=# coords=150,0,170,20 onclick="say('North ran')"></map>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Fill("Country", "Peru"), `Peru;`)
+				harness.Match(t, p.Click("North"), `North ran`)
+			}},
+		{"icons", `<i class="fa fa-solid fa-trash-can" style="display:block;height:9px" onclick=1></i><span title=Pin onclick=1>📌</span>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Read(), `clickable 'trash can icon'`, `clickable 'Pin'`)
+				p.Fail("click", named("trash can icon"), `forbidden`)
+			}},
 		{"names fall back", `<h2>Notes</h2><textarea></textarea><table><tr><td>City:<td><input></table><input placeholder=Search><button title=Close></button>
 			<h2>Tools</h2><button></button><button></button><div contenteditable aria-label=Body>Draft</div>`,
 			func(t *testing.T, p *onPage) {

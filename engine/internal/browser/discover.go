@@ -30,6 +30,7 @@ var listenerRoles = []struct {
 	{"dropzone", []string{"drop"}},
 	{"clickable", []string{"click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu"}},
 	{"hoverable", []string{"mouseenter", "mouseover", "pointerenter", "pointerover"}},
+	{"typing", []string{"input", "keyup"}}, // no role: it marks a field that may answer a little later
 }
 
 // discoveries is what a world has been told of the things that only the debugger can see.

@@ -29,6 +29,7 @@ type fillPlan struct {
 	Labels   []label `json:"labels"`
 	Problem  string  `json:"problem"`
 	Suggests bool    `json:"suggests"`
+	Answers  bool    `json:"answers"`
 	Password bool    `json:"password"`
 	Origin   string  `json:"origin"`
 }
@@ -215,6 +216,9 @@ func (a *action) typeInto(ctx context.Context, c *control, plan fillPlan) error 
 	a.verify = func(ctx context.Context) error { return a.checkText(ctx, c) }
 	if plan.Suggests && a.Text != "" && a.Secret == nil {
 		return a.takeSuggestion(ctx, c)
+	}
+	if plan.Answers {
+		a.effectPatience = debouncePatience
 	}
 	return nil
 }

@@ -21,6 +21,8 @@ const (
 	framePatience = time.Second
 	// effectPatience is for a click that has done nothing so far, in case a timer does.
 	effectPatience = 300 * time.Millisecond
+	// debouncePatience is the same for a field that the page listens to, as a live search does.
+	debouncePatience = 550 * time.Millisecond
 	// suggestionPatience is for the list that a field offers after a pause in typing.
 	suggestionPatience = 800 * time.Millisecond
 	// settleLimit bounds them all together, but for the wait for a navigation's answer.

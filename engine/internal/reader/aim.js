@@ -68,7 +68,8 @@ function findPoint(element, request) {
     if (offset && (offset.x < 0 || offset.y < 0 || offset.x > box.width || offset.y > box.height)) {
       return { problem: 'outside', cover: `${Math.round(box.width)} by ${Math.round(box.height)}` };
     }
-    for (const point of offset ? [{ x: box.left + offset.x, y: box.top + offset.y }] : samplePoints(surface)) {
+    const within = offset ?? (element instanceof HTMLAreaElement ? centreOfArea(element) : undefined);
+    for (const point of within ? [{ x: box.left + within.x, y: box.top + within.y }] : samplePoints(surface)) {
       const hit = elementAt(point.x, point.y);
       if (!hit) continue;
       if (reaches(hit, element, request)) return { point };
@@ -78,6 +79,16 @@ function findPoint(element, request) {
     }
   }
   return miss;
+}
+
+/**
+ * @param {HTMLAreaElement} area
+ * @returns {Point | undefined}
+ */
+function centreOfArea(area) {
+  const numbers = area.coords.split(/[\s,]+/).map(Number).slice(0, area.shape.startsWith('circ') ? 2 : undefined);
+  const mean = (/** @type {number} */ axis) => numbers.filter((_, i) => i % 2 === axis).reduce((sum, n) => sum + n, 0) / (numbers.length / 2);
+  return numbers.length >= 2 ? { x: mean(0), y: mean(1) } : undefined;
 }
 
 /** @param {Element} surface */

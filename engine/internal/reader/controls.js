@@ -88,7 +88,7 @@ function valueOf(element, role) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(', ');
   if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(', ');
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return holdsPassword(element) ? '' : element.value;
-  if (element instanceof HTMLElement && isEditor(element)) return element.innerText.replaceAll('\uFEFF', '').trim();
+  if (element instanceof HTMLElement && isEditor(element)) return element.innerText.replaceAll('\uFEFF', '').replaceAll('\n\n', '\n').trim();
   if (role === 'listbox') return selectAll(element, '[aria-selected=true]').map(shownText).join(', ');
   return attr(element, 'aria-valuetext') ?? attr(element, 'aria-valuenow') ?? shownText(element);
 }
@@ -166,5 +166,6 @@ function describeAny(element) {
  */
 function looseName(element) {
   const heading = selectAll(element, 'h1, h2, h3, h4, h5, h6, [role=heading]').find(isRendered);
-  return squeeze(attr(element, 'aria-label') ?? '') || heading && shownText(heading) || accessibleName(element, 'clickable');
+  const name = squeeze(attr(element, 'aria-label') ?? '') || heading && shownText(heading) || accessibleName(element, 'clickable');
+  return /[\p{L}\p{N}]/u.test(name) ? name : squeeze(attr(element, 'title') ?? '') || name; // a lone symbol says less than a title
 }

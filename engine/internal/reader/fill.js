@@ -14,6 +14,7 @@ const MAX_LISTED_CHOICES = 12;
  * @property {Label[]} [labels] what assigning activates
  * @property {string} [problem]
  * @property {boolean} [suggests] the field may answer typing with a list, a little later
+ * @property {boolean} [answers] the page may answer typing in some other way
  * @property {boolean} [password]
  * @property {string} [origin]
  */
@@ -37,15 +38,16 @@ function planFill(element, value) {
   if (kind === 'checkbox' || kind === 'radio') return { ...facts, ...planToggle(element, kind, value) };
   if (element instanceof HTMLSelectElement) return { ...facts, ...planSelect(element, value) };
   if (kind === 'select' || isReadOnly(element) && explicitRole(element) === 'combobox' && attr(element, 'aria-readonly') !== 'true') return { ...facts, how: 'open' };
-  if (isReadOnly(element) && !element.hasAttribute('onfocus')) return { problem: 'is read-only' };
+  if (isReadOnly(element) && !element.hasAttribute('onfocus')) return { problem: 'is read-only; if it opens a picker, click it' };
   if (kind === 'editor') return { ...facts, how: 'edit' };
   if (kind === 'range' && !(element instanceof HTMLInputElement)) return { ...facts, how: 'step' };
   if (kind in PICKER_FORMATS) return { ...facts, ...planPicker(/** @type {HTMLInputElement} */ (element), value) };
   if (kind !== 'textarea' && /[\r\n]/.test(value)) return { problem: 'holds one line, and the value has a line break; use press_key for Enter' };
   if (kind === 'number' && value !== '' && !Number.isFinite(Number(value))) return { problem: 'takes a number, such as 12.5' };
   const { maxLength } = /** @type {HTMLInputElement} */ (element);
-  if (maxLength >= 0 && value.length > maxLength && kind !== 'number') return { problem: `takes at most ${maxLength} characters (maxlength), and the value has ${value.length}` };
-  return { ...facts, how: 'type', suggests: matches(element, '[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [class*=autocomplete], [class*=typeahead]') };
+  if (maxLength >= 0 && value.length > maxLength && kind !== 'number') return { problem: `takes at most ${maxLength} characters (maxlength), and the value has ${value.length}; for a code in several boxes, use fields` };
+  const suggests = matches(element, '[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [class*=autocomplete], [class*=typeahead]');
+  return { ...facts, how: 'type', suggests, answers: listenerRoles.has(element) || kind === 'search' };
 }
 
 /**

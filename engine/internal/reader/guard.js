@@ -40,7 +40,7 @@ function looseLabels(at, element) {
   const labels = [{ text: attr(at, 'aria-label') ?? '', link }, { text: attr(at, 'title') ?? '', link }];
   if (link || isContainer(at)) return labels;
   const text = shownText(at);
-  if (text.length <= MAX_LABEL_LENGTH) labels.push({ text, link });
+  if (text.length <= MAX_LABEL_LENGTH) labels.push({ text: text || iconName(at), link });
   if (at === element || text.length <= MAX_LISTENER_TEXT) labels.push({ text: looseName(at).slice(0, MAX_LABEL_LENGTH), link });
   return labels;
 }

@@ -130,10 +130,18 @@ function hoverRevealTest() {
 }
 
 /**
- * The visible label that stands in for a checkbox, radio or file input the page has restyled.
+ * What shows in place of a control that has no box: the label of a restyled input or select, or an area's image.
  * @param {Element} element
+ * @returns {Element | null}
  */
 function standInFor(element) {
-  if (!(element instanceof HTMLInputElement) || !['checkbox', 'radio', 'file'].includes(element.type)) return null;
+  if (element instanceof HTMLAreaElement) return imageOf(element);
+  if (!(element instanceof HTMLSelectElement || element instanceof HTMLInputElement && ['checkbox', 'radio', 'file'].includes(element.type))) return null;
   return labelsOf(element).find((label) => isRendered(label) && rectOf(label).width > 1) ?? null;
+}
+
+/** @param {HTMLAreaElement} area */
+function imageOf(area) {
+  const name = area.closest('map')?.name;
+  return [...rootOf(area).querySelectorAll('img')].find((image) => area.href && image.useMap === `#${name}` && isRendered(image)) ?? null;
 }

@@ -165,14 +165,29 @@ function plainText(element, depth) {
 function nearbyName(element, role) {
   if (!inputKind(element, role) && role !== 'dropzone') {
     const titled = selectAll(element, '[title]')[0];
-    return shownText(element) || squeeze(titled ? attr(titled, 'title') ?? '' : '');
+    return shownText(element) || squeeze(titled ? attr(titled, 'title') ?? '' : '') || iconName(element);
   }
+  if (tagOf(element) === 'body') return squeeze(frameElement ? attr(frameElement, 'title') ?? '' : '');
   const sides = TOGGLE_ROLES.has(role) ? [nextSiblingOf, previousSiblingOf] : [previousSiblingOf];
   for (const at of lineage(element).slice(0, 3)) {
     for (const step of sides) {
       const text = textBeside(at, step);
       if (text) return text;
     }
+  }
+  return '';
+}
+
+const ICON_CLASS = /(?:^|\s)(?:fa|bi|mdi|icon|glyphicon|dashicons|octicon|lucide|ri|ti|pi)-(?!(?:solid|regular|light|brands|fw|[sx]m|[xl]g|\d)\b)([a-z][a-z-]*)/;
+
+/**
+ * What an icon set's class says the picture is, as "trash icon" for fa-trash.
+ * @param {Element} element
+ */
+function iconName(element) {
+  for (const part of [element, ...selectAll(element, '[class]').slice(0, 3)]) {
+    const words = ICON_CLASS.exec(attr(part, 'class') ?? '')?.[1];
+    if (words) return `${words.replaceAll('-', ' ')} icon`;
   }
   return '';
 }

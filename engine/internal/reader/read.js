@@ -66,8 +66,7 @@ class Reading {
     const box = { element, style, display, plain: Element.prototype.checkVisibility.call(element, PLAINLY_VISIBLE) };
     const around = this.surroundings(box, outer);
     if (!around) {
-      if (tag === 'input' && standInFor(element)) this.addControl(describeControl(element, controlRole(element)));
-      if (tag === 'map') for (const area of selectAll(element, 'area[href]')) this.addControl(describeControl(area, 'link'));
+      if (standInFor(element)) this.addControl(describeControl(element, controlRole(element)));
       return;
     }
     const flows = display === 'inline' || display === 'contents';
@@ -233,7 +232,7 @@ class Reading {
     const whole = looseName(element);
     const ownText = () => squeeze(tokens.slice(start).map((token) => (typeof token === 'string' ? token : ' ')).join(''));
     const name = inner > 0 && whole === accessibleName(element, role) ? squeeze(attr(element, 'aria-label') ?? '') || ownText() : whole;
-    const saysItAll = inner === 0 && name.length <= MAX_LABEL_LENGTH && name.includes(ownText()) && !tokens.slice(start).some((token) => typeof token === 'object' && 'line' in token);
+    const saysItAll = inner === 0 && name.length <= MAX_LABEL_LENGTH && (name.includes(ownText()) || text <= 2) && !tokens.slice(start).some((token) => typeof token === 'object' && 'line' in token);
     if (saysItAll) tokens.length = start + 1;
     looseControls.set(element, tokens[start] = describeControl(element, role, name.slice(0, MAX_LABEL_LENGTH)));
     this.controlCount++;

@@ -75,7 +75,7 @@ function behaviourRole(element, cursor) {
   if (heard === 'dropzone') return heard;
   if (tag === 'canvas' && (heard || cursor)) return 'canvas';
   if (cursor) return cursor === 'pointer' ? 'clickable' : 'draggable';
-  return heard;
+  return heard === 'typing' ? '' : heard;
 }
 
 /**

@@ -15,6 +15,8 @@ const changeWaiters = new Set();
 const recentChanges = new WeakMap();
 /** @type {WeakSet<Node>} */
 const watchedRoots = new WeakSet();
+/** The same roots in a list, since each has animations of its own. @type {WeakRef<Document | ShadowRoot>[]} */
+const animatedRoots = [];
 
 const changeObserver = new MutationObserver((records) => {
   const now = performance.now();
@@ -28,10 +30,11 @@ const changeObserver = new MutationObserver((records) => {
   for (const wake of changeWaiters) wake();
 });
 
-/** @param {Node} root */
+/** @param {Document | ShadowRoot} root */
 function watchRoot(root) {
   if (watchedRoots.has(root)) return;
   watchedRoots.add(root);
+  animatedRoots.push(new WeakRef(root));
   changeObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 
@@ -60,7 +63,7 @@ async function nextFrame() {
     });
     await new Promise((done) => setTimeout(done));
   }
-  return { changes: changeCount, still: changeCount === before && !document.getAnimations().some(isPassing) };
+  return { changes: changeCount, still: changeCount === before && !animatedRoots.some((root) => root.deref()?.getAnimations().some(isPassing)) };
 }
 
 /**
