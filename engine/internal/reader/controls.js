@@ -66,7 +66,7 @@ function describeField(control, element, kind) {
   control.fn = attr(element, 'name')?.slice(0, MAX_NEARBY_LENGTH) || undefined;
   control.e = problemOf(element) || undefined;
   if (kind === 'radio') control.g = groupName(element) || undefined;
-  if (kind !== 'radio' && kind !== 'checkbox') control.v = valueOf(element, control.r).slice(0, MAX_VALUE_LENGTH) || undefined;
+  if (kind !== 'radio' && kind !== 'checkbox') control.v = fieldValue(element, control.r).slice(0, MAX_VALUE_LENGTH) || undefined;
   if (element instanceof HTMLSelectElement) {
     control.o = optionsOf(element).slice(0, FIRST_OPTIONS).map(optionLabel);
     control.oc = optionsOf(element).length;
@@ -84,7 +84,7 @@ const optionLabel = (option) => squeeze(option.label).slice(0, MAX_NAME_LENGTH);
  * @param {string} role
  * @returns {string}
  */
-function valueOf(element, role) {
+function fieldValue(element, role) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(', ');
   if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(', ');
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return holdsPassword(element) ? '' : element.value;

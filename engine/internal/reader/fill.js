@@ -209,7 +209,7 @@ function heldBy(element) {
   const role = controlRole(element);
   if (TOGGLE_ROLES.has(role) || attr(element, 'aria-pressed') !== null) return String(isChecked(element));
   if (element instanceof HTMLInputElement) return element.value;
-  return role === 'slider' || role === 'spinbutton' ? attr(element, 'aria-valuenow') ?? '' : valueOf(element, role);
+  return role === 'slider' || role === 'spinbutton' ? attr(element, 'aria-valuenow') ?? '' : fieldValue(element, role);
 }
 
 /**

@@ -80,7 +80,7 @@ function partName(element, naming) {
   if (tagOf(element) === 'br') return ' ';
   const inner = { ...naming, depth: naming.depth + 1 };
   const role = controlRole(element);
-  if (FIELD_ROLES.has(role)) return ` ${valueOf(element, role)} `;
+  if (FIELD_ROLES.has(role)) return ` ${fieldValue(element, role)} `;
   const authored = ['none', 'presentation'].includes(explicitRole(element)) ? '' : authoredName(element, inner);
   if (authored.trim()) return ` ${authored} `;
   const content = contentName(element, inner);
@@ -121,7 +121,7 @@ function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (content === 'none' || content === 'normal' || style.display === 'none') return '';
-  const pieces = content.match(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g) ?? [];
+  const pieces = [...content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g)].map(([piece]) => piece);
   const text = pieces.slice(pieces.lastIndexOf('/') + 1).filter((piece) => piece.startsWith('"'))
     .map((piece) => piece.slice(1, -1).replace(/\\([0-9a-f]{1,6} ?|.)/g, (_, escaped) => (/^[0-9a-f]/.test(escaped) ? ' ' : escaped))).join('');
   return style.display === 'inline' ? text : ` ${text} `;
