@@ -48,7 +48,7 @@ func (r *Report) compareErrors(before []Error) {
 	}
 	for _, old := range before {
 		if !slices.ContainsFunc(r.Errors, old.sameAs) {
-			r.Baseline.GoneErrors = append(r.Baseline.GoneErrors, old.Message)
+			r.Baseline.GoneErrors = append(r.Baseline.GoneErrors, old.Kind.String()+": "+old.Message)
 		}
 	}
 }

@@ -144,6 +144,14 @@ type Error struct {
 	Evidence
 }
 
+// Script is the file that threw a script error, or "".
+func (e Error) Script() string {
+	if e.Kind == ScriptError {
+		return e.URL
+	}
+	return ""
+}
+
 // A Write is one kind of request that could change data, and all that sends it.
 type Write struct {
 	// ID is the same for the same request in another run.

@@ -157,7 +157,11 @@ func (r *Report) writeLines() []string {
 func errorLines(errors []Error) []string {
 	var lines []string
 	for _, e := range errors {
-		lines = append(lines, "  "+newMark(e.New)+e.Kind.String()+": "+e.Message)
+		line := "  " + newMark(e.New) + e.Kind.String() + ": " + e.Message
+		if e.Script() != "" {
+			line += " in " + e.Script()
+		}
+		lines = append(lines, line)
 		for i, step := range e.Steps {
 			lines = append(lines, fmt.Sprintf("      %d. %s", i+1, step))
 		}
