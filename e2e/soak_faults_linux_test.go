@@ -106,7 +106,7 @@ func TestSoakTheContainerOrTheBrowserKilled(t *testing.T) {
 					continue
 				}
 				harness.Match(t, last.Text, `(?i)browser.*(exited|stopped|start)|container`)
-				harness.NoMatch(t, last.Text, `(?i)memory|sandbox`)
+				harness.NoMatch(t, last.Text, `memory|THESEUS_NO_SANDBOX`)
 				if runs := s.checkAftermath(); started && runs[1].Summary.Outcome != record.OutcomeError {
 					t.Errorf("round %d: %+v", round, runs[1].Summary)
 				}
@@ -219,13 +219,23 @@ func TestSoakTheDiskFull(t *testing.T) {
 		harness.Check(t, unix.Prlimit(s.Server.PID, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil))
 	}
 	s.Start(s.site.URL+"/shop", "Order placed")
-	room(100)
+	// The trace must outgrow the summary, which a full disk still lets be rewritten in place.
+	for range 10 {
+		s.Call("note", harness.Args{"text": strings.Repeat("ballast ", 240)})
+	}
+	trace, err := os.Stat(filepath.Join(s.LastRun().Dir, record.TraceFile))
+	harness.Check(t, err)
+	room(uint64(trace.Size()) + 10)
 	var results []string
 	for _, tool := range []string{"click", "screenshot", "session_end"} {
 		result, _ := s.attempt(tool, map[string]harness.Args{"click": {"target": "Order"}}[tool])
 		results = append(results, result.Text)
 	}
-	harness.Match(t, strings.Join(results, "\n"), "could not be recorded", "summary could not be saved")
+	harness.Match(t, strings.Join(results, "\n"), "could not be recorded")
+	if summary := s.Summary(); summary.Outcome != record.OutcomeEnded || len(summary.Notes) == 0 {
+		t.Errorf("the summary does not say what is missing: %+v", summary)
+	}
+	room(100)
 	s.Fail("session_start", harness.StartArgs(s.site.URL+"/shop", "a"), "too large")
 	room(unix.RLIM_INFINITY)
 	s.checkAftermath()

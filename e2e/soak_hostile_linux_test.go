@@ -45,13 +45,13 @@ var soakRoutes = harness.Routes{
 var soakHostilities = []struct {
 	name, script string
 	short        bool
-	// told must be in one of the results that follow.
+	// told must be in one of the results that follow, in a full run, which waits long enough.
 	told string
 }{
 	{"eats memory", `const kept = []; setInterval(() => kept.push(new Uint8Array(64 << 20).fill(1)))`, true, `(?i)memory|crash`},
 	{"makes blobs", `const kept = []; setInterval(() => kept.push(new Blob([new Uint8Array(32 << 20).fill(1)])))`, false, ""},
-	{"floods the console", `setInterval(() => { for (let i = 0; i < 500; i++) console.error('noise '.repeat(200)) })`, true, "noise"},
-	{"opens tabs", `setInterval(() => open('/hostile#again'), 10)`, true, `(?i)tab`},
+	{"floods the console", `setInterval(() => { for (let i = 0; i < 500; i++) console.error('noise '.repeat(200)) })`, false, "noise"},
+	{"opens tabs", `setInterval(() => open('/hostile#again'), 10)`, false, `(?i)tab`},
 	{"opens dialogs", `for (;;) alert('again')`, true, `(?i)dialog`},
 	{"writes", `(async () => { for (;;) await Promise.all(Array.from({length: 20}, () => fetch('/orders', {method: 'POST', body: 'a'}))) })()`, true, "/orders"},
 	{"loops", `for (;;) {}`, false, `(?i)loop|respond|stuck|hung|busy`},
@@ -61,7 +61,7 @@ var soakHostilities = []struct {
 	{"endless headers", `location = '/headers'`, false, "no valid HTTP"},
 	{"endless page", `location = '/page'`, false, ""},
 	{"endless download", `location = '/download'`, false, `(?i)download`},
-	{"endless events", `new EventSource('/events')`, true, ""},
+	{"endless events", `new EventSource('/events')`, false, ""},
 }
 
 func TestSoakHostilePagesAndServers(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -42,8 +41,11 @@ const (
 // A soakServer is one server under strain, and the site it works on.
 type soakServer struct {
 	*harness.Client
-	site    *harness.Site
-	slowest atomic.Int64
+	site *harness.Site
+
+	mu          sync.Mutex
+	slowest     time.Duration
+	slowestTool string
 }
 
 func newSoakServer(t *testing.T, routes harness.Routes, env ...string) *soakServer {
@@ -67,7 +69,11 @@ func (s *soakServer) attempt(tool string, args harness.Args) (harness.Result, er
 	defer cancel()
 	began := time.Now()
 	result, err := s.TryContext(ctx, tool, args)
-	s.slowest.Store(max(s.slowest.Load(), int64(time.Since(began))))
+	s.mu.Lock()
+	if took := time.Since(began); took > s.slowest {
+		s.slowest, s.slowestTool = took, tool
+	}
+	s.mu.Unlock()
 	if ctx.Err() != nil {
 		s.T.Errorf("%s got no answer within %v", tool, soakCallLimit)
 	}
@@ -151,7 +157,7 @@ func (s *soakServer) checkAftermath() []*record.Stored {
 		}
 	}
 	harness.Eventually(s.T, "the containers to go", func() bool { return len(soakContainers(s.T, s.Server)) == 0 })
-	s.T.Logf("slowest call: %v", time.Duration(s.slowest.Load()).Round(time.Millisecond))
+	s.T.Logf("slowest call: %s, %v", s.slowestTool, s.slowest.Round(time.Millisecond))
 	return runs
 }
 

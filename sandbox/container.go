@@ -189,7 +189,7 @@ func (s *Sandbox) follow(ctx context.Context, client *docker.Client, id string, 
 	case exitCode != "":
 		report()
 	case err != nil:
-		s.markExited("Docker stopped answering: " + err.Error())
+		s.markExited("Docker stopped answering; check that it is running")
 	default:
 		s.markExited("its container was removed")
 	}
