@@ -76,6 +76,10 @@ func TestClicksReachTheirControl(t *testing.T) {
 				harness.Match(t, p.Call("press_key", harness.Args{"key": "esc"}), `escaped`)
 				p.Fail("press_key", harness.Args{"key": "hello"}, `not one key`)
 			}},
+		{"a page that follows the wheel", `<script>onwheel = (e) => say('wheel ' + Math.sign(e.deltaY) + ' ' + e.isTrusted)</script>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Call("scroll", harness.Args{"direction": "up"}), `wheel -1 true`)
+			}},
 		{"scrolling loads more", `<div style="height:200px;overflow:auto" onscroll="say('inner')"><button>Top</button><div style="height:900px"></div></div>
 			<div style="height:2000px"></div><p id=end>End</p><script>new IntersectionObserver(([e]) => e.isIntersecting && say('More loaded')).observe(end)</script>`,
 			func(t *testing.T, p *onPage) {

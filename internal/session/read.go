@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/record"
@@ -142,7 +143,7 @@ func describeWrite(w record.Write) string {
 	if w.Sent {
 		text = "sent " + w.String()
 	}
-	if fields := append(w.Query[:len(w.Query):len(w.Query)], w.Fields...); len(fields) > 0 {
+	if fields := slices.Concat(w.Query, w.Fields); len(fields) > 0 {
 		text += " fields: " + strings.Join(fields, ", ")
 	}
 	if text = view.Clip(view.Safe(text), maxLogLine); w.Background {

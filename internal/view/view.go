@@ -17,6 +17,8 @@ const (
 	maxOption  = 30
 	maxContext = 40
 	maxURL     = 200
+	// maxListed caps a control's states and options, of which the reader sends fewer.
+	maxListed = 10
 	// maxLine keeps every line far below one read, so that an offset can reach all of a long one.
 	maxLine = 1500
 )
@@ -222,10 +224,12 @@ func Describe(c wire.Control) string {
 	if c.Input == "password" {
 		text += " password"
 	}
-	for _, state := range c.States[:min(len(c.States), 10)] {
-		text += " " + word(state)
+	words := []string{text}
+	for _, state := range c.States[:min(len(c.States), maxListed)] {
+		words = append(words, word(state))
 	}
-	options := slices.DeleteFunc(slices.Clone(c.Options[:min(len(c.Options), 10)]), func(option string) bool { return option == "" })
+	text = strings.Join(words, " ")
+	options := slices.DeleteFunc(slices.Clone(c.Options[:min(len(c.Options), maxListed)]), func(option string) bool { return option == "" })
 	if len(options) > 0 {
 		for i, option := range options {
 			options[i] = Clip(option, maxOption)

@@ -127,7 +127,7 @@ func (b *Browser) liveTab(ctx context.Context) (*tab, error) {
 		if locked(b, func() bool { return len(b.dialogs) > 0 }) {
 			return nil, errDialog
 		}
-		if _, err := b.awaitCommit(ctx, t); err != nil {
+		if err := b.awaitCommit(ctx, t); err != nil {
 			return nil, err
 		}
 		if locked(b, func() bool { return t.crashed }) {

@@ -3,7 +3,6 @@ package browser
 import (
 	"context"
 	"errors"
-	"strconv"
 
 	"github.com/chromedp/cdproto/input"
 
@@ -121,45 +120,4 @@ func (a *action) hover(ctx context.Context) error {
 	a.effectPatience = effectPatience
 	_, err = a.reach(ctx, c, aimRequest{AnyState: true}, anyLabels)
 	return err
-}
-
-func (a *action) scroll(ctx context.Context) error {
-	b := a.browser
-	t, err := b.usableTab(ctx)
-	if err != nil {
-		return err
-	}
-	around := element{}
-	if a.Index == 0 {
-		around.world, err = b.topWorld(ctx, t)
-	} else if c, targetErr := a.target(ctx); targetErr == nil {
-		around = c.element
-	} else {
-		err = targetErr
-	}
-	if err != nil {
-		return err
-	}
-	a.world = around.world
-	if err := a.world.call(ctx, &a.changesBefore, "changes"); err != nil {
-		return err
-	}
-	a.announceInput()
-	var scrolled struct {
-		Moved   bool `json:"moved"`
-		Percent int  `json:"percent"`
-	}
-	if err := around.call(ctx, &scrolled, "scroll", a.Text); err != nil {
-		return err
-	}
-	if scrolled.Percent >= 100 {
-		a.effectPatience = effectPatience // the end of a list is where more is loaded
-	}
-	position := strconv.Itoa(scrolled.Percent) + "% of the way"
-	if scrolled.Moved || a.Text == "" {
-		a.remark("Now at %s.", position)
-	} else {
-		a.remark("It did not move: it is already at the end, %s.", position)
-	}
-	return nil
 }

@@ -147,8 +147,8 @@ func (b *Browser) commitLocked(t *tab, frame *protocol.Frame) {
 }
 
 // awaitCommit waits while the tab is between documents. It fails with errSlow when the server takes too long.
-func (b *Browser) awaitCommit(ctx context.Context, t *tab) (waited bool, err error) {
-	waited, err = b.waitWhile(ctx, func() time.Time {
+func (b *Browser) awaitCommit(ctx context.Context, t *tab) error {
+	_, err := b.waitWhile(ctx, func() time.Time {
 		if t.pending != "" {
 			return t.started.Add(b.setup.NavigationTimeout)
 		}
@@ -157,7 +157,7 @@ func (b *Browser) awaitCommit(ctx context.Context, t *tab) (waited bool, err err
 	if err == nil && locked(b, func() bool { return t.pending != "" && time.Since(t.started) >= b.setup.NavigationTimeout }) {
 		err = errSlow
 	}
-	return waited, err
+	return err
 }
 
 func (a *action) navigate(ctx context.Context) error {

@@ -90,7 +90,7 @@ func (b *Browser) explain(ctx context.Context, err error) error {
 func (b *Browser) patient(ctx context.Context, t *tab) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	timer := time.AfterFunc(hangTimeout, func() {
-		_, err := b.awaitCommit(ctx, t)
+		err := b.awaitCommit(ctx, t)
 		if giveUp := time.Now().Add(busyTimeout); err == nil {
 			_, err = b.waitWhile(ctx, func() time.Time {
 				if t.surveying {

@@ -60,11 +60,12 @@ func (c *Conn) Run(handle func(Event)) {
 		if c.transport.Read(context.Background(), &message) != nil {
 			break
 		}
-		if message.ID == 0 {
+		switch {
+		case message.ID == 0:
 			handle(Event{Session{c, message.SessionID}, string(message.Method), message.Params})
-		} else if message.Error != nil {
+		case message.Error != nil:
 			c.answer(message.ID, nil, message.Error)
-		} else {
+		default:
 			c.answer(message.ID, message.Result, nil)
 		}
 	}

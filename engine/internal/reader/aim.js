@@ -182,27 +182,3 @@ function throughFrame(frame, point) {
   if (hit === frame) return { point: moved };
   return hit ? { problem: 'covered', cover: describeCover(hit, frame) } : { problem: 'hidden' };
 }
-
-/**
- * Scrolls the area around an element, or the page, by most of a screen.
- * @param {Element | null} element
- * @param {string} direction
- */
-function scrollArea(element, direction) {
-  const sideways = direction === 'left' || direction === 'right';
-  const room = (/** @type {Element} */ box) => (sideways ? box.scrollWidth - box.clientWidth : box.scrollHeight - box.clientHeight);
-  const scrolls = (/** @type {Element} */ box) => room(box) > 1 && /auto|scroll/.test(getComputedStyle(box)[sideways ? 'overflowX' : 'overflowY']);
-  const page = document.scrollingElement;
-  const modal = [...document.querySelectorAll(':modal, [aria-modal=true]')].findLast(isRendered);
-  const largestIn = (/** @type {Element} */ root) => [root, ...selectAll(root, '*')].filter(scrolls)
-    .sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
-  const area = (element ? lineage(element).find((around) => around !== page && scrolls(around)) : modal && largestIn(modal)) ??
-    (page && room(page) <= 1 ? largestIn(page) : undefined) ?? page;
-  if (!area) return { moved: false, percent: 100 };
-  const position = () => Math.abs(sideways ? area.scrollLeft : area.scrollTop);
-  const before = position();
-  const screen = 0.85 * (sideways ? area.clientWidth : area.clientHeight);
-  const distance = { up: -screen, left: -screen, top: -before, bottom: room(area) }[direction] ?? screen;
-  Element.prototype.scrollBy.bind(area)({ [sideways ? 'left' : 'top']: distance, behavior: 'instant' });
-  return { moved: position() !== before, percent: room(area) > 0 ? Math.round(100 * position() / room(area)) : 100 };
-}

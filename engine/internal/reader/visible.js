@@ -32,7 +32,7 @@ function visibleText() {
     const style = getComputedStyle(element);
     if (style.display === 'none' || style.contentVisibility === 'hidden' || isScreenReaderOnly(element, style)) return;
     const view = viewInside(element, style, outer);
-    if (view.opacity < MIN_OPACITY || /^(?:inset\((?:50|100)%|circle\(0)/.test(style.clipPath)) return;
+    if (view.opacity < MIN_OPACITY || style.filter.includes('opacity(0)') || /^(?:inset\((?:50|100)%|circle\(0)/.test(style.clipPath)) return;
     const edge = style.display === 'inline' && tag !== 'br' || style.display === 'contents' ? '' : '\n';
     const legible = style.visibility === 'visible' && isLegible(style, view);
     text += edge;
