@@ -8,14 +8,17 @@ import (
 )
 
 var (
-	// chatter names traffic that no person asks for, wherever it stands in a path or an action.
+	// chatter names traffic that no person asks for.
 	chatter = words.NewSet(`heartbeat keepalive analytics telemetry beacon beacons rum vitals pageview pageviews
-		autosave autosaves presence impression impressions clickstream matomo piwik sentry`)
+		presence impression impressions clickstream matomo piwik sentry`)
 	// endings name such traffic only as a path's last word: /track is, /tracks/3/rename is not.
-	endings = words.NewSet(`ping poll collect track tracking metrics stats log envelope pixel tick alive`)
-	// choices are the signs of a person's doing, which win: /analytics/reports/create is no telemetry.
-	choices = words.NewSet(`create add new save update edit delete remove rename settings config preferences
-		dashboards enable disable order orders checkout submit send invite share`)
+	endings = words.NewSet(`ping poll collect track tracking metrics stats envelope pixel tick alive`)
+	// payloads may follow a word of chatter: /analytics/events is telemetry, /analytics/goals is not.
+	payloads = words.NewSet(`event events batch hit hits log logs click clicks page view views ingest v php gif json`)
+	// choices are the signs of a person's doing, which win.
+	choices = words.NewSet(`create add new save update edit delete remove rename set enable disable order orders checkout submit`)
+	// editing words tell an editor's own lock from one that a person sets.
+	editing = words.NewSet(`post edit editor draft refresh renew`)
 )
 
 // LooksBackground reports whether a write to this path, naming this action if
@@ -23,24 +26,20 @@ var (
 // sends by itself. In doubt it says no, so that a pass is marked as simulated.
 func LooksBackground(path, action string) bool {
 	named := words.Split(action)
-	// An editor takes and drops its lock by itself, as in "lock" or "remove-post-lock".
-	if len(named) > 0 && slices.Contains([]string{"lock", "ping", "poll"}, named[len(named)-1]) {
+	if slices.Contains(named, "lock") && editing.HasAny(named) {
 		return true
 	}
-	segments := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
 	all := slices.Concat(words.Split(path), named)
-	if choices.HasAny(all) && !slices.Contains(all, "auto") {
+	if len(all) == 0 || choices.HasAny(all) {
 		return false
 	}
-	for i, word := range all {
-		if chatter[word] || i > 0 && chatter[all[i-1]+word] {
-			return true
-		}
+	last := len(all) - 1
+	ofOneItem := strings.Contains(path, ":param") && all[last] != "envelope"
+	if endings[all[last]] && !ofOneItem && len(named) <= 1 {
+		return true
 	}
-	if len(segments) == 0 || action != "" {
-		return false
+	for last > 0 && (payloads[all[last]] || endings[all[last]]) {
+		last--
 	}
-	last, _, _ := strings.Cut(segments[len(segments)-1], ".")
-	ofOneItem := len(segments) > 1 && strings.HasPrefix(segments[len(segments)-2], ":")
-	return endings[last] && (!ofOneItem || last == "envelope")
+	return chatter[all[last]] || last > 0 && chatter[all[last-1]+all[last]]
 }

@@ -102,8 +102,8 @@ func TestBackgroundWrites(t *testing.T) {
 	}{
 		{"/admin-ajax.php", "heartbeat", true},
 		{"/admin-ajax.php", "wp-remove-post-lock", true},
-		{"/ajax.php", "lock", true},
-		{"/posts/:param/autosaves", "", true},
+		{"/matomo.php", "", true},
+		{"/graphql", "SendHeartbeat", true},
 		{"/g/collect", "", true},
 		{"/api/analytics/event", "", true},
 		{"/api/keep-alive", "", true},
@@ -111,6 +111,9 @@ func TestBackgroundWrites(t *testing.T) {
 		{"/track", "", true},
 		{"/admin-ajax.php", "inline-save", false},
 		{"/orders", "", false},
+		{"/users.php", "lock", false},
+		{"/analytics/goals", "", false},
+		{"/posts/:param/autosaves", "", false}, // "Draft saved" would rest on its faked reply
 		{"/api/events", "", false},
 		{"/analytics/reports/create", "", false},
 		{"/payments/:param/collect", "", false},

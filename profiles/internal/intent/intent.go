@@ -60,19 +60,25 @@ type evidence struct {
 	guarded bool
 	// id is a parameter named as one; number is any that holds a number of its own.
 	id, number bool
+	// signsIn is true on a step of single sign-on.
+	signsIn bool
 	// data is a parameter that is none of those.
 	data bool
 }
 
 var (
-	tokenName = regexp.MustCompile(`csrf|xsrf|forgery|nonce$|^(sesskey|sectok|token|tok|authenticitytoken|requestverificationtoken|(form|security|edit|request|atl|logout)(token|key|hash)|(jenkins)?crumb|sesc)$`)
-	number    = regexp.MustCompile(`^\d+(,\d+)*$`)
-	uuid      = regexp.MustCompile(`^[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}$`)
-	statement = regexp.MustCompile(`(?is)(^|;)\s*((drop|truncate|alter|create|rename)\s+(table|database|schema|view|index|user)\b|truncate\s|delete\s+from\b|(insert|replace)\s+into\b|update\s+\S+\s+set\b)`)
+	tokenName  = regexp.MustCompile(`csrf|xsrf|forgery|nonce$|^(sesskey|sectok|token|tok|authenticitytoken|requestverificationtoken|(form|security|edit|request|atl|logout)(token|key|hash)|(jenkins)?crumb|sesc)$`)
+	signOnStep = regexp.MustCompile(`(?i)\b(oauth2?|oidc|openid|saml2?|sso|authorize|authorization|session)\b`)
+	number     = regexp.MustCompile(`^\d+(,\d+)*$`)
+	uuid       = regexp.MustCompile(`^[0-9a-fA-F]{8}-[0-9a-fA-F-]{27}$`)
+	statement  = regexp.MustCompile(`(?is)(^|;)\s*((drop|truncate|alter|create|rename)\s+(table|database|schema|view|index|user)\b|truncate\s|delete\s+from\b|(insert|replace)\s+into\b|update\s+\S+\s+set\b)`)
 )
 
 func gather(r Request) evidence {
-	e := evidence{Request: r}
+	has := func(name string) bool {
+		return slices.ContainsFunc(r.Query, func(field form.Field) bool { return field.Name == name })
+	}
+	e := evidence{Request: r, signsIn: has("code") && has("state") || signOnStep.MatchString(r.Path)}
 	for _, field := range r.Query {
 		p := parameter{raw: field.Name, name: phraseOf(field.Name), root: words.Split(form.Root(field.Name)), value: strings.TrimSpace(field.Value)}
 		e.parameters = append(e.parameters, p)

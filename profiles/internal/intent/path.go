@@ -141,6 +141,8 @@ func (e evidence) hasObject(s step) bool {
 	switch {
 	case s.verb == "reset" && !s.ofOne && slices.Contains(append(words.Split(s.parent), s.words...), "password"):
 		return false // the link in a reset email opens a form
+	case e.signsIn && signingIn[s.verb]:
+		return false
 	case e.token, s.emptiesStore(), s.verb == "mark" && objects.HasAny(s.words):
 		return true
 	case s.isLast && e.data && (s.verb == "save" || s.verb == "restore"):

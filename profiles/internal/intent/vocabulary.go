@@ -68,6 +68,8 @@ var (
 	stores   = words.NewSet(`cache trash log logs all data database db queue history account subscription membership`)
 	// makesNew verbs take the id of a parent while they only show a form: ?action=create&project_id=3.
 	makesNew = words.NewSet(`add create reply import copy register`)
+	// signingIn verbs name the steps of single sign-on: /complete/oauth2.
+	signingIn = words.NewSet(`complete resume verify finish`)
 	// alsoFilters are everyday names of parameters: ?make=Ford&end=2024.
 	alsoFilters = words.NewSet(`done end ship make`)
 	// alsoThings name what a site is about when they lead its paths: /watch/3, /stop/12.
