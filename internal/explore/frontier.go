@@ -119,9 +119,11 @@ func (f *frontier) folded(l *link) bool {
 		novel := f.opened[l.key.variant] == 0 || f.opened[l.key.edge] == 0
 		return !novel || opened >= 3*f.samples
 	}
-	// What most pages link to is a menu's entry, however alike its neighbours looked.
-	return 2*l.seenOn <= f.pages && f.largeFamily(l) != ""
+	return !f.inMenu(l) && f.largeFamily(l) != ""
 }
+
+// inMenu reports whether most pages hold the link. It is then worth opening however alike its neighbours looked.
+func (f *frontier) inMenu(l *link) bool { return 2*l.seenOn > f.pages }
 
 // largeFamily names the link's family of many pages that have proved alike, if it has one.
 func (f *frontier) largeFamily(l *link) string {
@@ -137,7 +139,9 @@ func (f *frontier) largeFamily(l *link) string {
 func (f *frontier) familiarity(l *link) int {
 	score := min(f.opened[l.key.path], 8) + 10*f.opened[l.key.template] + 5*f.opened[l.key.variant]
 	for _, name := range l.key.families {
-		score += max(f.families[name].repeats-1, 0)
+		if !f.inMenu(l) {
+			score += max(f.families[name].repeats-1, 0)
+		}
 	}
 	if len(l.key.pairs) > 0 && !slices.ContainsFunc(l.key.pairs, func(pair string) bool { return f.opened[pair] == 0 }) {
 		score += 6 // it only combines what is known
@@ -150,7 +154,7 @@ func (f *frontier) familiarity(l *link) int {
 
 // urgency is how many times more of the time pages get than controls, while l is the next link.
 func (f *frontier) urgency(l *link) int {
-	if f.opened[l.key.path] == 0 && f.familiarity(l) == 0 {
+	if f.familiarity(l) == 0 {
 		return 3
 	}
 	return 1

@@ -143,11 +143,13 @@ func (l *layout) plan(control wire.Control) (verb string, fills bool, promise in
 	case control.Submits && slices.ContainsFunc(l.fields[control.Form], takesContent):
 		return actClick, true, promiseForm
 	case control.Submits:
-		return actClick, true, promiseSender
+		return actClick, true, promiseButton
 	case leadsToSection(control.Href):
 		return actClick, false, promiseSetting
 	case sendWords.MatchString(label):
 		return actClick, hasFields, promiseSender
+	case control.Role == "clickable" || control.Role == "dropzone":
+		return actClick, false, promiseSetting
 	}
 	// Outside a form nothing says which fields a button reads, so it gets all that are loose.
 	return actClick, hasFields && control.Form == 0 && control.Role == "button", promiseButton
