@@ -87,7 +87,8 @@ func TestLoginThenAGuardedSessionStartsSignedIn(t *testing.T) {
 		"/": func(w http.ResponseWriter, r *http.Request) {
 			if cookie, err := r.Cookie("sid"); err == nil && cookie.Value == "Zq7-session" {
 				fmt.Fprint(w, "<!doctype html>"+stacked("home", `<form method=post action=/save><button>Save</button></form>
-					<script>document.write(localStorage.seen ? 'Hello again' : 'Hello'); localStorage.seen = 1</script>`))
+					<script>document.write(localStorage.seen ? 'Hello again' : 'Hello'); localStorage.seen = 1
+					onscroll = () => fetch('/ready/scrolled')</script><div style="height: 3000px"></div>`))
 				return
 			}
 			fmt.Fprint(w, "<!doctype html>"+stacked("form", `<form method=post action=/session><input name=user><input name=pw type=password>
@@ -124,6 +125,8 @@ func TestLoginThenAGuardedSessionStartsSignedIn(t *testing.T) {
 	view.awaitText("Trust <b>this</b> device?")
 	view.click("#prompt-accept")
 	awaitRequest(t, site, "GET /ready/home")
+	view.await("document.getElementById('screen').dispatchEvent(new WheelEvent('wheel', { clientX: 500, clientY: 400, deltaY: 200 }))")
+	awaitRequest(t, site, "GET /ready/scrolled")
 	view.click("#save")
 	view.awaitText("Saved 1 cookie and 1 localStorage item")
 	out := command.Wait()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp/kb"
 
@@ -16,12 +17,23 @@ import (
 var (
 	mouseActions = map[string]input.DispatchMouseEventType{
 		wire.GestureDown: input.DispatchMouseEventTypeMousePressed, wire.GestureUp: input.DispatchMouseEventTypeMouseReleased,
-		wire.GestureMove: input.DispatchMouseEventTypeMouseMoved, wire.GestureWheel: input.DispatchMouseEventTypeMouseWheel,
+		wire.GestureMove: input.DispatchMouseEventTypeMouseMoved,
 	}
 	mouseButtons = map[int]input.MouseButton{0: input.MouseButtonLeft, 1: input.MouseButtonMiddle, 2: input.MouseButtonRight}
 	// menuKeys are those that can open a select's list.
 	menuKeys = []string{" ", "Enter", "ArrowDown", "ArrowUp", "F4"}
 )
+
+// A wheelTurn always has both distances. cdproto leaves out one that is zero, and Chromium then refuses the event.
+type wheelTurn struct {
+	Type   string  `json:"type"`
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	DeltaX float64 `json:"deltaX"`
+	DeltaY float64 `json:"deltaY"`
+}
+
+var turnWheel = protocol.Command[wheelTurn, protocol.Empty]{Method: input.DispatchMouseEvent.Method}
 
 // perform passes on what a person did in the live view. Unlike act it waits for nothing: the person sees the result.
 func (b *Browser) perform(ctx context.Context, gesture wire.Performance) (*wire.Menu, error) {
@@ -65,6 +77,9 @@ func (a *action) touchPage(ctx context.Context, gesture wire.Performance) (*wire
 	}
 	var err error
 	switch {
+	case gesture.Mouse != nil && gesture.Mouse.Action == wire.GestureWheel:
+		mouse := gesture.Mouse
+		cdp.Send(t.session, turnWheel, wheelTurn{"mouseWheel", mouse.X, mouse.Y, mouse.DeltaX, mouse.DeltaY})
 	case gesture.Mouse != nil:
 		err = b.sendMouse(ctx, t, mouseEvent(*gesture.Mouse))
 	case gesture.Key != nil:
@@ -121,7 +136,7 @@ func (a *action) admitGesture(ctx context.Context, t *tab, gesture wire.Performa
 func mouseEvent(mouse wire.Mouse) input.DispatchMouseEventParams {
 	event := input.DispatchMouseEventParams{
 		Type: mouseActions[mouse.Action], X: mouse.X, Y: mouse.Y, Button: input.MouseButtonNone,
-		Buttons: int64(mouse.Buttons), Modifiers: int64(mouse.Modifiers), DeltaX: mouse.DeltaX, DeltaY: mouse.DeltaY,
+		Buttons: int64(mouse.Buttons), Modifiers: int64(mouse.Modifiers),
 	}
 	if mouse.Action == wire.GestureDown || mouse.Action == wire.GestureUp {
 		event.Button, event.ClickCount = mouseButtons[mouse.Button], int64(mouse.Clicks)

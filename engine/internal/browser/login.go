@@ -115,7 +115,7 @@ func (b *Browser) withStorage(ctx context.Context, origin string, use func(conte
 	if err != nil {
 		return err
 	}
-	defer cdp.Send(b.root, target.CloseTarget, target.CloseTargetParams{TargetID: created.TargetID})
+	defer cdp.Send(b.root, target.CloseTarget, target.CloseTargetParams(created))
 	if ok, err := b.waitFor(ctx, hangTimeout, func() bool { return b.storage.frame == protocol.FrameID(created.TargetID) }); !ok {
 		return errors.Join(err, cdp.ErrDetached)
 	}

@@ -110,11 +110,11 @@ func (b *Browser) watchScreen(ctx context.Context, show func(wire.Screen) error)
 
 // windowStateLocked differs whenever the tabs or the dialog may look different.
 func (b *Browser) windowStateLocked() string {
-	state := fmt.Sprintf("%p %p", b.current, b.dialogs)
+	state := []any{b.current.number, b.openDialogLocked()}
 	for _, t := range b.openTabsLocked() {
-		state += fmt.Sprint(t.number, t.url, t.parsed, t.loaded)
+		state = append(state, t.number, t.url, t.parsed, t.loaded)
 	}
-	return state + fmt.Sprint(b.openDialogLocked())
+	return fmt.Sprintln(state...)
 }
 
 func (b *Browser) streamScreen(ctx context.Context, _ wire.None, accept func() net.Conn) error {

@@ -103,13 +103,13 @@ func (r *Recorder) useKey(ctx context.Context, key wire.Keystroke, on subject) {
 }
 
 func chord(key wire.Keystroke) string {
-	name := ""
-	for bit, modifier := range []string{"Alt+", "Control+", "Meta+", "Shift+"} {
+	var held []string
+	for bit, modifier := range []string{"Alt", "Control", "Meta", "Shift"} {
 		if key.Modifiers&(1<<bit) != 0 {
-			name += modifier
+			held = append(held, modifier)
 		}
 	}
-	return name + key.Key
+	return strings.Join(append(held, key.Key), "+")
 }
 
 func (r *Recorder) fill(on subject) {
