@@ -82,7 +82,7 @@ func (p *personTab) chooseSecond() {
 func TestLoginThenAGuardedSessionStartsSignedIn(t *testing.T) {
 	t.Parallel()
 	factor := harness.Serve(t, harness.Routes{"/": stacked("factor",
-		`<input id=code><button onclick="if (confirm('Trust <b>this</b> device?')) { opener.postMessage(code.value, '*'); close() }">Go</button>`)})
+		`<input id=code><button onclick="if (confirm('Trust <b>this</b> device?')) { opener.postMessage(code.value, '*'); window.close() }">Go</button>`)})
 	site := harness.Serve(t, harness.Routes{
 		"/": func(w http.ResponseWriter, r *http.Request) {
 			if cookie, err := r.Cookie("sid"); err == nil && cookie.Value == "Zq7-session" {
@@ -125,8 +125,10 @@ func TestLoginThenAGuardedSessionStartsSignedIn(t *testing.T) {
 	view.awaitText("Trust <b>this</b> device?")
 	view.click("#prompt-accept")
 	awaitRequest(t, site, "GET /ready/home")
-	view.await("document.getElementById('screen').dispatchEvent(new WheelEvent('wheel', { clientX: 500, clientY: 400, deltaY: 200 }))")
-	awaitRequest(t, site, "GET /ready/scrolled")
+	harness.Eventually(t, "the page to scroll", func() bool { // a turn of the wheel is dropped while the pop-up closes
+		view.await("document.getElementById('screen').dispatchEvent(new WheelEvent('wheel', { clientX: 500, clientY: 400, deltaY: 200 }))")
+		return site.Saw("GET /ready/scrolled")
+	})
 	view.click("#save")
 	view.awaitText("Saved 1 cookie and 1 localStorage item")
 	out := command.Wait()
