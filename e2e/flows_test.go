@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
+	"github.com/theseus/theseus/internal/record"
 	"github.com/theseus/theseus/internal/replay"
 )
 
@@ -135,4 +136,17 @@ func TestFlowsThatCannotRunExitTwo(t *testing.T) {
 
 	h.Env = append(h.Env, "THESEUS_START_ALLOW="+site.URL+"/elsewhere")
 	harness.Match(t, h.Run(2, "run", "flows/good.yaml").Stdout, "ERROR", "THESEUS_START_ALLOW")
+}
+
+func TestAnInterruptedFlowIsNoFailure(t *testing.T) {
+	t.Parallel()
+	site, h := flowsWorkshop(t), harness.New(t)
+	h.WriteFile("slow.yaml", "start_url: "+site.URL+"\ncriterion: Ask us\nsteps: [navigate: /help, wait: 5m]")
+	process := h.Spawn("run", "slow.yaml", "--junit", "junit.xml")
+	harness.Eventually(t, "the first step", func() bool { return site.Saw("GET /help") })
+	process.Signal(os.Interrupt)
+	if out := process.Wait(); out.Code != 2 || h.Summary().Outcome != record.OutcomeInterrupted {
+		t.Errorf("exit %d with the outcome %s:\n%s", out.Code, h.Summary().Outcome, out.Stdout)
+	}
+	harness.Match(t, flowsFile(t, h.Dir, "junit.xml"), `failures="0" errors="1"`)
 }

@@ -110,7 +110,11 @@ func (p *player) fail(ctx context.Context, failure *Failure, line int, lookedFor
 	for i, candidate := range failure.Nearest {
 		failure.Nearest[i] = redact(candidate)
 	}
-	p.do(ctx, session.GiveUp{Reason: fmt.Sprintf("the flow failed at line %d", line)})
+	if ctx.Err() != nil {
+		p.session.Interrupt()
+	} else {
+		p.do(ctx, session.GiveUp{Reason: fmt.Sprintf("the flow failed at line %d", line)})
+	}
 	failure.Screenshot = p.screenshot
 	return failure
 }

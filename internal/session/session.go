@@ -149,6 +149,11 @@ func (s *Session) End() record.Summary {
 	return s.endAs(record.OutcomeEnded, "")
 }
 
+// Interrupt is [Session.End] for a run that was stopped before it could finish.
+func (s *Session) Interrupt() record.Summary {
+	return s.endAs(record.OutcomeInterrupted, "Theseus was told to stop")
+}
+
 // endAs ends the run from outside a call, cutting short the one under way.
 func (s *Session) endAs(outcome record.Outcome, reason string) record.Summary {
 	s.conclude(outcome, reason)
