@@ -164,3 +164,19 @@ func TestAStuckPageCostsOneError(t *testing.T) {
 		})
 	}
 }
+
+func TestAStuckFrameLeavesItsPageUsable(t *testing.T) {
+	testPages(t, harness.Routes{"/loop": `<script>onload = () => setTimeout(() => { for (;;); })</script>`}, []pageTest{
+		{"page", says("Usable") + `<iframe src="{{other}}/loop"></iframe>`, func(t *testing.T, p *onPage) {
+			harness.Match(t, p.Click("Usable"), `Usable ran`)
+			harness.Match(t, p.Read(), `-- unreadable frame`)
+		}},
+	})
+}
+
+func TestADialogOnTheStartPageHidesNoCaveat(t *testing.T) {
+	t.Parallel()
+	client, _ := harness.Open(t, harness.Routes{"/": `<script>alert('Hello')</script><h1>Welcome</h1>`}, "Welcome")
+	client.Call("dialog", harness.Args{"accept": true})
+	harness.Match(t, client.Call("assert_state", nil), `true_at_start`)
+}

@@ -33,6 +33,7 @@ func (s *Session) act(ctx context.Context, r *reply, done string, action wire.Ac
 
 // send is the one way an action reaches the engine.
 func (s *Session) send(ctx context.Context, r *reply, action wire.Action) (wire.Outcome, error) {
+	s.verdict.startUnseen = s.verdict.startUnseen && action.Kind == wire.ActAnswer
 	outcome, err := wire.Act.Call(ctx, s.link, action)
 	s.news.mu.Lock()
 	s.news.writes.noteActionEnd()
@@ -221,5 +222,8 @@ func (c Dialog) perform(ctx context.Context, s *Session, r *reply) error {
 		done = "Accepted the dialog"
 	}
 	_, err := s.act(ctx, r, done, wire.Action{Kind: wire.ActAnswer, Accept: c.Accept, Text: c.Text})
+	if s.verdict.startUnseen {
+		s.judgeStart(ctx)
+	}
 	return err
 }

@@ -163,9 +163,7 @@ func (s *Session) open(ctx context.Context, r *reply) error {
 	r.headline = "Session started. Navigation stays on " + s.plan.Boundary.String() + "."
 	s.report(r, landed)
 	s.verdict.supplyAddress(s.options.StartURL)
-	if text, err := s.visibleText(ctx); err == nil && s.verdict.noteStart(text) {
-		s.news.add("The criterion is met already, so a pass will carry the caveat true_at_start.")
-	}
+	s.judgeStart(ctx)
 	return ctx.Err()
 }
 

@@ -20,8 +20,8 @@ import (
 
 // A verdict is the criterion, and what is known that would make meeting it mean less.
 type verdict struct {
-	phrases     []wanted
-	trueAtStart bool
+	phrases                  []wanted
+	trueAtStart, startUnseen bool
 	// typed and addressed are the text the agent supplied, in fields and in addresses.
 	typed, addressed string
 	// afterAction is the page as the last action left it.
@@ -107,9 +107,17 @@ func lacking(phrases []wanted, text string, present bool) []string {
 	return found
 }
 
-func (v *verdict) noteStart(text string) bool {
-	v.trueAtStart = len(v.phrases) > 0 && len(lacking(v.phrases, text, false)) == 0
-	return v.trueAtStart
+// judgeStart notes whether the start page meets the criterion. Behind a dialog it cannot be seen until that is answered.
+func (s *Session) judgeStart(ctx context.Context) {
+	v := &s.verdict
+	if len(v.phrases) == 0 {
+		return
+	}
+	text, err := s.visibleText(ctx)
+	v.startUnseen = wire.KindOf(err) == wire.FaultDialog
+	if v.trueAtStart = err == nil && len(lacking(v.phrases, text, false)) == 0; v.trueAtStart {
+		s.news.add("The criterion is met already, so a pass will carry the caveat true_at_start.")
+	}
 }
 
 // supply notes text that the agent typed. Pieces are joined, as a page may join them.

@@ -51,6 +51,10 @@ func (a *action) click(ctx context.Context) error {
 	switch c.Input {
 	case "":
 		a.effectPatience = effectPatience
+	case "select":
+		if c.OptionCount > 0 {
+			a.remark("Its options cannot be clicked: choose one with fill.")
+		}
 	case "checkbox":
 		a.verify = c.toggles(ctx)
 	}

@@ -14,6 +14,8 @@ const (
 	maxFrames = 100
 	// frameTimeout keeps one stuck frame from holding up the page around it.
 	frameTimeout = 3 * time.Second
+	// stalledFrameTimeout is for one that did not answer the last time either.
+	stalledFrameTimeout = 700 * time.Millisecond
 	// framesTimeout does the same for many.
 	framesTimeout = 12 * time.Second
 	// readAttempts allows for documents that are replaced while they are read.
@@ -72,10 +74,18 @@ func (f *frameWalk) into(ctx context.Context, parent *world, owner int, visit fu
 	if f.count > maxFrames {
 		return false
 	}
-	ctx, cancel := context.WithDeadline(ctx, earliest(time.Now().Add(frameTimeout), f.deadline))
+	patience := frameTimeout
+	if parent.stalled[owner] {
+		patience = stalledFrameTimeout
+	}
+	ctx, cancel := context.WithDeadline(ctx, earliest(time.Now().Add(patience), f.deadline))
 	defer cancel()
 	child, err := parent.child(ctx, owner)
-	return err == nil && visit(ctx, child) == nil
+	if err == nil {
+		err = visit(ctx, child)
+	}
+	parent.stalled[owner] = errors.Is(err, context.DeadlineExceeded)
+	return err == nil
 }
 
 // A reading is what read.js makes of one document.

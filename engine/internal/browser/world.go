@@ -36,6 +36,8 @@ type world struct {
 	// path names the frames around the document, for wire.Control.Frame.
 	path     string
 	children map[int]*world
+	// stalled has the frames that did not answer when last read.
+	stalled map[int]bool
 	// numbers maps the document's element ids to the session's control numbers.
 	numbers     map[int]int
 	changesSeen int
@@ -103,7 +105,7 @@ func (b *Browser) enter(ctx context.Context, w *world) (*world, error) {
 		return nil, errGone
 	}
 	w.context, w.api = created.ExecutionContextID, started.Result.ObjectID
-	w.children, w.numbers = map[int]*world{}, map[int]int{}
+	w.children, w.stalled, w.numbers = map[int]*world{}, map[int]bool{}, map[int]int{}
 	return w, nil
 }
 
