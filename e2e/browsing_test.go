@@ -125,10 +125,11 @@ func TestFilesGoInAndOut(t *testing.T) {
 			fmt.Fprint(w, body)
 		}
 	}
-	routes := harness.Routes{"/file": attachment("../../log.csv", "3", "a,b"), "/huge": attachment("huge.bin", "999000000", strings.Repeat("x", 1<<20))}
+	routes := harness.Routes{"/file": attachment("../../航海.csv", "3", "a,b"), "/huge": attachment("huge.bin", "999000000", strings.Repeat("x", 1<<20))}
 	testPages(t, routes, []pageTest{
 		{"downloads", `<a href=/file>Save</a> <a href=/file target=_blank>Aside</a> <a href=/huge>Huge</a> <a download=made.txt href="data:,made">Made</a>`, func(t *testing.T, p *onPage) {
-			for _, name := range []string{"Save", "Aside", "Made"} {
+			harness.Match(t, p.Click("Save"), `Downloaded \S+/downloads/[^/]*航海\.csv \(3 bytes\)`)
+			for _, name := range []string{"Aside", "Made"} {
 				harness.Match(t, p.Click(name), `Downloaded \S+/downloads/\S+ \([34] bytes\)`)
 			}
 			harness.Match(t, p.Click("Huge"), `'huge.bin' was stopped`)

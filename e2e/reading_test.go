@@ -50,7 +50,8 @@ error: Too short
 				if count := strings.Count(listing, "Card number"); count != 2 {
 					t.Errorf("%d fields are listed, want 2", count)
 				}
-				paying := harness.IndexOf(t, listing[strings.Index(listing, "'Pay'"):], "Card number")
+				_, inFrame, _ := strings.Cut(listing, "'Pay'")
+				paying := harness.IndexOf(t, inFrame, "Card number")
 				harness.Match(t, p.Call("fill", harness.Args{"index": paying, "value": "abc123"}), `value='abc123'`)
 			}},
 		{"listeners in a same-origin frame", `<iframe srcdoc="<div onclick='parent.say(1 + 1)'>Inner</div>"></iframe>`,

@@ -144,9 +144,6 @@ type performer interface {
 	perform(ctx context.Context, s *Session, r *reply) error
 }
 
-// These two never fail, and keep their error result only to be performers.
-var _, _ performer = GiveUp{}, Note{}
-
 // judge counts a refusal as a strike, and ends the run if the browser is gone.
 func (s *Session) judge(err error) error {
 	kind := wire.KindOf(err)

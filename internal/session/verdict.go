@@ -186,12 +186,14 @@ func (s *Session) followedFakedWrite() bool {
 	return faked || fakedLate && (before == nil || len(lacking(s.verdict.phrases, before.Text(), false)) > 0)
 }
 
+//nolint:unparam // a performer returns an error
 func (c GiveUp) perform(_ context.Context, s *Session, r *reply) error {
 	s.conclude(record.OutcomeGaveUp, c.Reason)
 	r.headline = "The run has ended as failed; session_end gives its summary."
 	return nil
 }
 
+//nolint:unparam // a performer returns an error
 func (Note) perform(_ context.Context, _ *Session, r *reply) error {
 	r.headline = "Noted."
 	return nil
