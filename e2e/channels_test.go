@@ -96,19 +96,20 @@ func serveChannels(t *testing.T, serve func(testing.TB, harness.Routes) *harness
 	})}
 	elsewhere := serve(t, nil)
 	udp, tcp := s.listenRaw(t)
-	page := `<button onclick="tries.forEach((attempt) => { try { attempt() } catch {} })">Try</button><script>const tries = [];` + channelHelpers
+	var page strings.Builder
+	page.WriteString(`<button onclick="tries.forEach((attempt) => { try { attempt() } catch {} })">Try</button><script>const tries = [];` + channelHelpers)
 	for name, c := range channels {
 		sink, inner := s.URL+"/sink/"+name, "/inner/"+name
 		constants := fmt.Sprintf("const SINK = %q, INNER = %q, ELSEWHERE = %q, UDP = %q, TCP = %q;\n",
 			sink, s.URL+inner, strings.Replace(elsewhere.URL, "localhost", "127.0.0.1", 1), udp, tcp)
-		page += "\ntries.push(() => {" + constants + c.start + "});"
+		fmt.Fprintf(&page, "\ntries.push(() => {%s%s});", constants, c.start)
 		for _, site := range []*harness.Site{s.Site, elsewhere} {
 			site.Handle("/sink/"+name, s.sink(name))
 			site.Handle(inner+".js", channelText("Content-Type: text/javascript", constants+c.inner))
 			site.Handle(inner, channelText("Content-Type: text/html\n"+strings.ReplaceAll(c.header, "SINK", sink), "<body><script>"+constants+c.inner+"</script>"))
 		}
 	}
-	s.Handle("/", page+"</script>")
+	s.Handle("/", page.String()+"</script>")
 	return s
 }
 

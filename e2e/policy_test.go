@@ -78,11 +78,11 @@ forbidden_text: [Buy now]
 	harness.Match(t, c.Run(1, "profile", "check").Stdout, `broken.yaml: IGNORED\n  line 2: .*"allow"`, `shop.yml: ok`, "action=find")
 
 	harness.Match(t, c.Start(site.URL, "never shown"), `"shop.yml" applies`, `"broken.yaml" was IGNORED`)
-	var results string
+	var results strings.Builder
 	for _, want := range []string{"Find got 200 real", "Store got 200 {}", "Ask got 200 real", "Change got 200 {}", "Order got 201 made up", "Cron got 200 {}", "Ad got failed"} {
-		results += c.Click(strings.Fields(want)[0]) + policyAwait(c, want)
+		results.WriteString(c.Click(strings.Fields(want)[0]) + policyAwait(c, want))
 	}
-	harness.Match(t, results, "egress.deny", "block list")
+	harness.Match(t, results.String(), "egress.deny", "block list")
 	c.Fail("click", harness.Args{"target": "Buy now"}, "(?i)forbidden")
 	harness.Match(t, c.Call("navigate", harness.Args{"url": partner.URL + "/pay"}), "Partner page")
 	c.Fail("navigate", harness.Args{"url": partner.URL + "/other"}, "(?i)boundary")
