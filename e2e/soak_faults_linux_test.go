@@ -161,7 +161,7 @@ func TestSoakTheDaemonStopped(t *testing.T) {
 					_, _ = soakDocker("rm", "--force", id) // as a daemon does on its way down
 				}
 			})
-			harness.Match(t, last.Text, `(?i)docker|browser has exited`)
+			harness.Match(t, last.Text, `Docker|browser has exited`)
 			_, _ = s.attempt("session_end", nil)
 			s.Fail("session_start", harness.StartArgs(s.site.URL+"/shop", "a"), "Docker")
 			stop = soakDaemon(t, path)

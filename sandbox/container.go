@@ -47,7 +47,7 @@ func startContainer(ctx context.Context, config Config) (*Sandbox, error) {
 	// The image is nearly always there, so asking first would only cost time.
 	sandbox, err := startWithBestLink(ctx, client, config, name)
 	if !errors.Is(err, errNoImage) {
-		return sandbox, err
+		return sandbox, blameDaemon(ctx, client.Endpoint, err)
 	}
 	if config.Image != "" {
 		return nil, fmt.Errorf("there is no image %q in Docker\nhint: run `docker pull %s`, or unset THESEUS_IMAGE", name, name)
@@ -56,6 +56,19 @@ func startContainer(ctx context.Context, config Config) (*Sandbox, error) {
 		return nil, err
 	}
 	return startWithBestLink(ctx, client, config, name)
+}
+
+// blameDaemon replaces a failed start's error when the daemon has gone meanwhile, since that is its cause.
+func blameDaemon(ctx context.Context, endpoint docker.Endpoint, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	client, gone := endpoint.Connect(ctx)
+	if gone != nil {
+		return gone
+	}
+	client.Close()
+	return err
 }
 
 func startWithBestLink(ctx context.Context, client *docker.Client, config Config, name string) (*Sandbox, error) {
