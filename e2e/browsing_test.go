@@ -155,11 +155,10 @@ func TestAStuckPageCostsOneError(t *testing.T) {
 	for name, script := range map[string]string{
 		"a loop":               `for (;;);`,
 		"a loop that restarts": `setInterval(() => { for (;;); })`,
-		"a crash":              `let a = []; for (;;) a.push(a.length + 0.5)`, // V8 gives up at its longest array, well inside the memory limit
 	} {
 		t.Run(name, func(t *testing.T) {
 			testPages(t, nil, []pageTest{{"page", `<button onclick="` + script + `">Jam</button>` + says("Usable"), func(t *testing.T, p *onPage) {
-				p.Fail("click", named("Jam"), `stuck|crashed`)
+				p.Fail("click", named("Jam"), `stuck`)
 				harness.Match(t, p.Click("Usable"), `Usable ran`)
 			}}})
 		})

@@ -80,11 +80,14 @@ func TestSoakTheServerKilledOrItsClientGone(t *testing.T) {
 	}
 }
 
-// soakKillBrowser borrows this machine's shell, since the image has none and its processes are another user's.
-func soakKillBrowser(id string) {
+func soakKillBrowser(id string) { killInContainer(id, "/usr/lib/chromium/*") }
+
+// killInContainer kills the processes whose command line matches a shell pattern. It borrows
+// this machine's shell, since the image has none and its processes are another user's.
+func killInContainer(id, pattern string) {
 	image, _ := soakDocker("inspect", "--format", "{{.Image}}", id)
 	_, _ = soakDocker("run", "--rm", "--network", "none", "--pid", "container:"+id, "--volume", "/bin/sh:/sh:ro", "--entrypoint", "/sh", image,
-		"-c", `for p in /proc/[0-9]*; do read -r name <$p/comm; case $name in chrom* | headless*) kill -9 ${p#/proc/} ;; esac; done`)
+		"-c", `for p in /proc/[0-9]*; do read -r line <$p/cmdline; case $line in `+pattern+`) kill -9 ${p#/proc/} ;; esac; done`)
 }
 
 func TestSoakTheContainerOrTheBrowserKilled(t *testing.T) {
@@ -239,4 +242,12 @@ func TestSoakTheDiskFull(t *testing.T) {
 	s.Fail("session_start", harness.StartArgs(s.site.URL+"/shop", "a"), "too large")
 	room(unix.RLIM_INFINITY)
 	s.checkAftermath()
+}
+
+func TestACrashedTabCostsOneError(t *testing.T) {
+	testPages(t, nil, []pageTest{{"page", says("Usable"), func(t *testing.T, p *onPage) {
+		killInContainer(sandboxContainer(t, p.Client), "/usr/lib/chromium/*--type=renderer*")
+		p.Fail("click", named("Usable"), `the tab crashed`)
+		harness.Match(t, p.Click("Usable"), `Usable ran`)
+	}}})
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
@@ -44,6 +45,9 @@ var openedLater = []string{
 	"libsoftokn3.so", "libfreeblpriv3.so", "libfreebl3.so", "libnssckbi.so", "libresolv.so.2", "libpthread.so.0", "libdl.so.2",
 }
 
+// locale lets Chromium keep a file name that is not ASCII.
+const locale = "/usr/lib/locale/C.utf8"
+
 // copiedIfPresent serves scanners, and a Theseus that runs in the image and must verify sites.
 var copiedIfPresent = []string{"/etc/os-release", "/etc/debian_version", "/etc/ssl/certs/ca-certificates.crt"}
 
@@ -77,6 +81,12 @@ func Collect(ctx context.Context, scratch string) (oci.Files, error) {
 			files[name] = oci.File{Source: name}
 		}
 	}
+	_ = filepath.WalkDir(locale, func(name string, entry fs.DirEntry, err error) error { // a system without it has it built in
+		if err == nil && !entry.IsDir() {
+			files[name] = oci.File{Source: name}
+		}
+		return nil
+	})
 	if err := addLibraries(ctx, files, browser); err != nil {
 		return nil, err
 	}
