@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"debug/buildinfo"
 	"flag"
 	"fmt"
 	"io"
@@ -9,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -256,8 +259,10 @@ func TestSoakSessionsAtOnce(t *testing.T) {
 
 func TestSoakAHeldUploadStaysOutOfMemory(t *testing.T) {
 	t.Parallel()
-	// The race detector multiplies the engine's own size, so the limit is on what the upload adds.
-	const allowedGrowthMB = 50
+	limitMB := 100
+	if built, err := buildinfo.ReadFile(harness.Binary(t)); err == nil && slices.Contains(built.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		limitMB *= 3 // the race detector shadows every byte
+	}
 	megabytes := soakSize(128, 1024)
 	site := harness.ServeTLS(t, harness.Routes{"/": fmt.Sprintf(`<button onclick="send()">Send</button><p id="out"></p><script>
 		function send() {
@@ -279,7 +284,7 @@ func TestSoakAHeldUploadStaysOutOfMemory(t *testing.T) {
 	}
 	peak := soakStatus(t, engine, "VmHWM")
 	t.Logf("holding %d MB took the engine from %d MB to %d MB", megabytes, before, peak)
-	if writes := c.Writes(); len(writes) != 1 || writes[0].BodySize != int64(megabytes)<<20 || peak > before+allowedGrowthMB || len(site.Writes()) > 0 {
+	if writes := c.Writes(); len(writes) != 1 || writes[0].BodySize != int64(megabytes)<<20 || peak > limitMB || len(site.Writes()) > 0 {
 		t.Errorf("recorded %+v, the site got %v", writes, site.Writes())
 	}
 }
