@@ -33,6 +33,7 @@ func Start(ctx context.Context, options Options) (*Session, Result, error) {
 		err = s.open(ctx, r)
 	}
 	if err != nil {
+		err = s.blameDeath(err)
 		s.abandon()
 		<-s.turn
 		return nil, Result{}, errors.New(s.mask(err.Error()))
@@ -105,11 +106,16 @@ func (s *Session) launch(ctx context.Context) (err error) {
 		Policy: s.plan.Policy, Verbs: s.plan.Verbs, Width: settings.ViewportWidth, Height: settings.ViewportHeight,
 		NavigationTimeout: settings.Timeout, ExtraSettle: settings.Settle, ReadOnly: s.options.ReadOnly, Trace: settings.Trace,
 	})
-	if errors.Is(err, wire.ErrClosed) {
-		_, reason := s.deathOf(s.sandbox.Err())
-		return errors.New(reason)
-	}
 	return err
+}
+
+// blameDeath replaces a failed start's error when the sandbox has died, since that is its cause.
+func (s *Session) blameDeath(err error) error {
+	if s.link == nil || !errors.Is(err, wire.ErrClosed) {
+		return err
+	}
+	_, reason := s.deathOf(s.sandbox.Err())
+	return errors.New(reason)
 }
 
 func (s *Session) describeRun() error {
@@ -145,6 +151,9 @@ func (s *Session) open(ctx context.Context, r *reply) error {
 	}
 	landed, err := s.openStart(ctx)
 	if err != nil {
+		if errors.Is(err, wire.ErrClosed) {
+			return err
+		}
 		return fmt.Errorf("the start URL did not open: %s", s.explain(err))
 	}
 	origin, err := profiles.OriginOf(landed.Location.URL)

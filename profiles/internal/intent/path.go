@@ -126,6 +126,9 @@ func (s step) isTitle() bool {
 
 // commands reports whether there is enough beside a verb for its force.
 func (e evidence) commands(s step) bool {
+	if s.strength <= alsoPlace && !s.aimed && e.searches() {
+		return false // a list's own form carries a token too: /trash?q=rope&csrf=...
+	}
 	switch s.strength {
 	case needsObject:
 		return e.hasObject(s)
@@ -135,6 +138,10 @@ func (e evidence) commands(s step) bool {
 		return e.fillsForm(s)
 	}
 	return true
+}
+
+func (e evidence) searches() bool {
+	return slices.ContainsFunc(e.parameters, func(p parameter) bool { return searching.HasAny(p.name) })
 }
 
 func (e evidence) hasObject(s step) bool {

@@ -70,6 +70,8 @@ var (
 	makesNew = words.NewSet(`add create reply import copy register`)
 	// signingIn verbs name the steps of single sign-on: /complete/oauth2.
 	signingIn = words.NewSet(`complete resume verify finish`)
+	// searching parameters make a request a search of the page it is on.
+	searching = words.NewSet(`s q query search keyword keywords filter`)
 	// alsoFilters are everyday names of parameters: ?make=Ford&end=2024.
 	alsoFilters = words.NewSet(`done end ship make`)
 	// alsoThings name what a site is about when they lead its paths: /watch/3, /stop/12.
