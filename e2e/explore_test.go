@@ -106,6 +106,7 @@ func TestExploreLeavesDangerAlone(t *testing.T) {
 			<button onclick="fetch(confirm('Delete it?') ? '/touched-5' : '/declined')">Remove</button>
 			<select aria-label="Bulk" onchange="fetch('/touched-6')"><option>Nothing<option>Move to Trash</select>
 			<form action="/touched-7"><input aria-label="Reason"><button>Revoke</button></form>
+			<a href="/touched-8" onclick="fetch('/touched-8', {method: 'POST'}); return false">Dismiss this tip</a>
 			<a href="OTHER/">Partner</a> <a href="/away">Away</a>
 			<button onclick="location='OTHER/a'">One</button> <button onclick="location='OTHER/b'">Two</button>
 			<button onclick="window.open('OTHER/c')">Three</button> <button onclick="window.open('/last')">More</button>`, "OTHER", other.URL),

@@ -16,6 +16,10 @@ const (
 	maxCost = 12
 )
 
+// commandWords begin a link that acts. It is clicked, so that its script can make a write of
+// it which the gate holds, where its address may be a fallback that looks like a read.
+var commandWords = words(`^(dismiss|hide|remove|enable|disable|activate|mark|toggle|mute|unmute|pin|unpin|star|like|follow|unfollow|vote|upvote|downvote)`)
+
 // harvest queues the links and controls of the page in the browser. before is
 // that page as it was before the action that led to the place, or nil.
 func (e *explorer) harvest(at *place, before *layout) {
@@ -73,6 +77,8 @@ func (e *explorer) harvestLink(at *place, click action) bool {
 		e.found.addOutside(target.origin)
 		return true
 	case sameDocument(href, e.page.URL) && (leadsToSection(href) || strings.HasSuffix(href, "#")):
+		return false
+	case commandWords.MatchString(plainWords(click.control.Name)):
 		return false
 	}
 	if len(href) <= maxURLLength && !e.links.full() {
