@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	_ "image/jpeg"
 	_ "image/png"
+	"net/http"
 	"os"
 	"regexp"
 	"strconv"
@@ -16,7 +18,19 @@ import (
 )
 
 func TestReadingShowsThePage(t *testing.T) {
-	testPages(t, harness.Routes{"/card": `<label>Card number <input></label>`}, []pageTest{
+	nextStep := make(chan struct{})
+	steps := func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		for http.NewResponseController(w).Flush() == nil {
+			select {
+			case <-nextStep:
+				fmt.Fprint(w, "data: step\n\n")
+			case <-r.Context().Done():
+				return
+			}
+		}
+	}
+	testPages(t, harness.Routes{"/card": `<label>Card number <input></label>`, "/steps": steps}, []pageTest{
 		{"reading order", `<title>Checkout</title><h1>Checkout</h1><table><tr><td>Anchor rope<td>12 EUR<td><a href=/d>Details</a><td><button>Change</button></table>
 			<label>Name <input value=Ada required></label><br><label><input type=checkbox checked> Gift wrap</label><br><button disabled>Place order</button>
 			<div role=alert>Card declined</div><p class=field-error>Too short</p><p hidden>Unseen</p><p style="visibility:hidden">Unseen</p>`,
@@ -109,6 +123,19 @@ error: Too short
 				harness.Match(t, p.Read(), `^Page: .*\n-- modal dialog 'Confirm'\nSure\?\n.*'OK'.*\n-- behind the dialog.*\n# Behind`)
 				harness.Match(t, p.Click("OK"), `dialog closed`)
 				harness.NoMatch(t, p.Read(), `OK ran`)
+			}},
+		{"changes that are no mutation", `<style>.late { visibility: hidden }</style><input id=f aria-label=Code><input id=c type=checkbox aria-label=Agree>
+			<div id=d>Card</div><div id=h></div><p class=late>Styled</p><script>
+			const steps = [() => f.value = 'B7', () => c.checked = true, () => d.onclick = () => {}, () => h.attachShadow({mode: 'closed'}).innerHTML = 'Shaded',
+				() => document.styleSheets[0].deleteRule(0)];
+			new EventSource('/steps').onmessage = () => { steps.shift()(); fetch('/done/' + steps.length) }</script>`,
+			func(t *testing.T, p *onPage) {
+				for i, want := range []string{`value='B7'`, `'Agree' checked`, `clickable 'Card'`, `Shaded`, `Styled`} {
+					harness.NoMatch(t, p.Read(), want)
+					nextStep <- struct{}{}
+					harness.Eventually(t, "the page's step", func() bool { return p.Site.Saw(fmt.Sprint("GET /done/", 4-i)) })
+					harness.Match(t, p.Read(), want)
+				}
 			}},
 		{"within", `<form><h2>Ship</h2><input aria-label=Street></form><form><h2>Bill</h2><input aria-label=Card></form>`,
 			func(t *testing.T, p *onPage) {

@@ -21,9 +21,16 @@ const (
 
 // read returns the page as it is now, or the part of it around a control.
 func (s *Session) read(ctx context.Context, within int) (*view.View, error) {
-	page, err := wire.Read.Call(ctx, s.link, within)
+	request := wire.Reading{Within: within}
+	if s.seen != nil {
+		request.Known = s.seen.Page.Serial
+	}
+	page, err := wire.Read.Call(ctx, s.link, request)
 	if err != nil {
 		return nil, s.distrust(err, within)
+	}
+	if s.seen != nil && page.Serial == request.Known {
+		return s.seen, nil
 	}
 	s.maskPage(&page)
 	return view.Of(&page), nil

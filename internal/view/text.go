@@ -113,7 +113,9 @@ func Tokens(text string) int {
 		case unicode.IsLetter(r):
 			continues, per = unicode.IsLetter(previous) && (unicode.IsLower(r) || unicode.IsUpper(previous)), lettersPerToken
 		case unicode.IsDigit(r):
-			continues, per = unicode.IsDigit(previous), digitsPerToken
+			if continues, per = unicode.IsDigit(previous), digitsPerToken; previous == ' ' {
+				tokens++ // a space joins a word that follows it, but not a number
+			}
 		default:
 			continues, per = unicode.IsPunct(previous) || unicode.IsSymbol(previous), marksPerToken
 		}

@@ -12,8 +12,8 @@ const (
 	Configure Method[Setup, None] = "configure"
 	// Confine sets the boundary. Until then a tab may go anywhere, as a sign-in does.
 	Confine Method[Confinement, None] = "confine"
-	// Read reads the current tab, or with an index the part around that control.
-	Read Method[int, Page] = "read"
+	// Read reads the current tab.
+	Read Method[Reading, Page] = "read"
 	// Visible returns the text a person could see in the current tab, our own pages left out.
 	Visible Method[None, string] = "visible"
 	// Locate numbers the elements whose whole text is the given one, controls or not.
@@ -61,6 +61,15 @@ type Setup struct {
 type Confinement struct {
 	Boundary profiles.Boundary `json:"boundary"`
 	Home     string            `json:"home"`
+}
+
+// A Reading says what to read.
+type Reading struct {
+	// Within is a control to read around, or 0 for the whole page.
+	Within int `json:"within,omitempty"`
+	// Known is the [Page.Serial] of a page that the host still has. If nothing
+	// has changed since, the answer is that serial alone.
+	Known int `json:"known,omitempty"`
 }
 
 // A Location is where the current tab is.

@@ -6,6 +6,8 @@ type Page struct {
 	Title string `json:"title"`
 	// Status is the document's HTTP status, or 0 when it had none.
 	Status int `json:"status,omitempty"`
+	// Serial counts the readings of a session, from 1.
+	Serial int `json:"serial"`
 	// Document changes whenever the tab shows a new document.
 	Document int `json:"document"`
 	// Ours is true on a page the gate made, such as "Blocked by Theseus".

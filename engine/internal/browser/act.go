@@ -64,6 +64,7 @@ func (b *Browser) act(ctx context.Context, request wire.Action) (wire.Outcome, e
 	if perform == nil {
 		return wire.Outcome{}, wire.Faultf(wire.FaultInput, "unknown action %q", request.Kind)
 	}
+	b.lastReading.world = nil
 	a := &action{Action: request, browser: b, finished: map[string]int{}}
 	b.update(func() { b.action, a.tabsBefore, a.urlBefore = a, b.tabsOpened, b.current.url })
 	defer b.update(func() { b.action = nil })
@@ -140,7 +141,7 @@ func (a *action) conclude() (stopped string) {
 
 func (a *action) readResult(ctx context.Context) error {
 	b := a.browser
-	page, err := b.read(ctx, 0)
+	page, err := b.read(ctx, wire.Reading{})
 	switch {
 	case err == nil:
 		a.outcome.Page = &page

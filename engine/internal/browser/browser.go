@@ -25,9 +25,10 @@ type Browser struct {
 	scratchDir string
 
 	// turn is held for the length of an operation, and guards the fields below it.
-	turn     chan struct{}
-	controls controlTable
-	pointer  wire.Point
+	turn        chan struct{}
+	controls    controlTable
+	pointer     wire.Point
+	lastReading lastReading
 
 	// mu guards the rest, which events change.
 	mu sync.Mutex

@@ -37,6 +37,8 @@ var listenerRoles = []struct {
 type discoveries struct {
 	document runtime.RemoteObjectID
 	told     map[protocol.BackendNodeID]string
+	// markupLength and tellings change when a shadow root or a listener is added, which is no mutation.
+	markupLength, tellings int
 }
 
 // discover tells the world of new event listeners and closed shadow roots in its document.
@@ -58,7 +60,8 @@ func (w *world) discover(ctx context.Context) (err error) {
 	}
 	found := rolesByNode(listeners.Listeners)
 	// The whole tree is dear, so the markup is asked first whether it has a closed root at all.
-	if html, err := markup.Wait(ctx); err == nil && strings.Contains(html.OuterHTML, `shadowrootmode="closed"`) {
+	html, err := markup.Wait(ctx)
+	if w.markupLength = len(html.OuterHTML); err == nil && strings.Contains(html.OuterHTML, `shadowrootmode="closed"`) {
 		if tree, err := cdp.Call(ctx, w.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: w.document, Depth: new(int64(-1)), Pierce: new(true)}); err == nil {
 			addClosedRoots(found, tree.Node)
 		}
@@ -124,6 +127,7 @@ func (w *world) tell(ctx context.Context, found map[protocol.BackendNodeID]strin
 	if len(resolving) == 0 {
 		return nil
 	}
+	w.tellings++
 	var roles []string
 	args := []*runtime.CallArgument{{}}
 	for node, reply := range resolving {

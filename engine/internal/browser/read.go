@@ -97,22 +97,27 @@ type reading struct {
 		// Frame is the id of the frame element that a frame line stands for.
 		Frame int `json:"f"`
 	} `json:"lines"`
-	Controls []wire.Control `json:"controls"`
-	Cut      bool           `json:"cut"`
+	Controls    []wire.Control `json:"controls"`
+	Cut         bool           `json:"cut"`
+	Fingerprint string         `json:"fingerprint"`
 }
 
 // A pageBuilder joins the readings of a page's documents.
 type pageBuilder struct {
-	page     wire.Page
-	controls *controlTable
-	frames   frameWalk
+	page        wire.Page
+	controls    *controlTable
+	frames      frameWalk
+	fingerprint string
 }
 
-func (b *Browser) read(ctx context.Context, within int) (wire.Page, error) {
+func (b *Browser) read(ctx context.Context, request wire.Reading) (wire.Page, error) {
 	return inspect(ctx, b, func(top *world) (wire.Page, error) {
+		if request.Within == 0 && b.lastReading.holds(ctx, top, request.Known) {
+			return wire.Page{Serial: request.Known}, nil
+		}
 		t, start, args := top.tab, top, []any(nil)
-		if within != 0 {
-			c, err := b.resolve(ctx, t, within)
+		if request.Within != 0 {
+			c, err := b.resolve(ctx, t, request.Within)
 			if err != nil {
 				return wire.Page{}, err
 			}
@@ -121,6 +126,11 @@ func (b *Browser) read(ctx context.Context, within int) (wire.Page, error) {
 		builder := &pageBuilder{controls: &b.controls}
 		err := builder.add(ctx, start, true, args...)
 		page := builder.page
+		page.Serial = b.lastReading.serial + 1
+		b.lastReading = lastReading{serial: page.Serial}
+		if err == nil && request.Within == 0 && builder.frames.count == 0 {
+			b.lastReading = lastReading{page.Serial, top, top.markupLength, top.tellings, builder.fingerprint, time.Now()}
+		}
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.controls.pruneLocked(t.document)
@@ -170,7 +180,7 @@ func (p *pageBuilder) add(ctx context.Context, w *world, outermost bool, within 
 		}
 	}
 	if outermost {
-		p.page.Title = read.Title
+		p.page.Title, p.fingerprint = read.Title, read.Fingerprint
 	}
 	return nil
 }

@@ -30,7 +30,8 @@ function api() {
       else if (node instanceof Element) listenerRoles.set(node, roles[i]);
     }),
 
-    read: () => readFrom(documentElementOf(document)),
+    read: () => ({ ...readFrom(documentElementOf(document)), fingerprint: fingerprint() }),
+    fingerprint,
     readWithin: onElement(readWithin),
     visibleText,
     origin: () => origin,

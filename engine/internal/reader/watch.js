@@ -8,6 +8,8 @@ const MAX_PASSING_MS = 700;
 /** Frames stop in a window that is out of sight. */
 const FRAME_FALLBACK_MS = 60;
 
+/** Every mutation, and those of them that are not restless. */
+let mutationCount = 0;
 let changeCount = 0;
 /** @type {Set<() => void>} */
 const changeWaiters = new Set();
@@ -15,10 +17,15 @@ const changeWaiters = new Set();
 const recentChanges = new WeakMap();
 /** @type {WeakSet<Node>} */
 const watchedRoots = new WeakSet();
-/** The same roots in a list, since each has animations of its own. @type {WeakRef<Document | ShadowRoot>[]} */
-const animatedRoots = [];
+/** The same roots in a list, since each has animations and styles of its own. @type {WeakRef<Document | ShadowRoot>[]} */
+const watchedRootList = [];
 
-const changeObserver = new MutationObserver((records) => {
+const changeObserver = new MutationObserver(countMutations);
+
+/** @param {MutationRecord[]} records */
+function countMutations(records) {
+  if (records.length === 0) return;
+  mutationCount += records.length;
   const now = performance.now();
   for (const { target } of records.slice(0, 200)) {
     const recent = recentChanges.get(target);
@@ -28,13 +35,13 @@ const changeObserver = new MutationObserver((records) => {
     if (count < RESTLESS_CHANGES) changeCount++;
   }
   for (const wake of changeWaiters) wake();
-});
+}
 
 /** @param {Document | ShadowRoot} root */
 function watchRoot(root) {
   if (watchedRoots.has(root)) return;
   watchedRoots.add(root);
-  animatedRoots.push(new WeakRef(root));
+  watchedRootList.push(new WeakRef(root));
   changeObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
 }
 
@@ -63,7 +70,7 @@ async function nextFrame() {
     });
     await new Promise((done) => setTimeout(done));
   }
-  return { changes: changeCount, still: changeCount === before && !animatedRoots.some((root) => root.deref()?.getAnimations().some(isPassing)) };
+  return { changes: changeCount, still: changeCount === before && !watchedRootList.some((root) => root.deref()?.getAnimations().some(isPassing)) };
 }
 
 /**
