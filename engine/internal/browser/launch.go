@@ -46,7 +46,7 @@ func (c Config) flags() []string {
 		// Where the browser has a network after all, these keep it on the proxy.
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 
-		"--site-per-process", "--disable-gpu", "--disable-dev-shm-usage", "--mute-audio", "--hide-scrollbars",
+		"--site-per-process", "--disable-gpu", "--disable-software-rasterizer", "--disable-dev-shm-usage", "--mute-audio", "--hide-scrollbars",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--disable-breakpad", "--disable-extensions", "--password-store=basic",
 		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",
@@ -54,7 +54,8 @@ func (c Config) flags() []string {
 		"--disable-back-forward-cache",
 		// By default a new page gets no input until it has painted.
 		"--allow-pre-commit-input",
-		"--disable-features=Prerender2,PaintHolding,Translate,MediaRouter,OptimizationHints",
+		// A spare renderer, and a new frame for each document, cost more than they save on a few cores.
+		"--disable-features=Prerender2,PaintHolding,Translate,MediaRouter,OptimizationHints,SpareRendererForSitePerProcess,RenderDocument",
 		// Each process less is a faster start. Pages keep their own, sandboxed ones.
 		"--enable-features=NetworkServiceInProcess2", "--in-process-gpu", "--no-unsandboxed-zygote",
 		// Without a mouse, pages take the browser for a phone and drop their hover styles.
