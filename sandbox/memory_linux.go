@@ -75,7 +75,7 @@ func scratchBytes(family []int) int64 {
 		var tmp, shm unix.Statfs_t
 		root := fmt.Sprintf("/proc/%d/root", pid)
 		if unix.Statfs(root+"/tmp", &tmp) == nil && unix.Statfs(root+"/dev/shm", &shm) == nil {
-			return int64(tmp.Blocks-tmp.Bfree+shm.Blocks-shm.Bfree) * int64(os.Getpagesize()) //nolint:gosec // far below overflow
+			return int64(tmp.Blocks-tmp.Bfree+shm.Blocks-shm.Bfree) * int64(os.Getpagesize()) // far below overflow
 		}
 	}
 	return 0

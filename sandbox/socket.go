@@ -59,7 +59,7 @@ func listenForLink() (*linkListener, error) {
 	}
 	l := &linkListener{path: dir + name}
 	if l.listener, err = net.Listen("unix", l.path); err == nil {
-		err = os.Chmod(l.path, 0o666) //nolint:gosec // the folder keeps others out
+		err = os.Chmod(l.path, 0o666) // the folder keeps others out
 	}
 	if err != nil {
 		l.close()

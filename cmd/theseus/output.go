@@ -8,8 +8,8 @@ import (
 // writeOutput writes a file that the user named, and makes its folder if need be.
 // It is meant for a repository or a CI system, so others may read it.
 func writeOutput(name string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil { //nolint:gosec // see above
+	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil { // see above
 		return err
 	}
-	return os.WriteFile(name, data, 0o644) //nolint:gosec // see above
+	return os.WriteFile(name, data, 0o644) // see above
 }

@@ -78,7 +78,7 @@ func (d *Dialer) connect(ctx context.Context, to profiles.Origin, addrs []netip.
 	attempts, decided := make(chan attempt), make(chan struct{})
 	defer close(decided)
 	try := func(addr netip.Addr) {
-		conn, err := d.config.Connect(ctx, netip.AddrPortFrom(addr, uint16(to.Port))) //nolint:gosec // an origin's port fits
+		conn, err := d.config.Connect(ctx, netip.AddrPortFrom(addr, uint16(to.Port))) // an origin's port fits
 		select {
 		case attempts <- attempt{conn, err}:
 		case <-decided:

@@ -75,7 +75,7 @@ func (d *Dialer) connectProxy(ctx context.Context, via *url.URL) (net.Conn, erro
 	}
 	secured := tls.Client(conn, &tls.Config{
 		ServerName:         at.Host,
-		InsecureSkipVerify: true, //nolint:gosec // VerifyConnection does it, with THESEUS_CA_FILE too
+		InsecureSkipVerify: true, // VerifyConnection does it, with THESEUS_CA_FILE too
 		VerifyConnection:   func(state tls.ConnectionState) error { return d.verifyParsed(at.Host, state.PeerCertificates) },
 	})
 	if err := secured.HandshakeContext(ctx); err != nil {

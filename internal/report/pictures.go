@@ -40,7 +40,7 @@ func (a *album) take(name string) *picture {
 	}
 	a.used += len(data)
 	source := `src="data:` + kind + `;base64,` + base64.StdEncoding.EncodeToString(data) + `"`
-	return &picture{Name: name, Source: template.HTMLAttr(source)} //nolint:gosec // a fixed type and base64
+	return &picture{Name: name, Source: template.HTMLAttr(source)} // a fixed type and base64
 }
 
 // read never leaves the run's folder, which may have come from someone else.

@@ -70,7 +70,7 @@ func render(w io.Writer, content *page) error {
 	style := withUnixLines(styleSource)
 	digest := sha256.Sum256([]byte(style))
 	page, err := template.New("report").Funcs(template.FuncMap{
-		"style": func() template.CSS { return template.CSS(style) }, //nolint:gosec // our own style sheet
+		"style": func() template.CSS { return template.CSS(style) }, // our own style sheet
 		"policy": func() string {
 			return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src 'sha256-" +
 				base64.StdEncoding.EncodeToString(digest[:]) + "'"

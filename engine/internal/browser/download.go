@@ -88,7 +88,7 @@ func (b *Browser) followDownloads(handlers cdp.Handlers) {
 
 // handOver moves a file to the host, and returns once the host has it on disk.
 func (b *Browser) handOver(path, name string) error {
-	file, err := os.Open(path) //nolint:gosec // in our own download folder
+	file, err := os.Open(path) // in our own download folder
 	if err != nil {
 		return err
 	}

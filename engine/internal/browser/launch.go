@@ -141,7 +141,7 @@ func startProcess(config Config) (*process, *chromedp.PipeConn, error) {
 	}
 	defer theirReplies.Close()
 
-	p := &process{command: exec.Command(config.Path, config.flags()...), exited: make(chan struct{})} //nolint:gosec,noctx // the engine's own browser, which lives as long as it does
+	p := &process{command: exec.Command(config.Path, config.flags()...), exited: make(chan struct{})} // the engine's own browser, which lives as long as it does
 	p.command.ExtraFiles = []*os.File{theirCommands, theirReplies}
 	p.command.Env = append(os.Environ(), "HOME="+config.ScratchDir, "LANG=C.UTF-8") // file names may be in any script
 	p.command.Stderr = &p.stderr

@@ -78,7 +78,7 @@ func (g *Gate) Close() error {
 var silent = log.New(io.Discard, "", 0)
 
 func (g *Gate) newServer(handler http.HandlerFunc) *http.Server {
-	return &http.Server{ //nolint:gosec // the only client is our browser, whose preconnects wait without limit
+	return &http.Server{ // the only client is our browser, whose preconnects wait without limit
 		Handler:                      handler,
 		BaseContext:                  func(net.Listener) context.Context { return g.ctx },
 		MaxHeaderBytes:               maxHeaderBytes,

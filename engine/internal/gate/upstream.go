@@ -82,7 +82,7 @@ func (u *upstream) dial(ctx context.Context, to wire.Destination) (net.Conn, err
 	config := &tls.Config{
 		ServerName:         to.Origin.Host,
 		NextProtos:         []string{"h2", "http/1.1"},
-		InsecureSkipVerify: true, //nolint:gosec // VerifyConnection has the host do it, with the host's roots
+		InsecureSkipVerify: true, // VerifyConnection has the host do it, with the host's roots
 		VerifyConnection: func(state tls.ConnectionState) error {
 			chain := wire.Chain{Host: to.Origin.Host}
 			for _, certificate := range state.PeerCertificates {
