@@ -90,6 +90,9 @@ func (b *Browser) followRequests(handlers cdp.Handlers) {
 		ours := headerValue(e.Response.Headers, wire.OurPageHeader)
 		if r := b.requests[e.RequestID]; r != nil {
 			r.heard, r.status, r.faked = time.Now(), int(e.Response.Status), ours == wire.OurPageFaked
+			if b.action != nil && r.awaited && r.isData() { // a fetch whose body is never read never finishes
+				b.action.finished[r.shape()]++
+			}
 			if r.faked && r.isData() {
 				b.logs.lastFaked = r.heard
 			}
@@ -146,7 +149,7 @@ func (b *Browser) finishRequestLocked(id network.RequestID, failure string) {
 		return
 	}
 	delete(b.requests, id)
-	if b.action != nil && r.awaited {
+	if b.action != nil && r.awaited && (!r.isData() || r.status == 0) {
 		b.action.finished[r.shape()]++
 	}
 	if r.awaited && !r.isData() {
