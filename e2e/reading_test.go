@@ -102,6 +102,9 @@ error: Too short
 				harness.Match(t, p.Fill("Country", "Peru"), `Peru;`)
 				harness.Match(t, p.Click("North"), `North ran`)
 			}},
+		{"a tree of links", `<ul role=tree><li role=treeitem><a href=#>Berths</a><li role=treeitem>Leaf</ul>`, func(t *testing.T, p *onPage) {
+			harness.Match(t, p.Read(), `\n\[\d+\] link 'Berths'\n\[\d+\] treeitem 'Leaf'`)
+		}},
 		{"icons", `<i class="fa fa-solid fa-trash-can" style="display:block;height:9px" onclick=1></i><span title=Pin onclick=1>📌</span>`,
 			func(t *testing.T, p *onPage) {
 				harness.Match(t, p.Read(), `clickable 'trash can icon'`, `clickable 'Pin'`)

@@ -168,7 +168,7 @@ class Reading {
     }
     if (element instanceof HTMLIFrameElement || tagOf(element) === 'frame') return this.frame(element, around);
     const role = controlRole(element);
-    if (role) return this.control(box, around, role);
+    if (role && !onlyWrapsALink(element, role)) return this.control(box, around, role);
     const behaviour = outer.inControl ? '' : behaviourRole(element, pointer && !outer.pointer ? style.cursor : '');
     if (behaviour && style.pointerEvents === 'none') return this.children(box, around, true);
     if (behaviour === 'clickable' && isList(element)) return this.children(box, { ...around, list: element }, true);
@@ -281,6 +281,15 @@ function lineKind({ element, display }) {
   if (classes && ERROR_CLASS.test(classes) && !classes.includes('success') && !controlRole(element)) return 'error';
   if (role === 'listitem' || role === 'li' && !display.startsWith('inline')) return 'item';
   return role === 'pre' ? 'code' : '';
+}
+
+/**
+ * An item of a navigation tree is its link: a click beside that does nothing.
+ * @param {Element} element
+ * @param {string} role
+ */
+function onlyWrapsALink(element, role) {
+  return role === 'treeitem' && tagOf(element) === 'li' && !listenerRoles.has(element) && selectAll(element, 'a[href]').length > 0;
 }
 
 /**
