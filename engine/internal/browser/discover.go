@@ -42,8 +42,10 @@ type discoveries struct {
 }
 
 // discover tells the world of new event listeners and closed shadow roots in its document.
-func (w *world) discover(ctx context.Context) (err error) {
+// If it has done so before, it calls meanwhile as soon as its questions are on their way.
+func (w *world) discover(ctx context.Context, meanwhile func()) (err error) {
 	if w.document == "" {
+		meanwhile = func() {}
 		if w.document, err = w.documentInPageWorld(ctx); err != nil {
 			return err
 		}
@@ -53,6 +55,7 @@ func (w *world) discover(ctx context.Context) (err error) {
 	defer cancel()
 	listening := cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: w.document, Depth: new(int64(-1)), Pierce: new(true)})
 	markup := cdp.Send(w.session, dom.GetOuterHTML, dom.GetOuterHTMLParams{ObjectID: w.document, IncludeShadowDOM: new(true)})
+	meanwhile()
 
 	listeners, err := listening.Wait(ctx)
 	if err != nil {
@@ -77,6 +80,12 @@ func (w *world) discover(ctx context.Context) (err error) {
 // documentInPageWorld returns a handle that only the debugger uses, so none of the page's code runs.
 // Asked for listeners through an isolated world's handle, Chromium corrupts that world and soon crashes.
 func (w *world) documentInPageWorld(ctx context.Context) (runtime.RemoteObjectID, error) {
+	if w.parent == nil { // a page cannot redefine `document`
+		found, err := ask(ctx, w.tab, w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: "document"})
+		if err == nil && found.Result.ObjectID != "" {
+			return found.Result.ObjectID, nil
+		}
+	}
 	node, err := w.describeNode(ctx, 0)
 	if err != nil {
 		return "", err

@@ -18,6 +18,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/theseus/theseus/engine/internal/cdp"
+	"github.com/theseus/theseus/engine/internal/reader"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -86,6 +87,7 @@ func Launch(link *wire.Link, config Config) (*Browser, error) {
 		downloads:    map[string]*download{},
 	}
 	go b.run()
+	go reader.Source() // made ready while Chromium starts
 	return b, nil
 }
 

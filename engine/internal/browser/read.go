@@ -51,13 +51,20 @@ func inspect[T any](ctx context.Context, b *Browser, look func(*world) (T, error
 // survey makes a call that walks the whole document. The page has just answered
 // the debugger, so if the walk takes long the page is large, not stuck.
 func (w *world) survey(ctx context.Context, result any, name string, args ...any) error {
-	if err := w.discover(ctx); err != nil {
+	var answer func(context.Context, any) error
+	start := func() { answer = w.send(name, args...) }
+	// A document seen before seldom has anything new, so the call follows the debugger's questions without waiting.
+	seenBefore, tellings := w.document != "", w.tellings
+	if err := w.discover(ctx, start); err != nil {
 		return err
+	}
+	if !seenBefore || w.tellings != tellings {
+		start()
 	}
 	t := w.tab
 	t.browser.update(func() { t.surveying = true })
 	defer t.browser.update(func() { t.surveying = false })
-	return w.call(ctx, result, name, args...)
+	return answer(ctx, result)
 }
 
 // A frameWalk visits the frames of one page within its limits.

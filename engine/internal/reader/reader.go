@@ -5,6 +5,7 @@ package reader
 import (
 	"embed"
 	"io/fs"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -18,6 +19,9 @@ var loadOrder = []string{
 	"visible.js", "aim.js", "scroll.js", "guard.js", "fill.js", "menu.js", "watch.js", "fingerprint.js", "api.js",
 }
 
+// commentLines matches the lines that are comment alone, and indentation: a third of what each document is sent.
+var commentLines = regexp.MustCompile(`(?m)^ *(//.*|/\*\*[^*\n]*(\*/)?|\*( .*|/)?)$|^ +`)
+
 // Source returns an expression whose value is the object that api.js builds.
 var Source = sync.OnceValue(func() string {
 	var source strings.Builder
@@ -27,7 +31,7 @@ var Source = sync.OnceValue(func() string {
 		if err != nil {
 			panic(err) // the files are embedded
 		}
-		source.Write(text)
+		source.Write(commentLines.ReplaceAll(text, nil))
 	}
 	source.WriteString("return api(); })()")
 	return source.String()
