@@ -38,6 +38,13 @@ func TestClicksReachTheirControl(t *testing.T) {
 				p.Click("Arm")
 				harness.Match(t, p.Click("Fire"), `Fire ran`)
 			}},
+		{"a control that dodges the pointer once", `<div style="margin:200px" onmouseover="onmouseover = null; prepend(decoy); decoy.hidden = false">` + says("Real") +
+			`</div><button id=decoy hidden onclick="say('Decoy ran')">Decoy here</button>`,
+			func(t *testing.T, p *onPage) {
+				result := p.Click("Real")
+				harness.Match(t, result, `Real ran`)
+				harness.NoMatch(t, result, `Decoy ran`)
+			}},
 		{"a card is not its inner button", `<div style="cursor:pointer;width:200px;text-align:center;padding:5px" onclick="say('Card ran')">Plan<br>
 			<button onclick="event.stopPropagation(); say('Inner ran')">Inner</button><br>Cheap</div>`,
 			func(t *testing.T, p *onPage) {
@@ -150,6 +157,8 @@ func TestFillSetsAnyInput(t *testing.T) {
 				harness.NoMatch(t, p.Click("Away")+p.Read(), `change;change`)
 				harness.NoMatch(t, p.Fill("Name", ""), `value=`)
 			}},
+		{"a field that answers in the next frame", `<input aria-label=Name><script>oninput = () => requestAnimationFrame(() => say('Drawn'))</script>`,
+			func(t *testing.T, p *onPage) { harness.Match(t, p.Fill("Name", "A"), `Drawn`) }},
 		{"masks", `<input aria-label=Card oninput="value = value.replace(/\D/g, '').replace(/(....)(?=.)/g, '$1 ')">
 			<input aria-label=Pin onbeforeinput="if (event.data?.length > 1) event.preventDefault()">`,
 			func(t *testing.T, p *onPage) {

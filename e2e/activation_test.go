@@ -18,6 +18,8 @@ var activations = map[string]struct {
 		func(p *onPage, verb string) (string, harness.Args) { return "click_index", p.on(verb + " row") }},
 	"text under another name": {`<button aria-label=Tidy onclick="say('It ran')">VERB</button>`,
 		func(*onPage, string) (string, harness.Args) { return "click", named("Tidy") }},
+	"name that changes under the pointer": {`<br><br><button onmouseover="textContent = 'VERB'" onclick="say('It ran')">Tidy</button>`,
+		func(*onPage, string) (string, harness.Args) { return "click", named("Tidy") }},
 	"enter": {`<a href=# onclick="say('It ran')">VERB</a>`,
 		func(p *onPage, verb string) (string, harness.Args) { return "press_key", p.on(verb, "key", "Enter") }},
 	"space on the focus": {`<button autofocus onclick="say('It ran')">VERB</button>`,

@@ -25,8 +25,10 @@ type action struct {
 	// verify checks the effect once the page has settled.
 	verify func(context.Context) error
 	// failure is reported after the page has settled and been read.
-	failure    error
-	inputSent  bool
+	failure   error
+	inputSent bool
+	// onlyTyped is true when the input was text in a field, which scrolls and reveals nothing.
+	onlyTyped  bool
 	tabsBefore int
 	urlBefore  string
 

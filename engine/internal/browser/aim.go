@@ -24,6 +24,7 @@ type aimRequest struct {
 	Offset   *wire.Point `json:"offset,omitempty"`
 	AnyState bool        `json:"anyState,omitempty"`
 	Typing   bool        `json:"typing,omitempty"`
+	Judged   []label     `json:"judged,omitempty"`
 }
 
 type aim struct {

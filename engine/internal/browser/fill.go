@@ -214,6 +214,7 @@ func (a *action) typeInto(ctx context.Context, c *control, plan fillPlan) error 
 		}
 	}
 	a.verify = func(ctx context.Context) error { return a.checkText(ctx, c) }
+	a.onlyTyped = plan.How == "type" && !plan.Suggests
 	if plan.Suggests && a.Text != "" && a.Secret == nil {
 		return a.takeSuggestion(ctx, c)
 	}

@@ -79,10 +79,36 @@ func (c *control) toggles(ctx context.Context) func(context.Context) error {
 // clickOn presses and releases the mouse on a control, as the action's fields ask.
 func (a *action) clickOn(ctx context.Context, c *control) error {
 	request := aimRequest{Offset: a.Offset}
-	at, err := a.reach(ctx, c, request, a.permit)
+	var judged []label
+	permit := func(labels []label) error {
+		judged = labels
+		return a.permit(labels)
+	}
+	// Most controls are in plain sight. With no frame that a press could stray into, the watch
+	// alone keeps it on its control, so the pointer need not rest there for a frame first.
+	if c.world.parent == nil && len(c.world.children) == 0 {
+		if seen, err := c.look(ctx, request); err == nil && seen.Problem == "" && seen.Point != nil {
+			if err := permit(seen.Labels); err != nil {
+				return err
+			}
+			if missed, err := a.pressAt(ctx, c, *seen.Point, judged); missed == "" {
+				return err
+			}
+		}
+	}
+	at, err := a.reach(ctx, c, request, permit)
 	if err != nil {
 		return err
 	}
+	missed, err := a.pressAt(ctx, c, at, judged)
+	if missed != "" {
+		return c.fault("was not clicked: %s came under the pointer at that moment; try again", missed)
+	}
+	return err
+}
+
+// pressAt clicks at a point under a watch. If the watch swallowed the press, missed says what was there.
+func (a *action) pressAt(ctx context.Context, c *control, at wire.Point, judged []label) (missed string, err error) {
 	event := input.DispatchMouseEventParams{X: at.X, Y: at.Y, Button: input.MouseButtonLeft}
 	held := int64(1)
 	if a.Right {
@@ -95,21 +121,18 @@ func (a *action) clickOn(ctx context.Context, c *control) error {
 	if a.Double {
 		clicks, a.verify = 2, nil
 	}
-	var events []input.DispatchMouseEventParams
+	events := []input.DispatchMouseEventParams{{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y}}
 	for event.ClickCount = 1; event.ClickCount <= int64(clicks); event.ClickCount++ {
 		press, release := event, event
 		press.Type, press.Buttons, release.Type = input.DispatchMouseEventTypeMousePressed, held, input.DispatchMouseEventTypeMouseReleased
 		events = append(events, press, release)
 	}
-	watch := a.arm(c.id, request)
+	watch := a.arm(c.id, aimRequest{Offset: a.Offset, Judged: judged})
 	if err := watch.ready(ctx); err != nil {
-		return err
+		return "", err
 	}
 	err = a.browser.sendMouse(ctx, c.world.tab, events...)
-	if missed := watch.end(ctx); missed != "" {
-		return c.fault("was not clicked: %s came under the pointer at that moment; try again", missed)
-	}
-	return err
+	return watch.end(ctx), err
 }
 
 func (a *action) hover(ctx context.Context) error {

@@ -95,7 +95,11 @@ func (a *action) nextFrame(ctx context.Context, t *tab) (still bool, err error) 
 			Changes int  `json:"changes"`
 			Still   bool `json:"still"`
 		}
-		if err = w.call(waiting, &frame, "nextFrame"); err == nil {
+		answer := w.send("nextFrame", a.onlyTyped)
+		if w.document == "" { // the reading that follows needs this, and the wait for the frame is idle
+			_ = w.discover(waiting, nil)
+		}
+		if err = answer(waiting, &frame); err == nil {
 			still = still && frame.Still
 			w.changesSeen = frame.Changes
 		}

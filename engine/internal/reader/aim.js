@@ -7,6 +7,7 @@
  * @property {Point} [offset] from the control's top left corner
  * @property {boolean} [anyState] a disabled control will do, as for hovering
  * @property {boolean} [typing] the control will be focused, not clicked
+ * @property {Label[]} [judged] for a watch: the labels that were permitted
  * @typedef {object} Aim
  * @property {Point} [point] where to put the pointer: on the control, or on what may reveal it
  * @property {string} [problem] stale, disabled, hidden, covered, outside or moving
@@ -31,6 +32,7 @@ function aimAt(element, request) {
     if (aim && !aim.problem) break;
     const surface = surfacesOf(element)[0];
     if (surface) Element.prototype.scrollIntoView.call(surface, { block, inline: 'nearest', behavior: 'instant' });
+    noteScrolling();
     aim = findPoint(element, request);
     if (aim.problem !== 'covered') break;
   }
@@ -38,7 +40,7 @@ function aimAt(element, request) {
   if (aim.problem || !aim.point) return { ...aim, labels };
   const hit = elementAt(aim.point.x, aim.point.y) ?? element;
   const moving = lineage(element).some((around) => Element.prototype.getAnimations.call(around).some(isPassing));
-  return { ...aim, problem: moving ? 'moving' : undefined, hovered: matches(hit, ':hover'), labels: hit === element ? labels : [...labels, ...activationLabels(hit)] };
+  return { ...aim, problem: moving ? 'moving' : undefined, hovered: matches(hit, ':hover'), labels: hit === element ? labels : labelsAt(element, hit) };
 }
 
 /**

@@ -29,6 +29,9 @@ function activationLabels(element) {
   return labels.filter(({ text }) => text);
 }
 
+/** @type {(element: Element, hit: Element) => Label[]} */
+const labelsAt = (element, hit) => [...activationLabels(element), ...activationLabels(hit)];
+
 /**
  * An element with no role answers for its own words, but not for those of the controls in it.
  * @param {Element} at
@@ -105,7 +108,7 @@ function radiosBeside(radio) {
 let armed = null;
 
 /**
- * Until disarm, swallows a press that lands on anything but the element, and notes the fields that stop a form.
+ * Until disarm, swallows a press that lands on anything but the element as it was judged, and notes the fields that stop a form.
  * @param {Element | null} element null when the input is a key
  * @param {Partial<AimRequest>} request
  */
@@ -123,7 +126,8 @@ function arm(element, request) {
       if (!event.isTrusted || !(event instanceof MouseEvent)) return;
       if (type === 'pointerdown') {
         const hit = elementAt(event.clientX, event.clientY);
-        swallowing = hit !== null && !reaches(hit, element, request);
+        const wasJudged = (/** @type {Label} */ { text }) => request.judged?.some((label) => label.text === text);
+        swallowing = hit !== null && !(reaches(hit, element, request) && labelsAt(element, hit).every(wasJudged));
         if (hit && swallowing && presses === 0) state.missed = describeCover(hit, element);
         presses++;
       }

@@ -60,15 +60,35 @@ function isPassing(animation) {
     /^(?:transform|translate|scale|opacity|visibility|top|left|right|bottom|margin|(?:max)?(?:height|width)|gridTemplate)/i.test(property)));
 }
 
-/** Waits for a frame and the timers due with it, and says whether the document was still meanwhile. */
-async function nextFrame() {
+/** How things stood at the last frame that was waited for; null once something has been scrolled. @type {{mutations: number, request: number} | null} */
+let lastFrame = null;
+
+function noteScrolling() {
+  lastFrame = null;
+}
+
+/** Whether the next frame can bring nothing. Requests for one are numbered across worlds, so a gap is the page's. */
+function frameIsIdle() {
+  const request = requestAnimationFrame(() => {});
+  cancelAnimationFrame(request);
+  if (lastFrame?.mutations !== mutationCount || lastFrame.request !== request - 1) return false;
+  lastFrame.request = request;
+  return true;
+}
+
+/**
+ * Waits for a frame and the timers due with it, and says whether the document was still meanwhile.
+ * @param {boolean} ifNeeded the input cannot have scrolled anything, so an idle frame need not be waited for
+ */
+async function nextFrame(ifNeeded) {
   const before = changeCount;
-  if (timersRun()) {
+  const timers = () => new Promise((done) => setTimeout(done));
+  if (timersRun() && !(ifNeeded && await timers().then(frameIsIdle))) {
     await new Promise((done) => {
-      requestAnimationFrame(done);
+      lastFrame = { mutations: mutationCount, request: requestAnimationFrame(done) };
       setTimeout(done, FRAME_FALLBACK_MS);
     });
-    await new Promise((done) => setTimeout(done));
+    await timers();
   }
   return { changes: changeCount, still: changeCount === before && !watchedRootList.some((root) => root.deref()?.getAnimations().some(isPassing)) };
 }
