@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -100,7 +101,7 @@ func TestWithNoRegistryTheHostIsPacked(t *testing.T) {
 			t.Errorf("the layer lacks %s", wanted)
 		}
 	}
-	if bytes.Contains(listing, []byte("bin/")) {
+	if regexp.MustCompile(`(?m)(^|/)s?bin/`).Match(listing) {
 		t.Errorf("the layer holds programs besides the browser:\n%s", listing)
 	}
 }

@@ -190,8 +190,12 @@ func (s *Session) deliver(call Call, r *reply, err error, began time.Time) Resul
 	}
 	news, writes := s.news.take()
 	lines, r.result.Writes = append(lines, news...), writes
+	recorded := lines
 	if r.body != "" {
 		lines = append(lines, r.body, view.Untrusted)
+	}
+	if _, isLog := call.(InspectLogs); !isLog { // a page's requests and console may hold anything it knows
+		recorded = lines
 	}
 	s.spendTokens(view.Tokens(strings.Join(lines, "\n")), r.result.Image != nil)
 
@@ -200,7 +204,7 @@ func (s *Session) deliver(call Call, r *reply, err error, began time.Time) Resul
 	trace := r.trace
 	trace.At, trace.DurationMS = began, time.Since(began).Milliseconds()
 	trace.Tool, trace.Args = call.Tool(), s.maskArgs(record.ArgsOf(call))
-	trace.Result, trace.Failed, trace.Fault = s.mask(strings.Join(lines, "\n")), r.result.Failed, string(r.result.Fault)
+	trace.Result, trace.Failed, trace.Fault = s.mask(strings.Join(recorded, "\n")), r.result.Failed, string(r.result.Fault)
 	if s.seen != nil {
 		trace.URL = s.seen.Page.URL
 	}

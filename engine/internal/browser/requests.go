@@ -155,6 +155,9 @@ func (b *Browser) finishRequestLocked(id network.RequestID, failure string) {
 	if r.awaited && !r.isData() {
 		r.tab.progressed = time.Now()
 	}
+	if r.status != 0 && failure == "net::ERR_ABORTED" {
+		failure = "" // it was answered, and the page did not read the body
+	}
 	b.logs.addRequestLocked(r, failure)
 }
 
