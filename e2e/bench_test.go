@@ -19,7 +19,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/view"
 )
 
 var (
@@ -92,24 +91,20 @@ func BenchmarkTask(b *testing.B) {
 func BenchmarkRead(b *testing.B) {
 	sizes := []int{100, 3000, 30000}
 	client, site := harness.Open(b, harness.Routes{"/": "Start"}, "Never shown", manyTurns)
-	opening, reading := map[int][]float64{}, map[int][]float64{}
+	opening := map[int][]float64{}
 	for b.Loop() {
 		for _, rows := range sizes {
 			site.Handle("/rows", stockTable(rows))
 			client.Call("navigate", harness.Args{"url": "/"})
-			opened := millisecondsOf(func() { client.Call("navigate", harness.Args{"url": "/rows"}) })
-			var listing string
-			read := millisecondsOf(func() { listing = client.Read() })
-			opening[rows], reading[rows] = append(opening[rows], opened+read), append(reading[rows], read)
-			if rows == sizes[0] {
-				b.ReportMetric(float64(view.Tokens(listing)), "tokens/100")
-			}
+			opening[rows] = append(opening[rows], millisecondsOf(func() {
+				client.Call("navigate", harness.Args{"url": "/rows"})
+				client.Read()
+			}))
 		}
 	}
 	for _, rows := range sizes {
 		b.ReportMetric(median(opening[rows]), fmt.Sprintf("ms-open+read/%d", rows))
 	}
-	b.ReportMetric(median(reading[30000])/median(reading[3000]), "×read-30000/3000")
 	b.ReportMetric(median(opening[30000])/median(opening[3000]), "×open+read-30000/3000")
 }
 

@@ -29,6 +29,8 @@ type Browser struct {
 	controls    controlTable
 	pointer     wire.Point
 	lastReading lastReading
+	// markupSeen adds up the size of the documents read since memory was last reclaimed.
+	markupSeen int
 
 	// mu guards the rest, which events change.
 	mu sync.Mutex

@@ -64,6 +64,7 @@ func (w *world) discover(ctx context.Context, meanwhile func()) (err error) {
 	found := rolesByNode(listeners.Listeners)
 	// The whole tree is dear, so the markup is asked first whether it has a closed root at all.
 	html, err := markup.Wait(ctx)
+	w.tab.browser.markupSeen += len(html.OuterHTML) - w.markupLength
 	if w.markupLength = len(html.OuterHTML); err == nil && strings.Contains(html.OuterHTML, `shadowrootmode="closed"`) {
 		if tree, err := cdp.Call(ctx, w.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: w.document, Depth: new(int64(-1)), Pierce: new(true)}); err == nil {
 			addClosedRoots(found, tree.Node)

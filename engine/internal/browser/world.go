@@ -10,12 +10,17 @@ import (
 	"github.com/chromedp/cdproto"
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/dom"
+	"github.com/chromedp/cdproto/heapprofiler"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/theseus/theseus/engine/internal/cdp"
 	"github.com/theseus/theseus/engine/internal/reader"
 )
+
+// collectAfterBytes is how much markup the documents left behind may have had before their memory is
+// reclaimed. Chromium goes by the machine's memory, not the container's, and would wait too long.
+const collectAfterBytes = 2 << 20
 
 // errGone means the document, or the element in it, no longer exists.
 var errGone = errors.New("no longer on the page")
@@ -103,6 +108,10 @@ func (b *Browser) enter(ctx context.Context, w *world) (*world, error) {
 	}
 	if w.isGone() {
 		return nil, errGone
+	}
+	if w.parent == nil && b.markupSeen > collectAfterBytes {
+		b.markupSeen = 0
+		cdp.Send(w.session, heapprofiler.CollectGarbage, protocol.Empty{})
 	}
 	w.context, w.api = created.ExecutionContextID, started.Result.ObjectID
 	w.children, w.stalled, w.numbers = map[int]*world{}, map[int]bool{}, map[int]int{}
