@@ -18,8 +18,10 @@ const (
 	// maxLogEntries is kept of each of the console and the network, so that neither pushes the other out.
 	maxLogEntries = 1000
 	maxLogText    = 2000
-	// consoleFlood is how many messages in a second end the following of a document's console.
+	// consoleFlood is how many messages within floodWindow end the following of a document's console.
+	// The window is long because it counts messages as they are handled, which a slow machine does slowly.
 	consoleFlood = 2000
+	floodWindow  = 20 * time.Second
 	// fakeEcho is how long after a faked reply an error is probably its doing.
 	fakeEcho = 2 * time.Second
 )
@@ -87,7 +89,7 @@ func (b *Browser) addMessageLocked(session cdp.Session, entry wire.LogEntry) {
 	if t := b.tabOfLocked(session); t == nil || !b.insideLocked(t.url) || slices.Contains(l.muted, session) {
 		return
 	}
-	if time.Since(l.burstBegan) > time.Second {
+	if time.Since(l.burstBegan) > floodWindow {
 		l.burstBegan, l.burst = time.Now(), 0
 	}
 	if l.burst++; l.burst > consoleFlood {
