@@ -35,13 +35,15 @@ func (l *Link) Emit(event Event) error {
 	e.sendMu.Lock()
 	defer e.sendMu.Unlock()
 	if e.stream == nil {
-		stream, err := l.open(eventStream)
+		name, err := encodeFrames(eventStream)
+		if err == nil {
+			e.stream, err = l.open(name)
+		}
 		if err != nil {
 			return err
 		}
-		e.stream = stream
 	}
-	if err := writeFrames(e.stream, event); err != nil {
+	if err := writeFrame(e.stream, event); err != nil {
 		return err
 	}
 	e.sent.Add(1)

@@ -15,20 +15,28 @@ const (
 	maxMessageBytes = 64 << 20
 )
 
-// writeFrames sends each value as a four-byte length and its JSON, in one write.
-func writeFrames(w io.Writer, values ...any) error {
+// encodeFrames gives each value as a four-byte length and its JSON.
+func encodeFrames(values ...any) ([]byte, error) {
 	var out []byte
 	for _, value := range values {
 		body, err := json.Marshal(value)
 		if err != nil {
-			return fmt.Errorf("encode message: %w", err)
+			return nil, fmt.Errorf("encode message: %w", err)
 		}
 		if len(body) > maxMessageBytes {
-			return Faultf(FaultTooLarge, "a message of %d MB is over the link's limit of %d MB", len(body)>>20, maxMessageBytes>>20)
+			return nil, Faultf(FaultTooLarge, "a message of %d MB is over the link's limit of %d MB", len(body)>>20, maxMessageBytes>>20)
 		}
 		out = append(binary.BigEndian.AppendUint32(out, uint32(len(body))), body...)
 	}
-	if _, err := w.Write(out); err != nil {
+	return out, nil
+}
+
+func writeFrame(w io.Writer, value any) error {
+	frame, err := encodeFrames(value)
+	if err != nil {
+		return err
+	}
+	if _, err := w.Write(frame); err != nil {
 		return ErrClosed
 	}
 	return nil

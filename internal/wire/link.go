@@ -90,7 +90,7 @@ func (l *Link) dispatch(stream *yamux.Stream) {
 	handle := l.handlers[name]
 	l.mu.Unlock()
 	if handle == nil {
-		_ = writeFrames(stream, reply[struct{}]{Fault: Faultf(FaultInternal, "nothing serves %q", name)})
+		_ = writeFrame(stream, reply[struct{}]{Fault: Faultf(FaultInternal, "nothing serves %q", name)})
 		return
 	}
 	handle(l.ctx, stream)
@@ -102,15 +102,15 @@ func (l *Link) handle(name string, handler func(context.Context, *yamux.Stream))
 	l.handlers[name] = handler
 }
 
-// open starts a stream with its name and first message.
-func (l *Link) open(name string, first ...any) (net.Conn, error) {
+// open starts a stream with its first frames, which begin with its name.
+func (l *Link) open(frames []byte) (net.Conn, error) {
 	stream, err := l.mux.OpenStream()
 	if err != nil {
 		return nil, ErrClosed
 	}
-	if err := writeFrames(stream, append([]any{name}, first...)...); err != nil {
+	if _, err := stream.Write(frames); err != nil {
 		_ = stream.Close()
-		return nil, err
+		return nil, ErrClosed
 	}
 	return stream, nil
 }

@@ -83,6 +83,23 @@ func TestCancellingACallCancelsItsHandler(t *testing.T) {
 	<-ended
 }
 
+func TestACallToAFrozenPeerEndsWithItsContext(t *testing.T) {
+	near, far := net.Pipe()
+	host, err := NewHostLink(near)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer host.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		_, _ = far.Read(make([]byte, 1)) // the rest of the first write now blocks for ever
+		cancel()
+	}()
+	if _, err := testEcho.Call(ctx, host, "ahoy"); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the context's error", err)
+	}
+}
+
 func TestAStreamCarriesBytesOnceAccepted(t *testing.T) {
 	host, engine := linkedPair(t)
 	testPipe.Handle(host, func(_ context.Context, name string, accept func() net.Conn) error {

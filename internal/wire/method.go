@@ -27,7 +27,7 @@ type reply[Out any] struct {
 func (m Method[In, Out]) Call(ctx context.Context, l *Link, in In) (Out, error) {
 	stream, out, err := exchange[Out](ctx, l, string(m), in)
 	if err == nil {
-		_ = stream.Close()
+		go stream.Close()
 	}
 	return out, err
 }
@@ -50,8 +50,8 @@ func (m Method[In, Out]) Handle(l *Link, handler func(context.Context, In) (Out,
 			out, err = handler(ctx, in)
 			return err
 		})
-		if err := writeFrames(stream, reply[Out]{out, fault, l.events.sent.Load()}); err != nil {
-			_ = writeFrames(stream, reply[None]{Fault: AsFault(err)})
+		if err := writeFrame(stream, reply[Out]{out, fault, l.events.sent.Load()}); err != nil {
+			_ = writeFrame(stream, reply[None]{Fault: AsFault(err)})
 		}
 	})
 }
@@ -78,25 +78,61 @@ func (s Stream[In]) Handle(l *Link, handler func(ctx context.Context, in In, acc
 		fault := guarded(func() error {
 			return handler(ctx, in, func() net.Conn {
 				accepted = true
-				_ = writeFrames(stream, reply[None]{}) // a failure shows on the first read
+				_ = writeFrame(stream, reply[None]{}) // a failure shows on the first read
 				return stream
 			})
 		})
 		if !accepted {
-			_ = writeFrames(stream, reply[None]{Fault: fault})
+			_ = writeFrame(stream, reply[None]{Fault: fault})
 		}
 	})
 }
 
-// exchange sends a request and reads its reply, leaving the stream open on success.
+// exchange sends a request and reads its reply, leaving the stream open on success. The work is another
+// goroutine's, because every write to a frozen peer blocks, a close included, and ctx must end the wait all the same.
 func exchange[Out any](ctx context.Context, l *Link, name string, in any) (net.Conn, Out, error) {
-	var answer reply[Out]
-	stream, err := l.open(name, in)
+	var none Out
+	request, err := encodeFrames(name, in)
 	if err != nil {
-		return nil, answer.Result, err
+		return nil, none, err
 	}
+	type ending struct {
+		stream net.Conn
+		result Out
+		err    error
+	}
+	ended := make(chan ending)
+	go func() {
+		var e ending
+		if e.stream, e.err = l.open(request); e.err == nil {
+			e.result, e.err = awaitReply[Out](ctx, l, e.stream)
+		}
+		select {
+		case ended <- e:
+			if e.err == nil {
+				return
+			}
+		case <-ctx.Done():
+		}
+		if e.stream != nil {
+			_ = e.stream.Close()
+		}
+	}()
+	select {
+	case e := <-ended:
+		if e.err != nil {
+			return nil, e.result, e.err
+		}
+		return e.stream, e.result, nil
+	case <-ctx.Done():
+		return nil, none, ctx.Err()
+	}
+}
+
+func awaitReply[Out any](ctx context.Context, l *Link, stream net.Conn) (Out, error) {
+	var answer reply[Out]
 	stop := context.AfterFunc(ctx, func() { _ = stream.SetReadDeadline(time.Now()) })
-	err = readFrame(stream, &answer, maxMessageBytes)
+	err := readFrame(stream, &answer, maxMessageBytes)
 	if !stop() {
 		err = ctx.Err()
 	}
@@ -106,11 +142,7 @@ func exchange[Out any](ctx context.Context, l *Link, name string, in any) (net.C
 	if err == nil && answer.Fault != nil {
 		err = answer.Fault
 	}
-	if err != nil {
-		_ = stream.Close()
-		return nil, answer.Result, err
-	}
-	return stream, answer.Result, nil
+	return answer.Result, err
 }
 
 func guarded(work func() error) (fault *Fault) {
