@@ -49,6 +49,7 @@ func (c Config) flags() []string {
 
 		"--site-per-process", "--disable-gpu", "--disable-software-rasterizer", "--disable-dev-shm-usage", "--mute-audio", "--hide-scrollbars",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
+		"--log-level=2", // errors only, or every console message is copied to standard error
 		"--disable-breakpad", "--disable-extensions", "--password-store=basic",
 		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",
 		// A page restored from memory, or rendered in advance, makes no request for the boundary to judge.

@@ -26,6 +26,10 @@ const (
 	fakeEcho = 2 * time.Second
 )
 
+// silenceConsole stops a flood at its source. Chromium sends each message to its browser process even
+// when nobody follows the console, and queues those it has no time for until memory runs out.
+const silenceConsole = `for (const name in console) if (typeof console[name] === 'function' && name !== 'createTask') console[name] = () => {}`
+
 // A logBook keeps the latest console messages and requests.
 type logBook struct {
 	seq              int
@@ -77,14 +81,15 @@ func (b *Browser) followConsole(handlers cdp.Handlers) {
 		for i, arg := range e.Args {
 			words[i] = objectText(arg)
 		}
-		b.addMessageLocked(session, wire.LogEntry{Kind: wire.LogConsole, Level: string(e.Type), Text: strings.Join(words, " ")})
+		b.addMessageLocked(session, e.ExecutionContextID, wire.LogEntry{Kind: wire.LogConsole, Level: string(e.Type), Text: strings.Join(words, " ")})
 	})
 	cdp.On(handlers, runtime.ExceptionThrown, func(session cdp.Session, e *runtime.EventExceptionThrown) {
-		b.addMessageLocked(session, wire.LogEntry{Kind: wire.LogException, Level: "error", Text: exceptionText(e.ExceptionDetails), URL: e.ExceptionDetails.URL})
+		details := e.ExceptionDetails
+		b.addMessageLocked(session, details.ExecutionContextID, wire.LogEntry{Kind: wire.LogException, Level: "error", Text: exceptionText(details), URL: details.URL})
 	})
 }
 
-func (b *Browser) addMessageLocked(session cdp.Session, entry wire.LogEntry) {
+func (b *Browser) addMessageLocked(session cdp.Session, source runtime.ExecutionContextID, entry wire.LogEntry) {
 	l := &b.logs
 	if t := b.tabOfLocked(session); t == nil || !b.insideLocked(t.url) || slices.Contains(l.muted, session) {
 		return
@@ -93,9 +98,10 @@ func (b *Browser) addMessageLocked(session cdp.Session, entry wire.LogEntry) {
 		l.burstBegan, l.burst = time.Now(), 0
 	}
 	if l.burst++; l.burst > consoleFlood {
-		l.muted = append(l.muted, session)
+		l.muted, l.burst = append(l.muted, session), 0
+		cdp.Send(session, runtime.Evaluate, runtime.EvaluateParams{ContextID: source, Expression: silenceConsole})
 		cdp.Send(session, runtime.Disable, protocol.Empty{})
-		entry = wire.LogEntry{Kind: wire.LogConsole, Level: "warning", Text: "The page floods its console, so the rest of its messages are not kept."}
+		entry = wire.LogEntry{Kind: wire.LogConsole, Level: "warning", Text: "The page floods its console, so the console is silenced until the next page loads."}
 	}
 	entry.Faked = entry.Level == "error" && time.Since(l.lastFaked) < fakeEcho
 	l.addLocked(&l.console, entry)
