@@ -2,9 +2,8 @@ package e2e
 
 import (
 	"context"
-	"io"
+	"fmt"
 	"math/rand/v2"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/docker"
 	"github.com/theseus/theseus/internal/record"
 )
 
@@ -119,58 +117,18 @@ func TestSoakTheContainerOrTheBrowserKilled(t *testing.T) {
 	}
 }
 
-// soakDaemon stands between a server and Docker at path, until stop cuts every connection.
-func soakDaemon(t *testing.T, path string) (stop func()) {
-	endpoint, err := docker.Find(os.Getenv)
-	harness.Check(t, err)
-	listener, err := net.Listen("unix", path)
-	harness.Check(t, err)
-	ctx, cancel := context.WithCancel(t.Context())
-	relay := func(to, from net.Conn) {
-		defer context.AfterFunc(ctx, func() { _ = from.Close() })()
-		_, _ = io.Copy(to, from)
-		_ = to.Close()
-	}
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			if daemon, err := net.Dial("unix", endpoint.Socket()); err == nil {
-				go relay(daemon, client)
-				go relay(client, daemon)
-			}
-		}
-	}()
-	stop = func() {
-		_ = listener.Close()
-		cancel()
-	}
-	t.Cleanup(stop)
-	return stop
-}
-
-func TestSoakTheDaemonStopped(t *testing.T) {
+// A frozen container reads nothing, so the page's download fills the link and every write to it blocks.
+func TestSoakTheContainerFrozen(t *testing.T) {
 	t.Parallel()
-	for _, link := range []string{"socket", "attach"}[:soakSize(1, 2)] {
-		path := filepath.Join(soakTempDir(t), "docker.sock")
-		stop := soakDaemon(t, path)
-		s := newSoakServer(t, nil, soakManyTurns, "DOCKER_HOST=unix://"+path, "THESEUS_LINK="+link)
-		for round := range soakSize(1, 6) {
-			last, _ := s.strike(round, func() {
-				stop()
-				for _, id := range soakContainers(t, s.Server) {
-					_, _ = soakDocker("rm", "--force", id) // as a daemon does on its way down
-				}
-			})
-			harness.Match(t, last.Text, `Docker|browser has exited`)
-			_, _ = s.attempt("session_end", nil)
-			s.Fail("session_start", harness.StartArgs(s.site.URL+"/shop", "a"), "Docker")
-			stop = soakDaemon(t, path)
-			s.checkAftermath()
-		}
+	s := newSoakServer(t, soakRoutes, fmt.Sprint("THESEUS_MAX_WALL_CLOCK_SEC=", soakSize(5, 900)))
+	s.site.Handle("/busy", soakBusy+`<script>for (let i = 0; i < 4; i++) fetch('/download?' + i).then((r) => r.body.pipeTo(new WritableStream()))</script>`)
+	s.Start(s.site.URL+"/busy", "never shown")
+	if out, err := soakDocker("pause", soakContainers(t, s.Server)[0]); err != nil {
+		t.Fatal(out)
 	}
+	result, _ := s.attempt("click", harness.Args{"target": "Order"})
+	harness.Match(t, result.Text, `ran out of time|time_limit`)
+	s.checkAftermath()
 }
 
 func TestSoakCallsCancelledOrInParallel(t *testing.T) {

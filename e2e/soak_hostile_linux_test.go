@@ -46,11 +46,13 @@ var soakHostilities = []struct {
 	name, script string
 	short        bool
 	// told must be in one of the results that follow, in a full run, which waits long enough.
+	// Only where it names memory may the run end at that limit.
 	told string
 }{
 	{"eats memory", `const kept = []; setInterval(() => kept.push(new Uint8Array(64 << 20).fill(1)))`, true, `(?i)memory|crash`},
-	{"makes blobs", `const kept = []; setInterval(() => kept.push(new Blob([new Uint8Array(32 << 20).fill(1)])))`, false, ""},
-	{"floods the console", `setInterval(() => { for (let i = 0; i < 500; i++) console.error('noise '.repeat(200)) })`, false, "noise"},
+	{"makes blobs", `const kept = []; setInterval(() => kept.push(new Blob([new Uint8Array(32 << 20).fill(1)])))`, false, "memory_limit"},
+	{"floods the console", `setInterval(() => { for (let i = 0; i < 500; i++) console.error('noise '.repeat(200)) })`, true, "noise(.|\n)*console is silenced"},
+	{"floods past the silencing", `const log = console.error; setInterval(() => { for (let i = 0; i < 500; i++) log('noise '.repeat(200)) })`, false, `noise|memory_limit`},
 	{"opens tabs", `setInterval(() => open('/hostile#again'), 10)`, false, `(?i)tab`},
 	{"opens dialogs", `for (;;) alert('again')`, true, `(?i)dialog`},
 	{"writes", `(async () => { for (;;) await Promise.all(Array.from({length: 20}, () => fetch('/orders', {method: 'POST', body: 'a'}))) })()`, true, "/orders"},
@@ -59,9 +61,9 @@ var soakHostilities = []struct {
 	{"server stalls halfway", `location = '/half'`, false, "first half"},
 	{"server sends garbage", `location = '/garbage'`, true, "no valid HTTP"},
 	{"endless headers", `location = '/headers'`, false, "no valid HTTP"},
-	{"endless page", `location = '/page'`, false, ""},
+	{"endless page", `location = '/page'`, false, "More and more|memory_limit"},
 	{"endless download", `location = '/download'`, false, `(?i)download`},
-	{"endless events", `new EventSource('/events')`, false, ""},
+	{"endless events", `new EventSource('/events')`, false, "has settled|memory_limit"},
 }
 
 func TestSoakHostilePagesAndServers(t *testing.T) {
@@ -82,16 +84,17 @@ func TestSoakHostilePagesAndServers(t *testing.T) {
 			s.Start(s.site.URL+"/hostile", "never shown")
 			s.watchEngine()
 			var told string
+			var ended bool
 			call := func(tool string, args harness.Args) {
 				result, err := s.attempt(tool, args)
 				harness.Check(t, err)
-				told += result.Text + "\n"
+				told, ended = told+result.Text+"\n", strings.Contains(result.Text, "; run ended: ")
 			}
 			call("click", harness.Args{"target": "Go"})
 			for until := time.Now().Add(time.Duration(soakSize(0, 10)) * time.Second); ; {
 				call("wait_for", harness.Args{"description": "a moment", "ms": soakSize(300, 3000)})
 				call("read_page", nil)
-				if time.Now().After(until) {
+				if ended || time.Now().After(until) {
 					break
 				}
 			}
@@ -103,12 +106,18 @@ func TestSoakHostilePagesAndServers(t *testing.T) {
 			}
 			summary := s.checkAftermath()[1].Summary
 			t.Logf("outcome %s, %d writes held, the server at %d MB", summary.Outcome, *summary.BlockedWrites, soakStatus(t, s.Server.PID, "VmHWM"))
-			if summary.Outcome != record.OutcomeEnded && summary.Outcome != record.OutcomeMemoryLimit {
+			if outgrown := summary.Outcome == record.OutcomeMemoryLimit && strings.Contains(hostility.told, "memory"); summary.Outcome != record.OutcomeEnded && !outgrown {
 				t.Errorf("the run ended as %s: %s", summary.Outcome, summary.Reason)
 			}
-			if t.Failed() {
-				t.Logf("%.6000s", told)
-			}
 		})
+	}
+}
+
+// soakEndless writes until its reader is gone.
+func soakEndless(w io.Writer, chunk string) {
+	for {
+		if _, err := io.WriteString(w, chunk); err != nil {
+			return
+		}
 	}
 }

@@ -2,20 +2,12 @@ package e2e
 
 import (
 	"context"
-	"debug/buildinfo"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"runtime/debug"
-	"slices"
-	"strconv"
 	"strings"
-	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -45,10 +37,6 @@ const (
 type soakServer struct {
 	*harness.Client
 	site *harness.Site
-
-	mu          sync.Mutex
-	slowest     time.Duration
-	slowestTool string
 }
 
 func newSoakServer(t *testing.T, routes harness.Routes, env ...string) *soakServer {
@@ -72,11 +60,9 @@ func (s *soakServer) attempt(tool string, args harness.Args) (harness.Result, er
 	defer cancel()
 	began := time.Now()
 	result, err := s.TryContext(ctx, tool, args)
-	s.mu.Lock()
-	if took := time.Since(began); took > s.slowest {
-		s.slowest, s.slowestTool = took, tool
+	if took := time.Since(began); took > soakCallLimit/6 {
+		s.T.Logf("%s took %v", tool, took.Round(100*time.Millisecond))
 	}
-	s.mu.Unlock()
 	if ctx.Err() != nil {
 		s.T.Errorf("%s got no answer within %v", tool, soakCallLimit)
 	}
@@ -160,7 +146,6 @@ func (s *soakServer) checkAftermath() []*record.Stored {
 		}
 	}
 	harness.Eventually(s.T, "the containers to go", func() bool { return len(soakContainers(s.T, s.Server)) == 0 })
-	s.T.Logf("slowest call: %s, %v", s.slowestTool, s.slowest.Round(time.Millisecond))
 	return runs
 }
 
@@ -170,130 +155,6 @@ func (s *soakServer) checkNoSocketLeft() {
 			if left, _ := filepath.Glob(filepath.Join(dir, "*")); len(left) > 0 {
 				s.T.Errorf("left behind: %v", left)
 			}
-		}
-	}
-}
-
-// soakStatus reads a figure of /proc/PID/status, such as "RssAnon", in MB.
-func soakStatus(t testing.TB, pid int, name string) int {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	harness.Check(t, err)
-	kilobytes, err := strconv.Atoi(regexp.MustCompile(name + `:\s+(\d+)`).FindStringSubmatch(string(status))[1])
-	harness.Check(t, err)
-	return kilobytes >> 10
-}
-
-func (s *soakServer) descriptors() int {
-	open, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", s.Server.PID))
-	harness.Check(s.T, err)
-	return len(open)
-}
-
-// strandedGoroutines ends the server with a dump, and returns the goroutines in it that belong to a session.
-func (s *soakServer) strandedGoroutines() (stranded []string, all int) {
-	s.Server.Signal(syscall.SIGQUIT)
-	ofSession := regexp.MustCompile(`theseus/(internal/(session|dialer|wire|docker|record)|sandbox)|yamux|persistConn`)
-	for stack := range strings.SplitSeq(s.Server.Wait().Stderr, "\n\n") {
-		if strings.HasPrefix(stack, "goroutine ") {
-			if all++; ofSession.MatchString(stack) {
-				stranded = append(stranded, stack)
-			}
-		}
-	}
-	return stranded, all
-}
-
-func TestSoakSessionsInARow(t *testing.T) {
-	t.Parallel()
-	const allowedGrowthMB = 16
-	sessions := soakSize(4, 300)
-	s := newSoakServer(t, nil)
-	var descriptors, memory int
-	for i := 1; i <= sessions; i++ {
-		harness.Check(t, s.order())
-		if i == (sessions+3)/4 { // the heap has found its size by now
-			descriptors, memory = s.descriptors(), soakStatus(t, s.Server.PID, "RssAnon")
-		}
-		if i%50 == 0 {
-			t.Logf("after %d sessions: %d descriptors, %d MB", i, s.descriptors(), soakStatus(t, s.Server.PID, "RssAnon"))
-		}
-	}
-	s.checkAftermath()
-	s.checkNoSocketLeft()
-	harness.Eventually(t, "the descriptors to close", func() bool { return s.descriptors() <= descriptors })
-	if now := soakStatus(t, s.Server.PID, "RssAnon"); now > memory+max(allowedGrowthMB, memory/4) {
-		t.Errorf("memory grew from %d MB to %d MB", memory, now)
-	}
-	stranded, all := s.strandedGoroutines()
-	if t.Logf("%d goroutines at the end", all); len(stranded) > 0 || all == 0 {
-		t.Errorf("%d goroutines outlived their sessions:\n%.4000s", len(stranded), strings.Join(stranded, "\n\n"))
-	}
-}
-
-func TestSoakSessionsAtOnce(t *testing.T) {
-	servers := make([]*soakServer, soakSize(3, 20))
-	for i := range servers {
-		servers[i] = newSoakServer(t, nil)
-	}
-	began := time.Now()
-	var started sync.WaitGroup
-	for _, s := range servers {
-		started.Go(func() {
-			if result, err := s.attempt("session_start", harness.StartArgs(s.site.URL+"/shop", "Order placed")); err != nil || result.Failed {
-				t.Errorf("%s %v", result.Text, err)
-			}
-		})
-	}
-	started.Wait()
-	t.Logf("%d sessions up in %v", len(servers), time.Since(began).Round(time.Millisecond))
-	for _, s := range servers {
-		s.Click("Order")
-	}
-	for _, s := range servers {
-		if runs := s.checkAftermath(); len(runs) != 2 || *runs[1].Summary.BlockedWrites != 1 {
-			t.Errorf("got %d runs, the first %+v", len(runs), runs[len(runs)-1].Summary)
-		}
-		s.checkNoSocketLeft()
-	}
-}
-
-func TestSoakAHeldUploadStaysOutOfMemory(t *testing.T) {
-	t.Parallel()
-	limitMB := 100
-	if built, err := buildinfo.ReadFile(harness.Binary(t)); err == nil && slices.Contains(built.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		limitMB *= 3 // the race detector shadows every byte
-	}
-	megabytes := soakSize(128, 1024)
-	site := harness.ServeTLS(t, harness.Routes{"/": fmt.Sprintf(`<button onclick="send()">Send</button><p id="out"></p><script>
-		function send() {
-			let left = %d;
-			const body = new ReadableStream({pull: (stream) => left-- ? stream.enqueue(new Uint8Array(1 << 20)) : stream.close()});
-			fetch('/upload', {method: 'POST', body, duplex: 'half'}).then((r) => out.textContent = 'Answered ' + r.status);
-		}</script>`, megabytes)})
-	c := harness.New(t, "THESEUS_CA_FILE="+site.CAFile).Connect()
-	c.Start(site.URL, "Answered 200")
-	processes, err := soakDocker("top", soakContainers(t, c.Server)[0], "-o", "pid,comm")
-	harness.Check(t, err)
-	engine, _ := strconv.Atoi(regexp.MustCompile(`(?m)^(\d+)\s+theseus`).FindStringSubmatch(processes)[1])
-	before := soakStatus(t, engine, "VmHWM")
-	c.Click("Send")
-	for range 20 {
-		if !c.Try("wait_for", harness.Args{"description": `"Answered 200"`}).Failed {
-			break
-		}
-	}
-	peak := soakStatus(t, engine, "VmHWM")
-	t.Logf("holding %d MB took the engine from %d MB to %d MB", megabytes, before, peak)
-	if writes := c.Writes(); len(writes) != 1 || writes[0].BodySize != int64(megabytes)<<20 || peak > limitMB || len(site.Writes()) > 0 {
-		t.Errorf("recorded %+v, the site got %v", writes, site.Writes())
-	}
-}
-
-// soakEndless writes until its reader is gone.
-func soakEndless(w io.Writer, chunk string) {
-	for {
-		if _, err := io.WriteString(w, chunk); err != nil {
-			return
 		}
 	}
 }

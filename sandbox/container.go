@@ -45,7 +45,7 @@ func startContainer(ctx context.Context, config Config) (*Sandbox, error) {
 		}
 	}
 	// The image is nearly always there, so asking first would only cost time.
-	sandbox, err := startWithBestLink(ctx, client, config, name)
+	sandbox, err := startInTime(ctx, client, config, name)
 	if !errors.Is(err, errNoImage) {
 		return sandbox, blameDaemon(ctx, client.Endpoint, err)
 	}
@@ -55,7 +55,34 @@ func startContainer(ctx context.Context, config Config) (*Sandbox, error) {
 	if err := awaitImage(ctx, config); err != nil {
 		return nil, err
 	}
-	return startWithBestLink(ctx, client, config, name)
+	return startInTime(ctx, client, config, name)
+}
+
+// startInTime returns soon after ctx or the start's own time has run out. A daemon that has frozen
+// holds up the clearing away too, which then goes on in the background.
+func startInTime(ctx context.Context, client *docker.Client, config Config, name string) (*Sandbox, error) {
+	ctx, cancel := withStartTimeout(ctx)
+	defer cancel()
+	var sandbox *Sandbox
+	var err error
+	returned := newSignal()
+	go func() {
+		defer returned.fire()
+		sandbox, err = startWithBestLink(ctx, client, config, name)
+	}()
+	select {
+	case <-returned.fired:
+	case <-ctx.Done():
+	}
+	if returned.await(exitTimeout) {
+		return sandbox, err
+	}
+	go func() {
+		if <-returned.fired; err == nil {
+			_ = sandbox.Close()
+		}
+	}()
+	return nil, context.Cause(ctx)
 }
 
 // blameDaemon replaces a failed start's error when the daemon has gone meanwhile, since that is its cause.
@@ -72,8 +99,6 @@ func blameDaemon(ctx context.Context, endpoint docker.Endpoint, err error) error
 }
 
 func startWithBestLink(ctx context.Context, client *docker.Client, config Config, name string) (*Sandbox, error) {
-	ctx, cancel := withStartTimeout(ctx)
-	defer cancel()
 	switch config.Link {
 	case linkSocket, linkAttach:
 		sandbox, err := runContainer(ctx, client, config, name, config.Link)

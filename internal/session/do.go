@@ -95,15 +95,16 @@ func (s *Session) takeTurn(ctx context.Context) (_ context.Context, leave func()
 	return ctx, func() {
 		unhook()
 		cancel()
-		s.leaveTurn()
+		s.leaveTurn(ctx)
 	}, nil
 }
 
 // leaveTurn closes a run that has ended, and otherwise starts to count its idle time.
-func (s *Session) leaveTurn() {
+func (s *Session) leaveTurn(call context.Context) {
 	defer func() { <-s.turn }()
 	if outcome, _ := s.ending(); outcome != "" {
-		s.closeInTurn()
+		deadline, _ := call.Deadline()
+		s.closeInTurn(deadline)
 	} else {
 		s.idle.Reset(s.plan.Limits.Idle)
 	}

@@ -115,8 +115,6 @@ type Session struct {
 	pointed []*wire.Page
 	// browserTrace is nil unless THESEUS_TRACE is on.
 	browserTrace *pwtrace.Session
-	// beforeClose is work that needs the browser one last time.
-	beforeClose []func(context.Context)
 
 	// mu guards the rest.
 	mu      sync.Mutex
@@ -125,9 +123,6 @@ type Session struct {
 	reason  string
 	caveats []record.Caveat
 }
-
-// closeTimeout bounds the last work with the browser.
-const closeTimeout = 30 * time.Second
 
 // conclude gives the run its outcome, unless it has one. Whoever holds the turn then closes it.
 func (s *Session) conclude(outcome record.Outcome, reason string, caveats ...record.Caveat) {
@@ -160,12 +155,12 @@ func (s *Session) endAs(outcome record.Outcome, reason string) record.Summary {
 	s.stop()
 	s.turn <- struct{}{}
 	defer func() { <-s.turn }()
-	s.closeInTurn()
+	s.closeInTurn(time.Time{})
 	return s.run.Summary()
 }
 
-// closeInTurn shuts the browser and writes the summary, once.
-func (s *Session) closeInTurn() {
+// closeInTurn shuts the browser and writes the summary, once. answerBy, if set, is when a waiting call runs out of time.
+func (s *Session) closeInTurn(answerBy time.Time) {
 	select {
 	case <-s.closed:
 		return
@@ -174,11 +169,7 @@ func (s *Session) closeInTurn() {
 	defer close(s.closed)
 	s.stop()
 	s.idle.Stop()
-	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
-	defer cancel()
-	for _, work := range s.beforeClose {
-		work(ctx)
-	}
+	s.saveBrowserTrace(answerBy)
 	_ = s.sandbox.Close() // once the link is cut nothing can leave, whatever else fails
 	if gap := s.dialer.Gap(); gap != "" {
 		_ = s.run.Update(func(summary *record.Summary) { summary.WriteBlockGaps = append(summary.WriteBlockGaps, gap) })

@@ -33,7 +33,7 @@ func Start(ctx context.Context, options Options) (*Session, Result, error) {
 		err = s.open(ctx, r)
 	}
 	if err != nil {
-		err = s.blameDeath(err)
+		err = s.explainFailedStart(ctx, err)
 		s.abandon()
 		<-s.turn
 		return nil, Result{}, errors.New(s.mask(err.Error()))
@@ -45,7 +45,7 @@ func Start(ctx context.Context, options Options) (*Session, Result, error) {
 		s.endAs(record.OutcomeIdleTimeout, fmt.Sprintf("no call came for %s, which THESEUS_IDLE_TIMEOUT_SEC sets", s.plan.Limits.Idle))
 	})
 	go s.supervise()
-	defer s.leaveTurn()
+	defer s.leaveTurn(ctx)
 	return s, s.deliver(call, r, nil, began), nil
 }
 
@@ -109,13 +109,16 @@ func (s *Session) launch(ctx context.Context) (err error) {
 	return err
 }
 
-// blameDeath replaces a failed start's error when the sandbox has died, since that is its cause.
-func (s *Session) blameDeath(err error) error {
-	if s.link == nil || !errors.Is(err, wire.ErrClosed) {
-		return err
+// explainFailedStart replaces an error that only says that the sandbox died, or that time ran out, with its cause.
+func (s *Session) explainFailedStart(ctx context.Context, err error) error {
+	switch {
+	case s.link != nil && errors.Is(err, wire.ErrClosed):
+		_, reason := s.deathOf(s.sandbox.Err())
+		return errors.New(reason)
+	case ctx.Err() != nil && errors.Is(err, context.DeadlineExceeded):
+		return errors.New("the session did not start in time\nhint: the machine or Docker is overloaded; try again")
 	}
-	_, reason := s.deathOf(s.sandbox.Err())
-	return errors.New(reason)
+	return err
 }
 
 func (s *Session) describeRun() error {

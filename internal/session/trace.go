@@ -18,6 +18,7 @@ const (
 	maxTracedResult  = 4000
 	// maxTraceFileBytes leaves room for the calls and their snapshots beside the browser's part.
 	maxTraceFileBytes = 3 * wire.MaxTraceBytes
+	maxTraceCopyTime  = 30 * time.Second
 )
 
 // startBrowserTrace has trace.zip written when the session ends, if the user asked for one.
@@ -27,7 +28,6 @@ func (s *Session) startBrowserTrace(began time.Time) {
 		return
 	}
 	s.browserTrace = &pwtrace.Session{Title: s.options.Goal, Start: began, Width: settings.ViewportWidth, Height: settings.ViewportHeight}
-	s.beforeClose = append(s.beforeClose, s.saveBrowserTrace)
 	s.news.add("Tracing is on: the run's %s will hold the login's cookies and all that is typed, so share it with care.", pwtrace.File)
 }
 
@@ -50,11 +50,20 @@ func (s *Session) traceAction(call record.Call) {
 	})
 }
 
-func (s *Session) saveBrowserTrace(ctx context.Context) {
+// saveBrowserTrace is the last work with the browser, whose link is closed next.
+func (s *Session) saveBrowserTrace(answerBy time.Time) {
+	if s.browserTrace == nil {
+		return
+	}
+	patience := maxTraceCopyTime
+	if !answerBy.IsZero() {
+		patience = min(max(time.Until(answerBy), time.Second), patience)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
 	s.browserTrace.End = time.Now()
 	var stream io.Reader = strings.NewReader("") // a browser that is gone leaves a trace of the calls alone
 	if conn, err := wire.TraceCopy.Open(ctx, s.link, wire.None{}); err == nil {
-		defer conn.Close()
 		defer context.AfterFunc(ctx, func() { _ = conn.SetReadDeadline(time.Now()) })()
 		stream = conn
 	}
