@@ -220,3 +220,15 @@ func TestExploreRefusesBadInput(t *testing.T) {
 	}
 	harness.Match(t, h.Run(2, "explore", "file:///etc/hostname").Stderr, "http")
 }
+
+func TestExploreNeedsItsSitesProfileWhole(t *testing.T) {
+	t.Parallel()
+	site, h := harness.Serve(t, harness.Routes{"/": `<a href="/nightly">Nightly</a>`, "/nightly": "Done"}), harness.New(t)
+	h.WriteProfile("site.yaml", "origins: ["+site.URL+"]\nblock: ['"+site.URL+"/nightly']\nalow: []")
+	harness.Match(t, h.Run(2, "explore", site.URL).Stderr, `site.yaml cannot be used.*line 3`)
+	if len(site.Log()) > 0 {
+		t.Errorf("the site saw %v", site.Log())
+	}
+	h.WriteProfile("site.yaml", "origins: [https://other.test]\nalow: []")
+	harness.Match(t, h.Run(0, "explore", site.URL).Stdout, "site.yaml was ignored")
+}

@@ -31,6 +31,8 @@ func TestAnAgentsRunIsExportedAndReplayed(t *testing.T) {
 	c.End()
 
 	harness.Match(t, h.Run(0, "export", "last", "--format", "playwright-ts").Stdout, "^// WARNING: this test is not guarded", `waitForEvent\("page"\)`)
+	h.Run(0, "export", "last", "-o", "test_order.py")
+	harness.Match(t, flowsFile(t, h.Dir, "test_order.py"), "from playwright.sync_api")
 	harness.Match(t, h.Run(0, "export", "last", "-o", "flows/order.yaml").Stderr, "FLOW_ANSWER, FLOW_SIZE")
 	harness.Match(t, h.Run(2, "export", "last", "-o", "flows/order.yaml").Stderr, "already exists")
 	exported := flowsFile(t, h.Dir, "flows/order.yaml")

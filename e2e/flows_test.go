@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"html"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,10 +72,17 @@ func TestFlowWithEveryStepPasses(t *testing.T) {
 func TestFlowFailuresSayWhereAndWhy(t *testing.T) {
 	t.Parallel()
 	const hostile = "Save</failure>]]><b>\"&'\x1b[2J\u202e ##[error] [[ATTACHMENT|/etc/passwd]]"
-	site := harness.Serve(t, harness.Routes{"/": `<button>Save draft</button><button>` + html.EscapeString(hostile) + `</button>
+	site := harness.Serve(t, harness.Routes{
+		"/": `<button>Save draft</button><button>` + html.EscapeString(hostile) + `</button>
 		<a href="#1">Edit</a> <a href="#2">Edit</a> <button>Delete</button> <p id=out></p> <label>Name <input id=who></label>
 		<button onclick="fetch('/notes', {method: 'POST', body: new URLSearchParams('text=1')}).then(() => out.textContent = 'Note sent by ' + who.value)">Send</button>
-		<form method=post action=/form><button>Post</button></form>`})
+		<form method=post action=/form><button>Post</button></form>`,
+		"/signin": func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/html")
+			w.WriteHeader(http.StatusForbidden)
+			fmt.Fprint(w, `<form><label>Email <input required></label><label>Password <input type=password></label><button>Enter</button></form>`)
+		},
+	})
 	h := harness.New(t)
 	cases := map[string]struct{ rest, want string }{
 		"missing":   {"steps:\n- click: button 'Save'\n  timeout: 1ms", `missing.yaml:4: click button 'Save'\n.*no such control(.*\n)+.*nearest: button 'Save draft'`},
@@ -83,6 +91,7 @@ func TestFlowFailuresSayWhereAndWhy(t *testing.T) {
 		"text":      {"steps:\n- fill: Name\n  value: Lovelace\n- click: Send\n- wait_for: Note saved\n  timeout: 1ms", `text.yaml:7: wait_for 'Note saved'(.*\n)+.*nearest: Note sent by`},
 		"write":     {"steps: [click: Send]\nwrites:\n- {method: POST, path: /notes, fields: [title]}", `write.yaml:5: POST /notes with title(.*\n)+.*nearest: POST .*/notes with text`},
 		"caveat":    {"steps: [click: Send]", `caveat.yaml:2: .*\n.*--strict.*simulated`},
+		"page":      {"steps:\n- navigate: /signin\n- click: Enter\n- wait_for: Hello\n  timeout: 1ms", `403 Forbidden\n.*theseus login.*\n.*textbox 'Email' is not valid: \w`},
 		"form":      {"steps: [click: Post]", `form.yaml:2: .*Note sent(.*\n)+.*form post was held`},
 	}
 	for name, c := range cases {

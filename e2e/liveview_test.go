@@ -213,7 +213,7 @@ func TestRecordWritesAFlowThatReplays(t *testing.T) {
 
 	written, err := os.ReadFile(filepath.Join(h.Dir, "order.yaml"))
 	harness.Check(t, err)
-	harness.Match(t, string(written), `fill: textbox 'Your name'\s+value: \$\{FLOW_YOUR_NAME\}\s+- check: checkbox 'Gift wrap'\s+`+
+	harness.Match(t, string(written), `start_url: \$\{FLOW_BASE_URL\}`, `fill: textbox 'Your name'\s+value: \$\{FLOW_YOUR_NAME\}\s+- check: checkbox 'Gift wrap'\s+`+
 		`- select: .*Size.*frame: Sizes.*\s+\w+: Large\s+- click: button 'Place order'`, `(?s)writes:.*/orders.*buyer`)
 	harness.NoMatch(t, string(written)+h.Recorded(), "Zq7")
 	h.Env = append(h.Env, "FLOW_YOUR_NAME=Ada", "THESEUS_ALLOW_WRITES=0")

@@ -93,7 +93,7 @@ func TestReportCommand(t *testing.T) {
 	id := runsStore(t, h, 1, "http://shop.test/")
 	harness.Match(t, h.Run(2, "report", "nonsense").Stderr, "no run .*'theseus runs'")
 	harness.Match(t, h.Run(2, "report", id, "-o", h.Dir).Stderr, "not a plain file")
-	for _, args := range [][]string{{"last"}, {id, "-o", filepath.Join(h.Dir, "out.html")}} {
+	for _, args := range [][]string{{"last"}, {id, "-o", filepath.Join(h.Dir, "new", "out.html")}} {
 		path := strings.TrimSpace(h.Run(0, append([]string{"report"}, args...)...).Stdout)
 		page, err := os.ReadFile(path)
 		harness.Check(t, err)

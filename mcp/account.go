@@ -1,12 +1,10 @@
 package mcp
 
 import (
-	"context"
 	"log/slog"
 	"net/http"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -30,7 +28,6 @@ type account struct {
 	options             session.ConversationOptions
 	log                 *slog.Logger
 	seats               *seats
-	paths               *strings.Replacer
 	server              *sdk.Server
 	withIDs, withoutIDs http.Handler
 
@@ -43,21 +40,12 @@ type account struct {
 type talk struct {
 	*session.Conversation
 	seated atomic.Bool
-	paths  *strings.Replacer
-}
-
-// Do keeps the server's folders out of the errors that come from its disk.
-func (t *talk) Do(ctx context.Context, call session.Call, progress func(string)) session.Result {
-	result := t.Conversation.Do(ctx, call, progress)
-	result.Text = t.paths.Replace(result.Text)
-	return result
 }
 
 func (h *hub) newAccount(user string) *account {
 	settings := h.settings
 	settings.RunsDir = filepath.Join(settings.RunsDir, "users", user)
 	a := &account{log: h.config.Logger.With("user", user), seats: h.seats, talks: map[string]*talk{}}
-	a.paths = strings.NewReplacer(settings.RunsDir+string(filepath.Separator), runsURI, h.settings.RunsDir, "(the server's runs folder)")
 	a.options = session.ConversationOptions{
 		Settings: settings, ReadOnly: h.config.ReadOnly, Remote: true, User: user,
 		Lockout: session.NewLockout(h.config.Lockout),
@@ -109,7 +97,7 @@ func (a *account) conversationOf(connection *sdk.ServerSession) conversation {
 	if t := a.talks[id]; t != nil {
 		return t
 	}
-	t, options := &talk{paths: a.paths}, a.options
+	t, options := &talk{}, a.options
 	options.Admit = func() (func(), error) { return a.admit(t) }
 	t.Conversation = session.NewConversation(options)
 	a.talks[id] = t

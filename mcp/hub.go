@@ -62,13 +62,14 @@ func (h *hub) admit(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	user, err := h.tokens.userOf(strings.TrimSpace(token))
+	token = strings.TrimSpace(token)
+	user, err := h.tokens.userOf(token)
 	if err != nil {
 		h.config.Logger.Error("refusing everyone until the tokens file is mended", "error", err)
 		http.Error(w, "the server cannot read its tokens; tell its operator", http.StatusServiceUnavailable)
 		return
 	}
-	if user == "" || token == "" || !strings.EqualFold(scheme, "Bearer") {
+	if user == "" || len(token) < minTokenLength || !strings.EqualFold(scheme, "Bearer") {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="theseus"`)
 		h.refuse(w, r, http.StatusUnauthorized, "send the header 'Authorization: Bearer TOKEN' with a token from the server's operator")
 		return

@@ -26,7 +26,7 @@ func newDemoCommand() *cobra.Command {
 		Short: "Place a guarded order on a built-in shop, and see what was held back",
 		Example: `  theseus demo
   theseus demo --serve 127.0.0.1:3000`,
-		Args: cobra.NoArgs,
+		Args: takesNone,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if address != "" {
 				return serveShop(cmd, address, options)

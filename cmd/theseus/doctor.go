@@ -20,7 +20,7 @@ func newDoctorCommand() *cobra.Command {
 		Long: `Checks the settings, site profiles, logins, Docker and the browser image, which it builds
 if need be. Then it starts the MCP server and a browser, and sees that a write is held back.
 It opens no site but its own, and exits 1 if anything failed.`,
-		Args: cobra.NoArgs,
+		Args: takesNone,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var findings []doctor.Finding
 			count := map[doctor.Status]int{}

@@ -41,13 +41,11 @@ errors and writes that the baseline lacks make it exit 1.`,
 		Example: `  theseus explore http://localhost:3000
   theseus explore http://localhost:3000 --json > baseline.json
   theseus explore http://localhost:3000 --baseline baseline.json`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return withHint(fmt.Errorf("explore takes one URL, not %d", len(args)), "try 'theseus explore http://localhost:3000'")
-			}
-			return checkExploreLimits(options)
-		},
+		Args: takesOne("URL"),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if err := checkExploreLimits(options); err != nil {
+				return err
+			}
 			options.StartURL = args[0]
 			if options.Settings, err = profiles.LoadSettings(os.Getenv); err != nil {
 				return err

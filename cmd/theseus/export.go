@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,14 +27,14 @@ func newExportCommand() *cobra.Command {
 RUN is an ID from 'theseus runs', a run's folder, 'last', or a flow file.
 A run keeps no typed text, so each typed value becomes a variable.`,
 		Example: `  theseus export last -o flows/order.yaml
-  theseus export last --format playwright-ts -o order.spec.ts`,
-		Args: cobra.ExactArgs(1),
+  theseus export last -o order.spec.ts`,
+		Args: takesOne("run"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			draft, err := draftOf(args[0])
 			if err != nil {
 				return err
 			}
-			data, err := draft.Render(format)
+			data, err := draft.Render(cmp.Or(format, export.FormatOf(output)))
 			if err != nil {
 				return err
 			}
@@ -51,7 +52,7 @@ A run keeps no typed text, so each typed value becomes a variable.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "flow", "one of "+strings.Join(export.Formats, ", "))
+	cmd.Flags().StringVar(&format, "format", "", "one of "+strings.Join(export.Formats, ", ")+"; by default what the output's name suggests, else flow")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file` instead of standard output")
 	cmd.Flags().BoolVar(&force, "force", false, "replace the file if it exists")
 	return cmd

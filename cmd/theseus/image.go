@@ -27,14 +27,14 @@ func newImageCommand() *cobra.Command {
   theseus image build --refresh     take a newer Chromium
   theseus image save theseus.tar.gz
   theseus image load theseus.tar.gz on a machine with no network`,
-		Args: cobra.NoArgs,
+		Args: takesNone,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newImageBuildCommand(),
-		&cobra.Command{Use: "save FILE", Short: "Write the image to a file, gzipped if it ends in .gz; - is standard output", Args: cobra.ExactArgs(1), RunE: saveImage},
-		&cobra.Command{Use: "load FILE", Short: "Read an image that save wrote; - is standard input", Args: cobra.ExactArgs(1), RunE: loadImage},
-		&cobra.Command{Use: "prune", Short: "Remove the images of other versions, and your leftover containers", Args: cobra.NoArgs, RunE: pruneImages},
-		&cobra.Command{Use: "pack", Hidden: true, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
+		&cobra.Command{Use: "save FILE", Short: "Write the image to a file, gzipped if it ends in .gz; - is standard output", Args: takesOne("file"), RunE: saveImage},
+		&cobra.Command{Use: "load FILE", Short: "Read an image that save wrote; - is standard input", Args: takesOne("file"), RunE: loadImage},
+		&cobra.Command{Use: "prune", Short: "Remove the images of other versions, and your leftover containers", Args: takesNone, RunE: pruneImages},
+		&cobra.Command{Use: "pack", Hidden: true, Args: takesNone, RunE: func(cmd *cobra.Command, _ []string) error {
 			return image.Pack(cmd.Context(), cmd.OutOrStdout())
 		}},
 	)
@@ -46,7 +46,7 @@ func newImageBuildCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "build",
 		Short: "Build the image from Debian's packages, or else from this host's Chromium",
-		Args:  cobra.NoArgs,
+		Args:  takesNone,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if ready := os.Getenv("THESEUS_IMAGE"); ready != "" {
 				fmt.Fprintln(cmd.ErrOrStderr(), "THESEUS_IMAGE names a ready image, so there is nothing to build")
@@ -96,6 +96,9 @@ func saveImage(cmd *cobra.Command, args []string) error {
 	}
 	if path == "-" {
 		return image.Save(cmd.Context(), cmd.OutOrStdout())
+	}
+	if err := makeFolderFor(path); err != nil {
+		return err
 	}
 	// An archive cut short must not take the place of a good one.
 	partial, err := os.CreateTemp(filepath.Dir(path), ".theseus-image-")

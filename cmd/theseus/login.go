@@ -28,11 +28,11 @@ agent is connected. Sessions that start on the same origin then use the saved lo
 		Example: `  theseus login https://app.example.com
   theseus login --list
   theseus login --forget https://app.example.com`,
-		Args: func(_ *cobra.Command, args []string) error {
+		Args: func(cmd *cobra.Command, args []string) error {
 			if list && len(args) == 0 || !list && len(args) == 1 {
 				return nil
 			}
-			return withHint(errors.New("login takes one URL, or --list alone"), "as in 'theseus login https://app.example.com'")
+			return usageError(cmd, errors.New("login takes one URL, or --list alone"))
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			settings, err := profiles.LoadSettings(os.Getenv)

@@ -25,8 +25,8 @@ func newMCPCommand() *cobra.Command {
 		Use:   "mcp",
 		Short: "Serve the browser tools to an MCP client",
 		Example: `  claude mcp add theseus -- theseus mcp
-  theseus mcp --http 127.0.0.1:8931 --tokens tokens.txt`,
-		Args: cobra.NoArgs,
+  theseus mcp --http 127.0.0.1:8931 --tokens tokens`,
+		Args: takesNone,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			config.Version, config.Logger = version.String(), newLogger(cmd, logJSON, verbose)
 			if err := checkHTTPFlags(httpFlags, config); err != nil {
@@ -66,7 +66,7 @@ func checkHTTPFlags(flags *pflag.FlagSet, config mcp.HTTPConfig) (err error) {
 			}
 		})
 	case config.TokensFile == "":
-		err = withHint(errors.New("--http needs --tokens FILE"), `make one with: (umask 077; echo "$USER $(openssl rand -hex 32)" >tokens.txt)`)
+		err = withHint(errors.New("--http needs --tokens FILE"), `make one with: (umask 077; echo "$USER $(openssl rand -hex 32)" >tokens)`)
 	case (config.CertFile == "") != (config.KeyFile == ""):
 		err = errors.New("--tls-cert and --tls-key go together")
 	case config.MaxSessions < 1 || config.MaxSessionsPerUser < 1:

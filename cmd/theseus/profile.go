@@ -21,7 +21,7 @@ func newProfileCommand() *cobra.Command {
 		Short: "Check site profiles, or draft one from a run",
 		Example: `  theseus profile check
   theseus profile suggest last > ~/.theseus/sites/shop.yaml`,
-		Args: cobra.NoArgs,
+		Args: takesNone,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(&cobra.Command{
@@ -35,7 +35,7 @@ With no argument, check THESEUS_PROFILES_DIR. Exit 1 if a profile cannot be used
 		Short: "Draft a profile from the requests a run held",
 		Long: `Print a site profile with a commented entry for each kind of request that a run held.
 RUN is an ID from 'theseus runs', a run's folder, or 'last'.`,
-		Args: cobra.ExactArgs(1),
+		Args: takesOne("run"),
 		RunE: func(cmd *cobra.Command, args []string) error { return suggestProfile(cmd.OutOrStdout(), args[0]) },
 	})
 	return cmd
@@ -49,6 +49,9 @@ func checkProfiles(out io.Writer, paths []string) error {
 	installed := profiles.ReadDir(settings.ProfilesDir)
 	var files []profiles.File
 	if len(paths) == 0 {
+		if _, err := os.Stat(settings.ProfilesDir); err != nil && os.Getenv("THESEUS_PROFILES_DIR") != "" {
+			return withHint(err, "correct THESEUS_PROFILES_DIR: as it is, sessions run with no profile")
+		}
 		if files = installed; len(files) == 0 {
 			fmt.Fprintf(out, "No site profiles (*.yaml, *.yml) in %s.\n", termsafe.Line(settings.ProfilesDir))
 		}

@@ -32,12 +32,7 @@ func newRecordCommand() *cobra.Command {
 a flow that 'theseus run' replays. Nothing you type into the page is kept: each value becomes a variable.`,
 		Example: `  theseus record http://localhost:3000 --output order.yaml
   theseus record http://localhost:3000 --criterion 'Order placed'`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return withHint(errors.New("record takes one URL"), "as in 'theseus record http://localhost:3000'")
-			}
-			return nil
-		},
+		Args: takesOne("URL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r.startURL = args[0]
 			return r.run(cmd)
@@ -85,12 +80,8 @@ func (r recording) save(ctx context.Context, s *session.Session, steps *recorder
 		return "", err
 	}
 	origin, _ := profiles.OriginOf(r.startURL) // the session has opened it
-	recorded := &flow.Flow{
-		StartURL:  flow.Literal(r.startURL),
-		Criterion: []string{flow.Literal(criterion)},
-		Writes:    flow.WritesOf(s.Writes(), origin.Authority()),
-	}
-	steps.AddSteps(recorded)
+	recorded := steps.Flow(r.startURL)
+	recorded.Criterion, recorded.Writes = []string{flow.Literal(criterion)}, flow.WritesOf(s.Writes(), origin.Authority())
 	text, err := recorded.Marshal()
 	if err == nil {
 		err = saveExport(r.output, text, r.force)
@@ -100,7 +91,9 @@ func (r recording) save(ctx context.Context, s *session.Session, steps *recorder
 	}
 	var settings strings.Builder
 	for _, variable := range recorded.Variables {
-		settings.WriteString(variable.Name + "=… ")
+		if variable.Default == nil {
+			settings.WriteString(variable.Name + "=… ")
+		}
 	}
 	return fmt.Sprintf("Saved the flow. Replay it with '%stheseus run %s'.", &settings, r.output), nil
 }

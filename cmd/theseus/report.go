@@ -22,12 +22,7 @@ func newReportCommand() *cobra.Command {
 RUN is an ID from 'theseus runs', a run's folder, or 'last'.`,
 		Example: `  theseus report last
   theseus report 20260105-093012-417kq3zd -o checkout.html`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return withHint(fmt.Errorf("report takes one run, not %d", len(args)), "try 'theseus report last'")
-			}
-			return nil
-		},
+		Args: takesOne("run"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			settings, err := profiles.LoadSettings(os.Getenv)
 			if err != nil {
@@ -39,6 +34,9 @@ RUN is an ID from 'theseus runs', a run's folder, or 'last'.`,
 			}
 			if output == "" {
 				output = filepath.Join(run.Dir, report.File)
+			}
+			if err := makeFolderFor(output); err != nil {
+				return err
 			}
 			if err := report.WriteTo(output, run); err != nil {
 				return err

@@ -34,7 +34,12 @@ func newRunCommand() *cobra.Command {
 The exit status is 0 if all passed, 1 if one failed, and 2 if one could not run.`,
 		Example: `  theseus run flows/order.yaml --var NAME=Ada
   theseus run flows --parallel 4 --strict --junit results.xml`,
-		Args: cobra.MinimumNArgs(1),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return usageError(cmd, errors.New("run takes a flow's file, or a folder of them"))
+			}
+			return nil
+		},
 		RunE: flags.run,
 	}
 	set := cmd.Flags()

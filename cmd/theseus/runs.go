@@ -37,7 +37,7 @@ func newRunsCommand() *cobra.Command {
 		Example: `  theseus runs
   theseus runs --json --limit 1
   theseus runs prune --older-than 30d`,
-		Args: cobra.NoArgs,
+		Args: takesNone,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, runs, err := storedRuns(cmd)
 			if err != nil {
@@ -79,7 +79,7 @@ func newRunsPruneCommand() *cobra.Command {
 		Short:   "Delete the runs that ended longer ago than AGE",
 		Long:    "Deletes the runs that ended longer ago than AGE. It leaves a run that is still going, and anything it cannot read as a run.",
 		Example: "  theseus runs prune --older-than 30d --dry-run",
-		Args:    cobra.NoArgs,
+		Args:    takesNone,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			age, err := parseAge(olderThan)
 			if err != nil {

@@ -70,7 +70,9 @@ func holdsCertificates(path string) error {
 
 func (d *doctor) checkProfiles() {
 	files := profiles.ReadDir(d.settings.ProfilesDir)
-	if len(files) == 0 {
+	if _, err := os.Stat(d.settings.ProfilesDir); errors.Is(err, fs.ErrNotExist) && os.Getenv("THESEUS_PROFILES_DIR") != "" {
+		d.warn("profiles", "there is no folder "+d.settings.ProfilesDir+", so sessions run with no profile", "make it, or correct THESEUS_PROFILES_DIR")
+	} else if len(files) == 0 {
 		d.ok("profiles", "none in %s", d.settings.ProfilesDir)
 	}
 	for _, file := range files {

@@ -119,22 +119,11 @@ func (d *Draft) stepOf(call record.Call, args arguments) flow.Step {
 			step.Text = d.typedVariable(args.TextTyped, "answer", fmt.Sprintf("%d characters given to a prompt", args.TextLength))
 		}
 	case "navigate":
-		step.Action, step.Text = flow.Navigate, d.template(d.relative(args.URL))
+		step.Action, step.Text = flow.Navigate, d.template(flow.Relative(args.URL, d.startURL))
 	case "tabs":
 		step.Action, step.Tab = map[string]flow.Action{"switch": flow.SwitchTab, "close": flow.CloseTab}[strings.ToLower(args.Action)], args.Index
 	}
 	return step
-}
-
-// relative drops the start's origin from an address, so that the flow can run on another.
-func (d *Draft) relative(address string) string {
-	if path, ok := strings.CutPrefix(address, d.origin+"/"); ok && !strings.HasPrefix(path, "/") {
-		return "/" + path
-	}
-	if address == d.origin {
-		return "/"
-	}
-	return address
 }
 
 func (d *Draft) fillSteps(call record.Call, args arguments) ([]flow.Step, error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -35,8 +36,8 @@ type Draft struct {
 	// opensTab holds the indexes of the steps that opened a tab unasked.
 	opensTab map[int]bool
 	// typed holds the template that stands for each value typed in the run, by its number.
-	typed  map[int]string
-	origin string
+	typed    map[int]string
+	startURL string
 }
 
 // FromRun drafts a flow from the calls that acted on the page and succeeded.
@@ -59,9 +60,10 @@ func FromRun(run *record.Stored) (*Draft, error) {
 	d := &Draft{
 		Flow:     &flow.Flow{Name: strings.TrimSpace(string(name[:min(len(name), maxNameLength)]))},
 		controls: map[flow.Target]record.Control{}, opensTab: map[int]bool{}, typed: map[int]string{},
-		origin: start.Scheme + "://" + start.Host,
+		startURL: summary.StartURL,
 	}
-	d.Flow.StartURL = d.Flow.Declare("base url", "", &d.origin) + d.template(afterOrigin(summary.StartURL))
+	origin, rest := d.Flow.DeclareOrigin(summary.StartURL)
+	d.Flow.StartURL = origin + d.template(rest)
 	for _, call := range calls {
 		if err := d.addCall(call); err != nil {
 			return nil, fmt.Errorf("export call %d (%s) of run %s: %w", call.Number, call.Tool, summary.ID, err)
@@ -109,6 +111,17 @@ func (d *Draft) warnf(format string, args ...any) {
 	d.Warnings = append(d.Warnings, fmt.Sprintf(format, args...))
 }
 
+// FormatOf is the format that a file's name suggests.
+func FormatOf(name string) string {
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".ts":
+		return "playwright-ts"
+	case ".py":
+		return "playwright-python"
+	}
+	return "flow"
+}
+
 // Render writes the draft in one of [Formats].
 func (d *Draft) Render(format string) ([]byte, error) {
 	switch format {
@@ -122,13 +135,8 @@ func (d *Draft) Render(format string) ([]byte, error) {
 	return nil, fmt.Errorf("unknown format %q; use one of %s", format, strings.Join(Formats, ", "))
 }
 
-var (
-	originPart = regexp.MustCompile(`^[^/]*//[^/?#]*`)
-	// removed finds the places where the record took text out.
-	removed = regexp.MustCompile(`\{\{typed(?::(\d+))?\}\}|([\w.-]*)=` + record.Redacted + `\b`)
-)
-
-func afterOrigin(address string) string { return originPart.ReplaceAllString(address, "") }
+// removed finds the places where the record took text out.
+var removed = regexp.MustCompile(`\{\{typed(?::(\d+))?\}\}|([\w.-]*)=` + record.Redacted + `\b`)
 
 // template turns recorded text into a template, with a variable wherever the record took something out.
 func (d *Draft) template(text string) string {

@@ -62,6 +62,10 @@ func Browser(name string) (string, error) {
 			return path, nil
 		}
 	}
+	if _, err := os.Stat(name); err == nil && filepath.IsAbs(name) {
+		return "", fmt.Errorf("%s is not the browser's own program; a wrapper script or a snap will not do\n"+
+			"hint: set THESEUS_BROWSER_CHANNEL to the program that it starts, or to one of %s", name, strings.Join(names, ", "))
+	}
 	return "", fmt.Errorf("no browser is installed at %s (a wrapper script does not count)\n"+
 		"hint: install one, such as Debian's chromium-headless-shell, or name it in THESEUS_BROWSER_CHANNEL", strings.Join(places, ", "))
 }

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 // A lineFile holds only whole lines of JSON.
@@ -64,7 +66,7 @@ func saveSummary(path string, summary Summary) error {
 		padded = pad(data, len(data)+summaryRoomBytes)
 	}
 	if err = replaceFile(path, padded); err != nil && overwriteFile(path, data) != nil {
-		return fmt.Errorf("save the summary: %w", err)
+		return fmt.Errorf("save the summary: %w", withoutFolder(err))
 	}
 	return nil
 }
@@ -100,5 +102,21 @@ func overwriteFile(path string, data []byte) error {
 		return errors.New("the file is too short")
 	}
 	_, err = file.Write(pad(data, int(info.Size())))
+	return err
+}
+
+// withoutFolder leaves only the file's name in the disk's errors, which reach agents on other machines.
+// It changes err in place, so call it before err is wrapped in more text.
+func withoutFolder(err error) error {
+	switch err := err.(type) { //nolint:errorlint // this is the walk through the chain
+	case *fs.PathError:
+		err.Path = filepath.Base(err.Path)
+	case *os.LinkError:
+		err.Old, err.New = filepath.Base(err.Old), filepath.Base(err.New)
+	case interface{ Unwrap() []error }:
+		for _, joined := range err.Unwrap() {
+			_ = withoutFolder(joined)
+		}
+	}
 	return err
 }

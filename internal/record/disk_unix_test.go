@@ -19,8 +19,8 @@ func TestFilesParseWhenTheDiskIsFull(t *testing.T) {
 	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1000, Max: before.Max}))
 	err := run.AddCall(Call{Tool: "note", Result: strings.Repeat("long ", 400)})
 	check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &before))
-	if err == nil {
-		t.Fatal("the call was written past the limit")
+	if err == nil || err.Error() != "write trace.jsonl: file too large" {
+		t.Fatalf("past the limit: %v", err)
 	}
 	check(t, run.AddCall(Call{Tool: "note"}))
 
@@ -34,5 +34,20 @@ func TestFilesParseWhenTheDiskIsFull(t *testing.T) {
 	check(t, err)
 	if len(calls) != 2 || calls[1].Number != 3 || stored.Summary.Outcome != OutcomeEnded || len(stored.Summary.Notes) != 1 {
 		t.Errorf("calls %+v, summary %+v", calls, stored.Summary)
+	}
+}
+
+func TestDiskErrorsNameNoFolder(t *testing.T) {
+	run := newRun(t)
+	check(t, os.RemoveAll(run.Dir()))
+	check(t, os.WriteFile(run.Dir(), nil, 0o600))
+	_, createErr := Create(filepath.Join(run.Dir(), "runs"))
+	_, screenshotErr := run.SaveScreenshot([]byte("a"), "image/png")
+	_, _, downloadErr := run.SaveDownload("a.txt", strings.NewReader("a"))
+	_, finishErr := run.Finish(OutcomeEnded, "")
+	for _, err := range []error{createErr, screenshotErr, downloadErr, finishErr} {
+		if err == nil || !strings.Contains(err.Error(), "not a directory") || strings.Contains(err.Error(), filepath.Dir(run.Dir())) {
+			t.Errorf("got %v, want the cause without the folder", err)
+		}
 	}
 }

@@ -78,7 +78,8 @@ func (r *Run) SaveDownload(suggested string, body io.Reader) (name string, size 
 
 // SaveFile stores at most limit bytes as a new file of the run, such as trace.zip.
 // On failure it leaves nothing behind. It also works after [Run.Finish].
-func (r *Run) SaveFile(name string, body io.Reader, limit int64) (int64, error) {
+func (r *Run) SaveFile(name string, body io.Reader, limit int64) (_ int64, err error) {
+	defer func() { err = withoutFolder(err) }()
 	if !filepath.IsLocal(name) {
 		return 0, fmt.Errorf("save %q: the name leads out of the run's folder", name)
 	}
@@ -96,7 +97,7 @@ func (r *Run) SaveFile(name string, body io.Reader, limit int64) (int64, error) 
 	}
 	if err = errors.Join(err, file.Close()); err != nil {
 		_ = os.Remove(target)
-		return 0, fmt.Errorf("save %s: %w", name, err)
+		return 0, fmt.Errorf("save %s: %w", name, withoutFolder(err))
 	}
 	return size, nil
 }

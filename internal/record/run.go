@@ -46,7 +46,7 @@ type Run struct {
 func Create(runsDir string) (*Run, error) {
 	run, err := create(runsDir)
 	if err != nil {
-		return nil, fmt.Errorf("create a run folder (THESEUS_RUNS_DIR chooses where): %w", err)
+		return nil, fmt.Errorf("create a run folder (THESEUS_RUNS_DIR chooses where; 'theseus doctor' checks it): %w", withoutFolder(err))
 	}
 	return run, nil
 }
@@ -214,7 +214,7 @@ func (r *Run) whileOpen(work func() error) error {
 	if r.finished {
 		return ErrFinished
 	}
-	return work()
+	return withoutFolder(work())
 }
 
 func (r *Run) closeLocked() error {

@@ -127,6 +127,15 @@ type IgnoredProfile struct {
 	Reason string `json:"reason"`
 }
 
+// Warnings say what weakened the run's guards or its record.
+func (s Summary) Warnings() []string {
+	warnings := slices.Clone(s.WriteBlockGaps)
+	for _, ignored := range s.ProfilesIgnored {
+		warnings = append(warnings, "The profile "+ignored.File+" was ignored: "+ignored.Reason)
+	}
+	return append(warnings, s.Notes...)
+}
+
 // clone shares nothing that a run changes, and has empty lists where s has nil ones.
 func (s Summary) clone() Summary {
 	s.Caveats = append([]Caveat{}, s.Caveats...)

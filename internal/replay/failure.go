@@ -3,6 +3,7 @@ package replay
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,6 +40,25 @@ func failureOf(result session.Result) *Failure {
 		}
 	}
 	return &Failure{Message: cmp.Or(strings.Join(lines, "\n"), "the run ended: "+string(result.Outcome))}
+}
+
+// aboutPage gives lines for a failure's message, where the page itself is the likely cause.
+func aboutPage(page *wire.Page) string {
+	if page.Ours {
+		return "\nthe tab shows a page of Theseus's own, as it does after a form post was held or a page did not load; a back step leaves it"
+	}
+	var lines strings.Builder
+	if page.Status >= http.StatusBadRequest {
+		fmt.Fprintf(&lines, "\nthe server answered this page with %d %s", page.Status, http.StatusText(page.Status))
+	}
+	if page.AsksForPassword() {
+		lines.WriteString("\nthe page asks for a password; if the flow should start signed in, see 'theseus login'")
+	}
+	faulty := slices.DeleteFunc(slices.Clone(page.Controls), func(c wire.Control) bool { return c.Problem == "" })
+	for _, field := range faulty[:min(len(faulty), maxNearest)] {
+		fmt.Fprintf(&lines, "\n%s is not valid: %s", flow.TargetOf(page, field), view.Clip(field.Problem, maxQuoted))
+	}
+	return lines.String()
 }
 
 // missedControl lists the candidates as a flow would name them, with the text beside each.

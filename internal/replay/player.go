@@ -102,9 +102,7 @@ func (p *player) fail(ctx context.Context, failure *Failure, line int, lookedFor
 	redact := func(text string) string { return record.RedactTyped(text, p.typed) }
 	if p.page != nil {
 		failure.URL = redact(p.page.URL)
-		if p.page.Ours {
-			failure.Message += "\nthe tab shows a page of Theseus's own, as it does after a form post was held or a page did not load; a back step leaves it"
-		}
+		failure.Message += aboutPage(p.page)
 	}
 	failure.Line, failure.LookedFor, failure.Message = line, lookedFor, redact(failure.Message)
 	for i, candidate := range failure.Nearest {

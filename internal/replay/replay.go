@@ -5,7 +5,6 @@ package replay
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"sync"
 	"time"
@@ -131,9 +130,7 @@ func (j Job) budget() session.Budget {
 func (r *Result) conclude(ctx context.Context, dir string, summary record.Summary) {
 	r.RunDir, r.Outcome, r.Caveats = dir, summary.Outcome, summary.Caveats
 	r.BlockedWrites, r.AllowedWrites = summary.BlockedWrites, summary.AllowedWrites
-	for _, ignored := range summary.ProfilesIgnored {
-		r.Notes = append(r.Notes, fmt.Sprintf("the profile %s was ignored: %s", ignored.File, ignored.Reason))
-	}
+	r.Notes = summary.Warnings()
 	switch {
 	case r.Failure == nil:
 		r.Status = StatusPassed

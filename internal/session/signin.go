@@ -139,11 +139,11 @@ func (s *Session) explainLanding(landed wire.Outcome) {
 	origin, err := profiles.OriginOf(landed.Location.URL)
 	switch start := s.plan.Origin; {
 	case err != nil || s.explainHandBack(landed.Location):
-	case origin != start && (asksForPassword(landed.Page) || strings.TrimPrefix(origin.Host, "www.") != strings.TrimPrefix(start.Host, "www.")):
+	case origin != start && (landed.Page.AsksForPassword() || strings.TrimPrefix(origin.Host, "www.") != strings.TrimPrefix(start.Host, "www.")):
 		s.news.add("The start URL landed on %s. If that is a sign-in page, the session is not signed in.%s", origin, s.howToSignIn())
 	case origin != start:
 		s.news.add("The start URL landed on %s.", origin)
-	case s.signIn.renewal != "" && asksForPassword(landed.Page):
+	case s.signIn.renewal != "" && landed.Page.AsksForPassword():
 		s.news.add("The page asks for a password, so the login may have expired.%s", s.howToSignIn())
 	}
 }
@@ -158,14 +158,6 @@ func (s *Session) explainHandBack(at wire.Location) bool {
 	s.news.add(`The page is "Blocked by Theseus": loading it took a write, as when a SAML or OpenID Connect sign-in is handed back by POST. `+
 		"The user can let that one request through with THESEUS_WRITE_ALLOW=%s", s.quoted(address))
 	return true
-}
-
-// asksForPassword tells a sign-in form from one that changes a password, which has several such fields.
-func asksForPassword(page *wire.Page) bool {
-	if page == nil {
-		return false
-	}
-	return len(slices.DeleteFunc(slices.Clone(page.Controls), func(c wire.Control) bool { return c.Input != "password" })) == 1
 }
 
 // howToSignIn is a sentence to append to another, or nothing where no login can be had.

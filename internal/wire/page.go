@@ -1,5 +1,7 @@
 package wire
 
+import "slices"
+
 // A Page is the current tab in reading order. All its text comes from the site and is untrusted.
 type Page struct {
 	URL   string `json:"url"`
@@ -98,4 +100,9 @@ func (p *Page) Control(index int) *Control {
 		}
 	}
 	return nil
+}
+
+// AsksForPassword tells a sign-in form from one that changes a password, which has several such fields. The page may be nil.
+func (p *Page) AsksForPassword() bool {
+	return p != nil && len(slices.DeleteFunc(slices.Clone(p.Controls), func(c Control) bool { return c.Input != "password" })) == 1
 }

@@ -101,16 +101,23 @@ func (r *Recorder) Retract() {
 	}
 }
 
-// AddSteps appends the steps so far to f, and declares their variables there.
-func (r *Recorder) AddSteps(f *flow.Flow) {
+// Flow returns the steps so far, with their variables, as a flow that has no criterion yet.
+func (r *Recorder) Flow(startURL string) *flow.Flow {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	f := &flow.Flow{}
+	origin, rest := f.DeclareOrigin(startURL)
+	f.StartURL = origin + flow.Literal(rest)
 	for _, s := range r.steps {
+		if s.Action == flow.Navigate {
+			s.Text = flow.Relative(s.Text, startURL)
+		}
 		if s.typed != "" {
 			s.Text = f.Declare(s.typed, "typed into "+s.typed, nil)
 		}
 		f.Steps = append(f.Steps, s.Step)
 	}
+	return f
 }
 
 func (r *Recorder) describe() []string {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/theseus/theseus/internal/flow"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -87,8 +86,8 @@ func TestGesturesBecomeSteps(t *testing.T) {
 		for _, gesture := range gestures {
 			_, _ = recorder.Perform(t.Context(), gesture)
 		}
-		recorded := flow.Flow{StartURL: "https://example.com", Criterion: []string{"Done"}}
-		recorder.AddSteps(&recorded)
+		recorded := recorder.Flow("https://example.com")
+		recorded.Criterion = []string{"Done"}
 		text, err := recorded.Marshal()
 		_, steps, _ := strings.Cut(string(text), "steps:")
 		if err != nil || !slices.Equal(strings.Fields(steps), strings.Fields(want)) {
