@@ -14,7 +14,7 @@ func TestTheImageCommand(t *testing.T) {
 	harness.Match(t, built.Stdout, `is (current|ready): \d+ MB, Chromium \d+\.`)
 	harness.NoMatch(t, built.Stderr, "layer")
 
-	harness.Match(t, h.Run(2, "image", "save", filepath.Join(h.Dir, "no", "image.tar")).Stderr, `write .*no/image.tar`)
+	harness.Match(t, h.Run(2, "image", "save", filepath.Join(h.WriteFile("file", ""), "image.tar")).Stderr, `write .*file/image.tar`)
 	harness.Match(t, h.Run(2, "image", "load", h.WriteFile("notes.txt", "not an image")).Stderr, `hint: .*theseus image save`)
 	harness.Match(t, h.Run(2, "image", "polish").Stderr, `unknown command "polish"`)
 

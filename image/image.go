@@ -60,11 +60,7 @@ type builder struct {
 // Ensure makes the image called [Name] exist, on the daemon's current browser
 // layer. It is safe beside other processes that do the same, and removes no image of theirs.
 func Ensure(ctx context.Context, options Options) error {
-	name, err := Name()
-	if err != nil {
-		return err
-	}
-	client, err := docker.Connect(ctx)
+	client, name, err := connectNamed(ctx)
 	if err != nil {
 		return err
 	}

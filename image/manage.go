@@ -2,6 +2,7 @@ package image
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,16 +32,12 @@ type Info struct {
 
 // Describe looks at the named image without running it. An empty name means [Name].
 func Describe(ctx context.Context, name string) (info Info, err error) {
-	if info.Name = name; name == "" {
-		if info.Name, err = Name(); err != nil {
-			return info, err
-		}
-	}
-	client, err := docker.Connect(ctx)
+	client, own, err := connectNamed(ctx)
 	if err != nil {
 		return info, err
 	}
 	defer client.Close()
+	info.Name = cmp.Or(name, own)
 	found, err := client.Image(ctx, info.Name)
 	if docker.IsNotFound(err) {
 		return info, fmt.Errorf("%s: %w", info.Name, ErrMissing)
@@ -63,11 +60,7 @@ func Describe(ctx context.Context, name string) (info Info, err error) {
 // Save writes this binary's image as an archive for [Load]. The browser's
 // layer keeps its own name in it, so that any version of Theseus can build on it.
 func Save(ctx context.Context, w io.Writer) error {
-	name, err := Name()
-	if err != nil {
-		return err
-	}
-	client, err := docker.Connect(ctx)
+	client, name, err := connectNamed(ctx)
 	if err != nil {
 		return err
 	}
@@ -112,11 +105,7 @@ func Load(ctx context.Context, archive io.Reader) error {
 // that were replaced, and returns their names. An image that a container
 // uses, or that someone gave a name of their own, stays.
 func Prune(ctx context.Context) ([]string, error) {
-	name, err := Name()
-	if err != nil {
-		return nil, err
-	}
-	client, err := docker.Connect(ctx)
+	client, name, err := connectNamed(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package image
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"debug/elf"
 	"encoding/hex"
@@ -10,6 +11,8 @@ import (
 	"os"
 	"runtime"
 	"sync"
+
+	"github.com/theseus/theseus/internal/docker"
 )
 
 const tagBytes = 8
@@ -19,6 +22,16 @@ const tagBytes = 8
 func Name() (string, error) {
 	tag, err := ownTag()
 	return repository + ":" + tag, err
+}
+
+// connectNamed returns the daemon, and [Name].
+func connectNamed(ctx context.Context) (*docker.Client, string, error) {
+	name, err := Name()
+	if err != nil {
+		return nil, "", err
+	}
+	client, err := docker.Connect(ctx)
+	return client, name, err
 }
 
 var ownTag = sync.OnceValues(func() (string, error) {

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/theseus/theseus/internal/seeded"
 )
 
 func TestAddressClasses(t *testing.T) {
@@ -28,7 +30,7 @@ func TestAddressClasses(t *testing.T) {
 func TestWrappingAnAddressKeepsItsClass(t *testing.T) {
 	first := rapid.SampledFrom([]byte{0, 8, 10, 100, 127, 169, 172, 192, 224})
 	second := rapid.SampledFrom([]byte{0, 16, 64, 168, 254})
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		a, b, c, d := first.Draw(t, "a"), second.Draw(t, "b"), rapid.Byte().Draw(t, "c"), rapid.Byte().Draw(t, "d")
 		want := ClassOf(netip.AddrFrom4([4]byte{a, b, c, d}))
 		for _, wrapped := range [][16]byte{

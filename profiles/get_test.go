@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/theseus/theseus/internal/seeded"
 )
 
 func opened(address string) Request {
@@ -66,7 +68,7 @@ func TestTheGETRuleCoversEveryCarrier(t *testing.T) {
 
 func TestASearchPassesWhateverItsWords(t *testing.T) {
 	word := rapid.SampledFrom([]string{"delete", "Remove", "logout", "all", "3", "action=trash", "&do=revert", "/", "Save", ";", "ü"})
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		typed := url.QueryEscape(strings.Join(rapid.SliceOfN(word, 1, 4).Draw(t, "words"), " "))
 		name := rapid.SampledFrom([]string{"q", "s", "search", "keyword", "filter[title]"}).Draw(t, "name")
 		token := rapid.SampledFrom([]string{"", "&csrf_token=ab12"}).Draw(t, "token")
@@ -78,7 +80,7 @@ func TestASearchPassesWhateverItsWords(t *testing.T) {
 
 func TestAHeldGETStaysHeldHoweverItIsSpelled(t *testing.T) {
 	bases := []string{"/logout?", "/items/3/delete?", "/post.php?post=7&action=trash&_wpnonce=ab12", "/app?do=revert", "/list?delete_all=Empty"}
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		var spelled strings.Builder
 		for _, c := range []byte(rapid.SampledFrom(bases).Draw(t, "base")) {
 			if c >= 'a' && c <= 'z' && rapid.Bool().Draw(t, "escape") {

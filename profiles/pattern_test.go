@@ -2,25 +2,17 @@ package profiles
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"net/netip"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/theseus/theseus/internal/seeded"
 )
 
 const site = "https://shop.test"
-
-// check runs a property with a fixed seed, unless -rapid.seed gives another.
-func check(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		_ = seed.Value.Set("1")
-	}
-	rapid.Check(t, property)
-}
 
 func pattern(t rapid.TB, text string) Pattern {
 	t.Helper()
@@ -62,7 +54,7 @@ func TestOrigins(t *testing.T) {
 }
 
 func TestEverySpellingOfAnAddressIsOneOrigin(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		n := rapid.Uint32().Draw(t, "address")
 		a, b, c, d := byte(n>>24), byte(n>>16), byte(n>>8), byte(n)
 		want := Origin{"http", netip.AddrFrom4([4]byte{a, b, c, d}).String(), 80}
@@ -140,7 +132,7 @@ func TestBadPatternsSayWhy(t *testing.T) {
 func TestAnAmbiguousPathMatchesNoAllowPattern(t *testing.T) {
 	tricks := []string{"%2f", "%2F", "%2e", "%5c", `\`, ";x", "%3b", "/../", "/./", "//", "%252f", "%00", "%c0%af", "%u002f", "/..%20/"}
 	wide := []Pattern{pattern(t, site+"/**"), pattern(t, "**"), pattern(t, site+"/api/*")}
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		before, after := rapid.StringMatching(`[a-z]{1,5}`).Draw(t, "before"), rapid.StringMatching(`[g-z]{1,5}`).Draw(t, "after")
 		trick := rapid.SampledFrom(tricks).Draw(t, "trick")
 		for _, p := range wide {
@@ -154,7 +146,7 @@ func TestAnAmbiguousPathMatchesNoAllowPattern(t *testing.T) {
 func TestAPatternNeverMatchesAnotherSite(t *testing.T) {
 	p := pattern(t, site+"/**")
 	piece := rapid.SampledFrom([]string{"shop.test", "other.test", "@", ":", "/", `\`, "?", "#", ".", "443", "%2f", "%40", "https://"})
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		address := "https://" + strings.Join(rapid.SliceOfN(piece, 1, 6).Draw(t, "pieces"), "")
 		if origin, _ := OriginOf(address); p.Match(address) && origin.String() != site {
 			t.Fatalf("matched %s", address)

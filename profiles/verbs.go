@@ -22,9 +22,6 @@ type Verbs struct {
 	Extra []string `json:"extra,omitempty"`
 }
 
-// All lists the default verbs, then the extra ones.
-func (v Verbs) All() []string { return slices.Concat(defaultVerbs, v.Extra) }
-
 var (
 	endsInCount    = regexp.MustCompile(`[(\[]\s*\d[\d.,\s]*[k+]?\s*[)\]]\s*$`)
 	opensView      = regexp.MustCompile(`^ (open|view|show) `)

@@ -151,9 +151,6 @@ func (s *Sandbox) Err() error {
 // at once. The engine then exits, or is killed. Close may be repeated.
 func (s *Sandbox) Close() error { return s.link.Close() }
 
-// Gone is closed when nothing of the sandbox is left.
-func (s *Sandbox) Gone() <-chan struct{} { return s.gone.fired }
-
 func (s *Sandbox) markExited(status string) {
 	s.exited.once.Do(func() {
 		s.exitStatus = status

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/theseus/theseus/image"
+	"github.com/theseus/theseus/internal/atomicfile"
 	"github.com/theseus/theseus/internal/termsafe"
 	"github.com/theseus/theseus/sandbox"
 )
@@ -97,20 +97,8 @@ func saveImage(cmd *cobra.Command, args []string) error {
 	if path == "-" {
 		return image.Save(cmd.Context(), cmd.OutOrStdout())
 	}
-	if err := makeFolderFor(path); err != nil {
-		return err
-	}
-	// An archive cut short must not take the place of a good one.
-	partial, err := os.CreateTemp(filepath.Dir(path), ".theseus-image-")
-	if err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
-	}
-	defer os.Remove(partial.Name())
-	err = writeImage(cmd.Context(), partial, strings.HasSuffix(path, "gz"))
-	if err = errors.Join(err, partial.Chmod(0o644), partial.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(partial.Name(), path); err != nil {
+	write := func(file io.Writer) error { return writeImage(cmd.Context(), file, strings.HasSuffix(path, "gz")) }
+	if err := atomicfile.Write(path, 0o644, write); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return describeImage(cmd, "", "is saved in "+termsafe.Text(path))

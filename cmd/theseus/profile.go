@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/theseus/theseus/internal/draft"
 	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/suggest"
 	"github.com/theseus/theseus/internal/termsafe"
 	"github.com/theseus/theseus/profiles"
 )
@@ -121,6 +121,6 @@ func suggestProfile(out io.Writer, ref string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(out, draft.Profile(site, writes))
+	_, err = io.WriteString(out, suggest.Profile(site, writes))
 	return err
 }

@@ -35,9 +35,6 @@ RUN is an ID from 'theseus runs', a run's folder, or 'last'.`,
 			if output == "" {
 				output = filepath.Join(run.Dir, report.File)
 			}
-			if err := makeFolderFor(output); err != nil {
-				return err
-			}
 			if err := report.WriteTo(output, run); err != nil {
 				return err
 			}

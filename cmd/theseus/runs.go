@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -160,12 +159,6 @@ func parseAge(text string) (time.Duration, error) {
 		return age, nil
 	}
 	return 0, fmt.Errorf("--older-than needs an age such as 90m, 12h, 30d or 8w, not %q", text)
-}
-
-func printJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }
 
 func printRuns(w io.Writer, runs []listedRun) error {

@@ -71,7 +71,7 @@ func New(ctx context.Context, config Config) (*Dialer, error) {
 	proxies := httpproxy.Config{HTTPProxy: config.Settings.HTTPProxy, HTTPSProxy: config.Settings.HTTPSProxy, NoProxy: config.Settings.NoProxy}
 	d := &Dialer{config: config, proxyFor: proxies.ProxyFunc(), known: map[string]resolution{}}
 	var err error
-	if d.extraRoots, err = loadRoots(config.Settings.CAFile); err != nil {
+	if d.extraRoots, err = LoadRoots(config.Settings.CAFile); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)

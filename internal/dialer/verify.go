@@ -1,14 +1,12 @@
 package dialer
 
 import (
-	"bytes"
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"time"
 
+	"github.com/theseus/theseus/internal/textfile"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -17,25 +15,17 @@ const (
 	maxChainLength = 16
 )
 
-// loadRoots reads THESEUS_CA_FILE, and returns nil when that is unset.
-func loadRoots(path string) (*x509.CertPool, error) {
+// LoadRoots reads THESEUS_CA_FILE, and returns nil when that is unset.
+func LoadRoots(path string) (*x509.CertPool, error) {
 	if path == "" {
 		return nil, nil
 	}
-	f, err := os.Open(path)
+	text, err := textfile.Read(path, maxCAFileBytes)
 	if err != nil {
 		return nil, fmt.Errorf("THESEUS_CA_FILE: %w", err)
-	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, maxCAFileBytes+1))
-	if err != nil {
-		return nil, fmt.Errorf("THESEUS_CA_FILE: %w", err)
-	}
-	if len(text) > maxCAFileBytes {
-		return nil, fmt.Errorf("THESEUS_CA_FILE is larger than %d MB", maxCAFileBytes>>20)
 	}
 	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(bytes.TrimPrefix(text, []byte("\ufeff"))) {
+	if !roots.AppendCertsFromPEM(text) {
 		return nil, errors.New("THESEUS_CA_FILE holds no PEM certificate; convert a DER file with `openssl x509 -inform der`")
 	}
 	return roots, nil

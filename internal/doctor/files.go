@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,13 +9,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/theseus/theseus/internal/dialer"
 	"github.com/theseus/theseus/internal/login"
 	"github.com/theseus/theseus/internal/secrets"
-	"github.com/theseus/theseus/internal/textfile"
 	"github.com/theseus/theseus/profiles"
 )
-
-const maxCAFileBytes = 4 << 20
 
 func (d *doctor) checkFiles() {
 	s := d.settings
@@ -32,7 +29,7 @@ func (d *doctor) checkFiles() {
 		{"THESEUS_STORAGE_STATE", s.StorageState, func(path string) error { _, err := login.OpenFile(path); return err }},
 		{"THESEUS_SECRETS_FILE", s.SecretsFile, func(path string) error { _, err := secrets.Read(path); return err }},
 		{"THESEUS_UPLOAD_DIR", s.UploadDir, func(path string) error { _, err := os.ReadDir(path); return err }},
-		{"THESEUS_CA_FILE", s.CAFile, holdsCertificates},
+		{"THESEUS_CA_FILE", s.CAFile, func(path string) error { _, err := dialer.LoadRoots(path); return err }},
 	} {
 		if file.path == "" {
 			continue
@@ -58,14 +55,6 @@ func canCreateIn(dir string) error {
 		}
 		dir = parent
 	}
-}
-
-func holdsCertificates(path string) error {
-	data, err := textfile.Read(path, maxCAFileBytes)
-	if err == nil && !x509.NewCertPool().AppendCertsFromPEM(data) {
-		return fmt.Errorf("%s holds no PEM certificate", path)
-	}
-	return err
 }
 
 func (d *doctor) checkProfiles() {

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/theseus/theseus/internal/seeded"
 )
 
 const testOrigin = "http://site.test"
@@ -54,7 +56,7 @@ func TestOnlyWebAddressesParse(t *testing.T) {
 
 func TestAnAddressKeepsItsTemplateWhenParsedAgain(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"/", "?", "#", "&", "=", "!", "a", "7", "page", "%20", ".", "é"})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		first, ok := parseAddress(testOrigin + "/" + strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), ""))
 		again, okAgain := parseAddress(first.url)
 		if !ok || !okAgain || again.url != first.url || again.template() != first.template() {

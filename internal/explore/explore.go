@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/record"
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/profiles"
@@ -203,7 +204,7 @@ func (e *explorer) report(stop Stop, summary record.Summary) *Report {
 }
 
 func (e *explorer) stopCaveats(r *Report, summary record.Summary) []string {
-	left := fmt.Sprintf("%s and %s left", count(r.Counts.PagesLeft, "link"), count(r.Counts.ControlsLeft, "control"))
+	left := fmt.Sprintf("%s and %s left", phrase.Count(r.Counts.PagesLeft, "link"), phrase.Count(r.Counts.ControlsLeft, "control"))
 	switch r.Stopped {
 	case StopMaxPages:
 		return []string{fmt.Sprintf("It stopped at --max-pages %d, with %s.", e.MaxPages, left)}

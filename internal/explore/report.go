@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"time"
+
+	"github.com/theseus/theseus/internal/textfile"
 )
 
 const (
@@ -212,21 +212,13 @@ func (r *Report) JSON() ([]byte, error) {
 
 // ReadReport reads a stored report. It refuses other JSON, and a format newer than it knows.
 func ReadReport(path string) (*Report, error) {
-	file, err := os.Open(path)
+	data, err := textfile.ReadAny(path, maxReportBytes)
 	if err != nil {
 		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxReportBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxReportBytes {
-		return nil, fmt.Errorf("%s is larger than %d MB", path, maxReportBytes>>20)
 	}
 	var report Report
 	// A newer format may not fit these types, so its number is judged before the error.
-	err = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &report)
+	err = json.Unmarshal(data, &report)
 	if report.Format > reportFormat {
 		return nil, fmt.Errorf("%s has format %d, and this Theseus reads up to %d: upgrade Theseus", path, report.Format, reportFormat)
 	}

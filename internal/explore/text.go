@@ -5,18 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/view"
 )
 
 const maxTextRunes = 300
 
 // clean makes a site's text fit to store.
 func clean(text string) string {
-	runes := []rune(record.RedactText(strings.TrimSpace(text)))
-	if len(runes) > maxTextRunes {
-		return string(runes[:maxTextRunes]) + "…"
-	}
-	return string(runes)
+	return view.Clip(record.RedactText(strings.TrimSpace(text)), maxTextRunes)
 }
 
 // Verdict sums the report up in one sentence.
@@ -27,20 +25,13 @@ func (r *Report) Verdict() string {
 	case r.Baseline != nil && r.Baseline.NewErrors+r.Baseline.NewWrites == 0:
 		found = "Nothing new since the baseline"
 	case r.Baseline != nil:
-		found = count(r.Baseline.NewErrors, "new error") + " and " + count(r.Baseline.NewWrites, "new write") + " since the baseline"
+		found = phrase.Count(r.Baseline.NewErrors, "new error") + " and " + phrase.Count(r.Baseline.NewWrites, "new write") + " since the baseline"
 	case faults == 0:
 		found = "No errors"
 	default:
-		found = count(faults, "error")
+		found = phrase.Count(faults, "error")
 	}
-	return fmt.Sprintf("%s, in %s and %s tried.", found, count(r.Counts.Pages, "page"), count(r.Counts.Controls, "control"))
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%s, in %s and %s tried.", found, phrase.Count(r.Counts.Pages, "page"), phrase.Count(r.Counts.Controls, "control"))
 }
 
 // A Branch is a template with those first reached from it.
@@ -79,7 +70,7 @@ func (t Template) Size() string {
 	case t.Folded > 0:
 		return fmt.Sprintf("%d pages, %d opened", total, len(t.Opened))
 	case total > 1:
-		return count(total, "page")
+		return phrase.Count(total, "page")
 	}
 	return ""
 }

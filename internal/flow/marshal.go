@@ -11,12 +11,12 @@ import (
 	"github.com/theseus/theseus/internal/phrase"
 )
 
-// SchemaURL is where editors fetch the JSON Schema of a flow.
-const SchemaURL = "https://raw.githubusercontent.com/theseus/theseus/main/docs/flow.schema.json"
+// schemaURL is where editors fetch the JSON Schema of a flow.
+const schemaURL = "https://raw.githubusercontent.com/theseus/theseus/main/docs/flow.schema.json"
 
 // Marshal writes the flow as a person would. It fails rather than write a file that [Parse] refuses.
 func (f *Flow) Marshal() ([]byte, error) {
-	lines := []string{"# yaml-language-server: $schema=" + SchemaURL, "format: " + strconv.Itoa(Format)}
+	lines := []string{"# yaml-language-server: $schema=" + schemaURL, "format: " + strconv.Itoa(Format)}
 	if f.Name != "" {
 		lines = append(lines, "name: "+scalar(f.Name))
 	}

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/theseus/theseus/internal/phrase"
+	"github.com/theseus/theseus/internal/seeded"
 )
 
 const (
@@ -175,7 +176,7 @@ func TestPageTextSurvivesBeingWritten(t *testing.T) {
 		"${HOME}", "$", "{", "}", "'", `"`, "“", "”", ": ", ":", " #", "\n- back", "\x1b[2J", "\u2028", "\u202e", "\ufeff", `\`, "null", "button ", " - ", "[", ",", "a", "7", "?", "&", "*",
 	})
 	text := rapid.Map(rapid.SliceOfN(rapid.OneOf(awkward, rapid.StringMatching(`[^\x00]`)), 0, 5), func(parts []string) string { return strings.Join(parts, "") })
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		name, value := phrase.Fold(text.Draw(t, "name")), text.Draw(t, "value")
 		target := Target{Role: rapid.SampledFrom([]string{"", "button", "video"}).Draw(t, "role"), Name: Literal(name), Nth: rapid.IntRange(0, 1).Draw(t, "nth")}
 		f := &Flow{

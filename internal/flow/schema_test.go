@@ -81,7 +81,7 @@ func flowSchema() object {
 		"steps":  described("What to do, in order.", object{"type": []string{"array", "null"}, "items": ref("step"), "maxItems": maxSteps}),
 		"writes": described("Requests the steps must attempt.", object{"type": []string{"array", "null"}, "items": ref("write"), "maxItems": maxListItems}),
 	}, "start_url", "criterion")
-	schema["$schema"], schema["$id"], schema["title"] = "http://json-schema.org/draft-07/schema#", SchemaURL, "Theseus flow"
+	schema["$schema"], schema["$id"], schema["title"] = "http://json-schema.org/draft-07/schema#", schemaURL, "Theseus flow"
 	schema["definitions"] = object{
 		"text": object{"type": []string{"string", "number", "boolean"}},
 		"time": described("A time with its unit, such as 500ms or 20s.", object{"type": "string", "pattern": `^([0-9.]+ ?(ms|s|m))+$`}),

@@ -21,7 +21,7 @@ func TestBrowser(t *testing.T) {
 		t.Errorf("a link led to %q, %v", got, err)
 	}
 	for name, want := range map[string]string{
-		dir + "/wrapper": "a wrapper script does not count",
+		dir + "/wrapper": "is not the browser's own program",
 		dir + "/none":    "no browser is installed at " + dir,
 		"netscape":       "one of chromium-headless-shell, chromium, chrome",
 	} {

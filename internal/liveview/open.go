@@ -14,7 +14,7 @@ import (
 // With no display, or if that browser fails, the link is written to terminal.
 func (v *View) Open(terminal io.Writer) bool {
 	printLink := func() {
-		_, _ = fmt.Fprintf(terminal, "theseus: open the live view (the link works once): %s\n", v.Link())
+		_, _ = fmt.Fprintf(terminal, "theseus: open the live view (the link works once): %s\n", v.link())
 	}
 	words := opener(runtime.GOOS, os.Getenv)
 	if len(words) == 0 {
@@ -22,7 +22,7 @@ func (v *View) Open(terminal io.Writer) bool {
 		return false
 	}
 	// The browser outlives the session. It gets none of our streams, as standard output belongs to MCP.
-	command := exec.CommandContext(context.Background(), words[0], append(words[1:], v.Link())...)
+	command := exec.CommandContext(context.Background(), words[0], append(words[1:], v.link())...)
 	if command.Start() != nil {
 		printLink()
 		return false

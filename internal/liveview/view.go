@@ -88,8 +88,8 @@ func (v *View) Serve(subject Subject) {
 // Address is the listener's host and port, which no session may reach.
 func (v *View) Address() net.Addr { return v.listener.Addr() }
 
-// Link lets one browser in, once. It must reach the person, and never a model or a record.
-func (v *View) Link() string { return "http://" + v.Address().String() + v.base + "?token=" + v.token }
+// link lets one browser in, once. It must reach the person, and never a model or a record.
+func (v *View) link() string { return "http://" + v.Address().String() + v.base + "?token=" + v.token }
 
 // Close tells open pages how the session ended, and stops listening. It is safe to repeat.
 func (v *View) Close(farewell string) {

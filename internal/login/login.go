@@ -5,9 +5,9 @@ package login
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
+	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -32,20 +32,13 @@ type Loan struct {
 func Describe(login wire.Login) string {
 	var parts []string
 	if n := len(login.Cookies); n > 0 {
-		parts = append(parts, count(n, "cookie"))
+		parts = append(parts, phrase.Count(n, "cookie"))
 	}
 	if n := login.Items(); n > 0 {
-		parts = append(parts, count(n, "localStorage item"))
+		parts = append(parts, phrase.Count(n, "localStorage item"))
 	}
 	if parts == nil {
 		return "nothing"
 	}
 	return strings.Join(parts, " and ")
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

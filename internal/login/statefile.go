@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/textfile"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -67,7 +68,7 @@ func lendStored(stored wire.Login, name, renewal string) Loan {
 	}
 	report := fmt.Sprintf("Using %s: %s.", name, Describe(fresh))
 	if dropped > 0 {
-		report += fmt.Sprintf(" Left out: %s that expired by %s. If the site shows you signed out: %s", count(dropped, "cookie"), when, renewal)
+		report += fmt.Sprintf(" Left out: %s that expired by %s. If the site shows you signed out: %s", phrase.Count(dropped, "cookie"), when, renewal)
 	}
 	return Loan{Login: fresh, Report: report, Renewal: renewal}
 }

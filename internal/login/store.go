@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/url"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/theseus/theseus/internal/atomicfile"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -78,28 +80,15 @@ func (s Store) Save(origin string, login wire.Login) (string, error) {
 	}
 	path := s.path(origin)
 	if err == nil {
-		err = replaceFile(path, append(data, '\n'))
+		err = atomicfile.Write(path, 0o600, func(w io.Writer) error {
+			_, err := w.Write(append(data, '\n'))
+			return err
+		})
 	}
 	if err != nil {
 		return "", fmt.Errorf("save the login for %s: %w", origin, err)
 	}
 	return path, nil
-}
-
-func replaceFile(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }
 
 // Forget deletes the login of origin. The site is not told, so its session stays valid.

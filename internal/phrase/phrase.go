@@ -1,4 +1,4 @@
-// Package phrase finds the quoted phrases in a success criterion, and writes them back.
+// Package phrase reads and writes short pieces of English: the quoted phrases of a success criterion, and counts.
 package phrase
 
 import (

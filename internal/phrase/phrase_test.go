@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/theseus/theseus/internal/seeded"
 )
 
 func TestParse(t *testing.T) {
@@ -30,7 +32,7 @@ func TestParse(t *testing.T) {
 }
 
 func TestQuoteIsUndoneByParse(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		one := rapid.OneOf(rapid.StringMatching(`[a-c][a-c "“”.]{0,6}`), rapid.StringMatching(`[a-c][a-c '‘’.]{0,6}`))
 		want := rapid.SliceOfN(rapid.Map(one, strings.TrimSpace), 1, 3).Draw(t, "phrases")
 		for i := range want {

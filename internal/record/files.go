@@ -12,11 +12,12 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/theseus/theseus/internal/wire"
 )
 
 // The limits on what a page can put on the user's disk.
 const (
-	MaxDownloadBytes    = 100 << 20
 	maxRunDownloadBytes = 500 << 20
 	maxDownloads        = 100
 	maxNameBytes        = 100
@@ -36,7 +37,7 @@ func (r *Run) SaveScreenshot(image []byte, mimeType string) (string, error) {
 	}
 	r.mu.Lock()
 	r.screenshots++
-	name := fmt.Sprintf("%s/%03d.%s", ScreenshotsDir, r.screenshots, extension)
+	name := fmt.Sprintf("%s/%03d.%s", screenshotsDir, r.screenshots, extension)
 	r.mu.Unlock()
 	if _, err := r.SaveFile(name, bytes.NewReader(image), int64(len(image))); err != nil {
 		return "", err
@@ -50,7 +51,7 @@ func (r *Run) SaveDownload(suggested string, body io.Reader) (name string, size 
 	// The largest size is reserved first, so that downloads side by side keep to the total.
 	var limit int64
 	err = r.whileOpen(func() error {
-		limit = min(MaxDownloadBytes, maxRunDownloadBytes-r.downloads.bytes)
+		limit = min(wire.MaxDownloadBytes, maxRunDownloadBytes-r.downloads.bytes)
 		if r.downloads.count >= maxDownloads || limit <= 0 {
 			return fmt.Errorf("a run keeps at most %d downloads and %d MB", maxDownloads, maxRunDownloadBytes>>20)
 		}
@@ -67,12 +68,12 @@ func (r *Run) SaveDownload(suggested string, body io.Reader) (name string, size 
 		r.downloads.bytes -= limit - size
 	}()
 	stem, extension := safeName(suggested)
-	name = path.Join(DownloadsDir, stem+extension)
+	name = path.Join(downloadsDir, stem+extension)
 	for n := 2; ; n++ {
 		if size, err = r.SaveFile(name, body, limit); !errors.Is(err, fs.ErrExist) {
 			return name, size, err
 		}
-		name = path.Join(DownloadsDir, fmt.Sprintf("%s-%d%s", stem, n, extension))
+		name = path.Join(downloadsDir, fmt.Sprintf("%s-%d%s", stem, n, extension))
 	}
 }
 

@@ -57,7 +57,7 @@ func (t *typedValues) redactText(text string) string {
 		text = fieldValue.ReplaceAllString(t.remove(text), "value='…'$1")
 	}
 	if strings.Contains(text, "://") || strings.Contains(text, "=") {
-		text = addressInText.ReplaceAllStringFunc(text, func(word string) string {
+		text = addressInText.ReplaceAllStringFunc(t.addressLike().remove(text), func(word string) string {
 			address := strings.TrimRight(word, `'"”’.,;:)]>`)
 			return t.redactURL(address) + word[len(address):]
 		})

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/theseus/theseus/internal/seeded"
 )
 
 func TestRedactURL(t *testing.T) {
@@ -75,7 +77,7 @@ func TestRandomTokensAreRecognised(t *testing.T) {
 }
 
 func TestCredentialsNeverSurvive(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		secret := "zq" + rapid.StringN(0, 20, -1).Draw(t, "secret") + "qz"
 		name := rapid.SampledFrom([]string{"code", "Token", "session_id", "user[password]", "X-Amz-Signature", "_wpnonce"}).Draw(t, "name")
 		pair := url.QueryEscape(name) + "=" + url.QueryEscape(secret)
@@ -113,7 +115,7 @@ func TestTypedValuesAreRemoved(t *testing.T) {
 }
 
 func TestTypedValuesNeverSurvive(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		value := "zq" + rapid.StringN(2, 40, -1).Draw(t, "value") + "qz"
 		var typed typedValues
 		typed.add(value)
@@ -127,6 +129,13 @@ func TestTypedValuesNeverSurvive(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestATypedValueThatLooksLikeAnAddressGoesWhole(t *testing.T) {
+	const password = "zq?key=1&b=qz"
+	if got := RedactTyped("it holds "+password+" now", []string{password}); got != "it holds {{typed:1}} now" {
+		t.Errorf("got %q", got)
+	}
 }
 
 func FuzzRedact(f *testing.F) {

@@ -12,19 +12,19 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/theseus/theseus/internal/wire"
 )
 
 const (
-	// MaxListedWrites is how many writes the file lists. Later ones are only counted.
-	MaxListedWrites = 5000
-	maxRefusals     = 50
-	maxDetailBytes  = 500
+	maxRefusals    = 50
+	maxDetailBytes = 500
 	// checkpointDelay bounds how stale the counts of a killed run can be.
 	checkpointDelay = time.Second
 )
 
-// ErrFinished is returned for anything added to a run after [Run.Finish].
-var ErrFinished = errors.New("the run is finished")
+// errFinished is returned for anything added to a run after [Run.Finish].
+var errFinished = errors.New("the run is finished")
 
 // A Run is a run's folder being written. It is safe for concurrent use. A method that
 // fails, as on a full disk, leaves the files readable and the summary says what is missing.
@@ -159,8 +159,8 @@ func (r *Run) AddWrite(write Write) error {
 			err = r.saveLocked()
 		}
 		r.saveSoonLocked()
-		if r.listed++; r.listed > MaxListedWrites {
-			r.noteLocked(fmt.Sprintf("%s lists only the first %d writes", WritesFile, MaxListedWrites))
+		if r.listed++; r.listed > wire.MaxListedWrites {
+			r.noteLocked(fmt.Sprintf("%s lists only the first %d writes", WritesFile, wire.MaxListedWrites))
 			return err
 		}
 		write.At = timeOrNow(write.At)
@@ -196,7 +196,7 @@ func (r *Run) Finish(outcome Outcome, reason string, caveats ...Caveat) (Summary
 		r.summary.EndedAt = timeOrNow(time.Time{})
 		return errors.Join(r.saveLocked(), r.closeLocked())
 	})
-	if errors.Is(err, ErrFinished) {
+	if errors.Is(err, errFinished) {
 		err = nil
 	}
 	return r.Summary(), err
@@ -212,7 +212,7 @@ func (r *Run) whileOpen(work func() error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.finished {
-		return ErrFinished
+		return errFinished
 	}
 	return withoutFolder(work())
 }

@@ -64,7 +64,7 @@ func TestRunIsRedactedAndPrivate(t *testing.T) {
 	if want := `{"fields":[{"label":"Name","value_length":8,"value_typed":1},{"index":2,"value":"{{secret:PW}}"}]}` + "\n"; string(line) != want {
 		t.Errorf("args = %s, want %s", line, want)
 	}
-	if calls[3].Number != 4 || calls[3].At.IsZero() || calls[3].Control.Name != TypedPlaceholder(2) {
+	if calls[3].Number != 4 || calls[3].At.IsZero() || calls[3].Control.Name != typedPlaceholder(2) {
 		t.Errorf("last call = %+v", calls[3])
 	}
 }
@@ -83,17 +83,17 @@ func TestKilledRunReadsInterrupted(t *testing.T) {
 
 func TestWritesAreCountedPastTheList(t *testing.T) {
 	run := newRun(t)
-	for i := range MaxListedWrites + 2 {
+	for i := range wire.MaxListedWrites + 2 {
 		check(t, run.AddWrite(Write{Background: i == 0, Write: wire.Write{Method: "POST"}}))
 	}
 	summary, err := run.Finish(OutcomePassed, "", CaveatSimulated)
 	check(t, err)
 	writes, err := reopen(t, run).Writes()
 	check(t, err)
-	if len(writes) != MaxListedWrites || *summary.BlockedWrites != MaxListedWrites+2 || summary.BackgroundWrites != 1 || !summary.DryRun {
+	if len(writes) != wire.MaxListedWrites || *summary.BlockedWrites != wire.MaxListedWrites+2 || summary.BackgroundWrites != 1 || !summary.DryRun {
 		t.Errorf("%d listed, summary %+v", len(writes), summary)
 	}
-	if again, _ := run.Finish(OutcomeError, "late"); again.Outcome != OutcomePassed || !errors.Is(run.AddCall(Call{}), ErrFinished) {
+	if again, _ := run.Finish(OutcomeError, "late"); again.Outcome != OutcomePassed || !errors.Is(run.AddCall(Call{}), errFinished) {
 		t.Errorf("a finished run changed: %+v", again)
 	}
 }
@@ -138,7 +138,7 @@ func TestDownloadOverTheLimitIsNotKept(t *testing.T) {
 	if _, _, err := run.SaveDownload("big", strings.NewReader("eleven byte")); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("err = %v", err)
 	}
-	if entries, _ := os.ReadDir(filepath.Join(run.Dir(), DownloadsDir)); len(entries) != 0 {
+	if entries, _ := os.ReadDir(filepath.Join(run.Dir(), downloadsDir)); len(entries) != 0 {
 		t.Errorf("left %v", entries)
 	}
 	_, _, err := run.SaveDownload("fits", io.LimitReader(strings.NewReader("eleven byte"), 10))

@@ -6,12 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"github.com/theseus/theseus/internal/textfile"
 )
 
 const (
@@ -104,21 +105,13 @@ func openDir(dir string) (*Stored, error) {
 }
 
 func readSummary(path string) (Summary, error) {
-	file, err := os.Open(path)
+	data, err := textfile.Read(path, maxSummaryBytes)
 	if err != nil {
 		return Summary{}, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxSummaryBytes+1))
-	if err != nil {
-		return Summary{}, err
-	}
-	if len(data) > maxSummaryBytes {
-		return Summary{}, fmt.Errorf("%s is over the limit of %d MB", SummaryFile, maxSummaryBytes>>20)
 	}
 	// A newer format may not fit the struct, and its version is the better explanation.
 	var summary Summary
-	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &summary)
+	err = json.Unmarshal(data, &summary)
 	switch {
 	case summary.Format > Format:
 		return Summary{}, fmt.Errorf("it has format %d and this Theseus reads up to %d: upgrade Theseus", summary.Format, Format)

@@ -16,8 +16,8 @@ const (
 	SummaryFile    = "summary.json"
 	TraceFile      = "trace.jsonl"
 	WritesFile     = "captured_writes.jsonl"
-	ScreenshotsDir = "screenshots"
-	DownloadsDir   = "downloads"
+	screenshotsDir = "screenshots"
+	downloadsDir   = "downloads"
 )
 
 // An Outcome says how a run ended.

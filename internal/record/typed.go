@@ -23,8 +23,8 @@ const (
 	typedPiece = "{{typed}}"
 )
 
-// TypedPlaceholder is what stands in a trace wherever the nth distinct typed value was repeated.
-func TypedPlaceholder(n int) string {
+// typedPlaceholder is what stands in a trace wherever the nth distinct typed value was repeated.
+func typedPlaceholder(n int) string {
 	return "{{typed:" + strconv.Itoa(n) + "}}"
 }
 
@@ -37,8 +37,9 @@ type typedValues struct {
 }
 
 type spelling struct {
-	folded string
-	number int
+	folded      string
+	number      int
+	addressLike bool
 }
 
 // add remembers value and returns its number.
@@ -64,7 +65,7 @@ func (t *typedValues) add(value string) int {
 			continue
 		}
 		folded := foldCase(form)
-		t.spellings = append(t.spellings, spelling{folded, number})
+		t.spellings = append(t.spellings, spelling{folded, number, addressInText.MatchString(folded)})
 		for i := 0; i+pieceBytes <= len(folded) && len(t.pieces) < maxPieces; i++ {
 			t.pieces[folded[i:i+pieceBytes]] = struct{}{}
 		}
@@ -74,6 +75,11 @@ func (t *typedValues) add(value string) int {
 }
 
 var placeholder = regexp.MustCompile(`\{\{typed(?::\d+)?\}\}`)
+
+// addressLike keeps only the whole values that would be taken for an address, and so cut up before they are recognised.
+func (t *typedValues) addressLike() *typedValues {
+	return &typedValues{spellings: slices.DeleteFunc(slices.Clone(t.spellings), func(s spelling) bool { return !s.addressLike })}
+}
 
 // remove puts placeholders where text repeats a typed value.
 func (t *typedValues) remove(text string) string {
@@ -121,7 +127,7 @@ func (t *typedValues) remove(text string) string {
 		case number == piece:
 			out.WriteString(typedPiece)
 		default:
-			out.WriteString(TypedPlaceholder(number))
+			out.WriteString(typedPlaceholder(number))
 		}
 	}
 	return strings.ToValidUTF8(out.String(), "")

@@ -54,7 +54,7 @@ func aboutPage(page *wire.Page) string {
 	if page.AsksForPassword() {
 		lines.WriteString("\nthe page asks for a password; if the flow should start signed in, see 'theseus login'")
 	}
-	faulty := slices.DeleteFunc(slices.Clone(page.Controls), func(c wire.Control) bool { return c.Problem == "" })
+	faulty := slices.DeleteFunc(slices.Clone(page.Controls), func(c wire.Control) bool { return c.Problem == "" || !slices.Contains(c.States, "invalid") })
 	for _, field := range faulty[:min(len(faulty), maxNearest)] {
 		fmt.Fprintf(&lines, "\n%s is not valid: %s", flow.TargetOf(page, field), view.Clip(field.Problem, maxQuoted))
 	}

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/textfile"
 )
 
 const (
@@ -42,16 +42,15 @@ func SaveFlowResult(runDir string, result FlowResult) error {
 // readFlowResult returns nil when the run has none.
 func readFlowResult(runDir string) (*FlowResult, error) {
 	path := filepath.Join(runDir, flowFile)
-	file, err := os.Open(path)
+	data, err := textfile.Read(path, maxFlowBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
 	var result FlowResult
-	err = json.NewDecoder(io.LimitReader(file, maxFlowBytes)).Decode(&result)
+	err = json.Unmarshal(data, &result)
 	if result.Format > record.Format {
 		return nil, fmt.Errorf("%s has format %d, and this Theseus reads up to %d: upgrade Theseus", path, result.Format, record.Format)
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/internal/explore"
+	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/record"
 )
 
@@ -69,7 +70,7 @@ func (p *page) Safety() figure {
 	case s.AllowedWrites == nil:
 		return figure{"Writes were live", "Nothing was held back, so this run may have changed the site.", toneBad}
 	case *s.AllowedWrites > 0:
-		return figure{"Not a dry run", "An allow rule let " + plural(*s.AllowedWrites, "write") + " reach the server.", toneWarn}
+		return figure{"Not a dry run", "An allow rule let " + phrase.Count(*s.AllowedWrites, "write") + " reach the server.", toneWarn}
 	}
 	return figure{"Dry run", "No write that Theseus can recognise reached the server.", toneGood}
 }
@@ -116,13 +117,6 @@ func (p *page) Figures() []figure {
 		figures = append(figures, figure{Value: shortDuration(p.Summary.EndedAt.Sub(p.Summary.StartedAt)), Label: "Duration"})
 	}
 	return figures
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 func shortDuration(d time.Duration) string {

@@ -8,14 +8,13 @@ import (
 	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"html/template"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/theseus/theseus/internal/atomicfile"
 	"github.com/theseus/theseus/internal/record"
 	"github.com/theseus/theseus/internal/termsafe"
 )
@@ -49,18 +48,7 @@ func WriteTo(path string, run *record.Stored) error {
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("write the report: %s is not a plain file", path)
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".report-*")
-	if err != nil {
-		return fmt.Errorf("write the report: %w", err)
-	}
-	defer os.Remove(file.Name())
-	if err = errors.Join(render(file, content), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
+	if err := atomicfile.Write(path, 0o600, func(w io.Writer) error { return render(w, content) }); err != nil {
 		return fmt.Errorf("write the report: %w", err)
 	}
 	return nil

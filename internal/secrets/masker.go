@@ -53,7 +53,7 @@ func (m *Masker) add(name, value string) {
 	if len(runes) == 0 {
 		return
 	}
-	m.secrets = append(m.secrets, secret{Placeholder(name), runes})
+	m.secrets = append(m.secrets, secret{placeholderOf(name), runes})
 	for b := range m.opens {
 		m.opens[b] = m.opens[b] || fold(rune(b)) == runes[0] || b >= 0xC0 || strings.ContainsRune(`%\&{`, rune(b))
 	}

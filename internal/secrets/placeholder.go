@@ -4,8 +4,8 @@ import "regexp"
 
 var placeholder = regexp.MustCompile(`\{\{\s*secret\s*:\s*([^{}\s]*)\s*\}\}`)
 
-// Placeholder is how a secret is named in a fill, and how it is shown once masked.
-func Placeholder(name string) string { return "{{secret:" + name + "}}" }
+// placeholderOf is how a secret is named in a fill, and how it is shown once masked.
+func placeholderOf(name string) string { return "{{secret:" + name + "}}" }
 
 // Names lists the secrets that text has placeholders for.
 func Names(text string) []string {

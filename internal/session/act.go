@@ -86,7 +86,7 @@ func (s *Session) report(r *reply, outcome wire.Outcome) {
 func (s *Session) traced(c wire.Control) *record.Control {
 	traced := &record.Control{Role: c.Role, Name: c.Name, Frame: c.Frame, Fallback: c.Fallback, Input: c.Input, Rank: 1}
 	if page := s.listing(c.Index); page != nil {
-		traced.Rank, traced.Equals = view.RankAmong(page, c.Index)
+		traced.Rank, traced.Equals = view.Rank(page, c.Index)
 	}
 	return traced
 }

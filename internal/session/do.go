@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,21 +17,11 @@ import (
 const (
 	// callTimeout has every call answered before a client gives up on it, at 60 s.
 	callTimeout = 55 * time.Second
-	// maxMessage is how many characters of a message that quotes the page are kept.
-	maxMessage = 700
 	// maxStrikes is how many refusals of one kind end a run.
 	maxStrikes = 3
 	// deathPatience is how long the sandbox has to say that a crash was its memory limit.
 	deathPatience = time.Second
 )
-
-// A reply is a result being put together.
-type reply struct {
-	// headline says what was done. body quotes the page, and gets the notice that says so.
-	headline, body string
-	result         Result
-	trace          record.Call
-}
 
 // Do runs one call within the session's limits, and records it.
 func (s *Session) Do(ctx context.Context, call Call) Result {
@@ -178,116 +166,4 @@ func (s *Session) judge(err error) error {
 		s.conclude(s.deathOf(cause))
 	}
 	return err
-}
-
-// deliver turns a reply into the result, records it and charges its tokens.
-func (s *Session) deliver(call Call, r *reply, err error, began time.Time) Result {
-	var lines []string
-	if err != nil {
-		r.result.Failed, r.result.Fault, r.headline = true, wire.KindOf(err), "Error: "+s.explain(err)
-	}
-	if r.headline != "" {
-		lines = append(lines, r.headline)
-	}
-	news, writes := s.news.take()
-	lines, r.result.Writes = append(lines, news...), writes
-	recorded := lines
-	if r.body != "" {
-		lines = append(lines, r.body, view.Untrusted)
-	}
-	if _, isLog := call.(InspectLogs); !isLog { // a page's requests and console may hold anything it knows
-		recorded = lines
-	}
-	s.spendTokens(view.Tokens(strings.Join(lines, "\n")), r.result.Image != nil)
-
-	s.showCall(call, r)
-
-	trace := r.trace
-	trace.At, trace.DurationMS = began, time.Since(began).Milliseconds()
-	trace.Tool, trace.Args = call.Tool(), s.maskArgs(record.ArgsOf(call))
-	trace.Result, trace.Failed, trace.Fault = s.mask(strings.Join(recorded, "\n")), r.result.Failed, string(r.result.Fault)
-	if s.seen != nil {
-		trace.URL = s.seen.Page.URL
-	}
-	s.traceAction(trace)
-	if err := s.run.AddCall(trace); err != nil {
-		lines = append(lines, view.News+"This call could not be recorded: "+view.Safe(err.Error())+".")
-	}
-	if outcome, reason := s.ending(); outcome != "" && reason != "" && outcome != record.OutcomeGaveUp {
-		lines = append(lines, fmt.Sprintf("%sThe run has ended (%s): %s.", view.News, outcome, view.Safe(reason)))
-	}
-	return s.sign(r.result, lines)
-}
-
-// aside is the result of a call that uses no turn.
-func (s *Session) aside(text string, err error) Result {
-	if err != nil {
-		return s.sign(Result{Failed: true, Fault: wire.KindOf(err)}, []string{"Error: " + s.explain(err)})
-	}
-	news, writes := s.news.take()
-	return s.sign(Result{Writes: writes}, append([]string{text}, news...))
-}
-
-// sign ends a result with the status line.
-func (s *Session) sign(result Result, lines []string) Result {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	result.Outcome, result.Caveats = s.outcome, s.caveats
-	result.Text = strings.ToValidUTF8(s.mask(strings.Join(append(lines, s.statusLineLocked()), "\n")), "\uFFFD")
-	return result
-}
-
-func (s *Session) maskArgs(args map[string]any) map[string]any {
-	for name, value := range args {
-		if text, ok := value.(string); ok {
-			args[name] = s.mask(text)
-		}
-	}
-	return args
-}
-
-// A trustedError is one that this package wrote, with any page text in it already made safe.
-type trustedError struct{ *wire.Fault }
-
-func (e trustedError) Unwrap() error { return e.Fault }
-
-func failf(kind wire.FaultKind, format string, args ...any) error {
-	return trustedError{wire.Faultf(kind, format, args...)}
-}
-
-// distrust makes an error of the engine's safe to show. Only the given control numbers may stand in it.
-func (s *Session) distrust(err error, numbers ...int) error {
-	if _, trusted := errors.AsType[trustedError](err); trusted || wire.KindOf(err) == "" || wire.KindOf(err) == wire.FaultInternal {
-		return err
-	}
-	return failf(wire.KindOf(err), "%s", s.quoted(err.Error(), numbers...))
-}
-
-// quoted makes safe a message that quotes the page. A long one loses its middle, since its end says what to do.
-func (s *Session) quoted(message string, numbers ...int) string {
-	text := []rune(view.SafeBut(s.mask(message), func(word string) bool {
-		number, err := strconv.Atoi(word)
-		return err == nil && number > 0 && slices.Contains(numbers, number)
-	}))
-	if len(text) > maxMessage {
-		return string(text[:maxMessage*2/3]) + " … " + string(text[len(text)-maxMessage/3:])
-	}
-	return string(text)
-}
-
-// explain gives an error as one line for the agent.
-func (s *Session) explain(err error) string {
-	if trusted, ok := errors.AsType[trustedError](err); ok {
-		return trusted.Message
-	}
-	outcome, _ := s.ending()
-	switch cutShort := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, wire.ErrClosed); {
-	case cutShort && outcome != "":
-		return "the call was cut short by the end of the run"
-	case errors.Is(err, context.Canceled):
-		return "the call was cancelled, and may have been done in part"
-	case errors.Is(err, context.DeadlineExceeded):
-		return "the call ran out of time, and may have been done in part; call read_page to see where the page is"
-	}
-	return s.quoted(err.Error())
 }

@@ -46,15 +46,6 @@ func (s *Session) Await(ctx context.Context, timeout time.Duration, met func(*wi
 	return page, ok, err
 }
 
-// Capture saves a small screenshot for a report, and returns its name within [Session.Dir].
-func (s *Session) Capture(ctx context.Context) (name string, err error) {
-	err = s.outOfTurn(ctx, func(ctx context.Context) (err error) {
-		_, name, err = s.capture(ctx, wire.Framing{Small: true})
-		return err
-	})
-	return name, err
-}
-
 // Logs returns the console messages, uncaught errors and requests after the given one, with secrets masked.
 func (s *Session) Logs(ctx context.Context, afterSeq int) ([]wire.LogEntry, error) {
 	entries, err := wire.Logs.Call(ctx, s.link, afterSeq)

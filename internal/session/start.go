@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/theseus/theseus/internal/dialer"
 	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
 	"github.com/theseus/theseus/internal/wire"
 	"github.com/theseus/theseus/profiles"
 	"github.com/theseus/theseus/sandbox"
@@ -196,22 +194,4 @@ func (s *Session) abandon() {
 	} else {
 		_ = s.run.Discard()
 	}
-}
-
-// describeEnd is the summary as the agent gets it.
-func (s *Session) describeEnd() string {
-	summary := s.run.Summary()
-	count := func(n *int) string {
-		if n == nil {
-			return "null"
-		}
-		return fmt.Sprint(*n)
-	}
-	outcome, reason := s.ending()
-	lines := []string{"Session ended. outcome: " + strings.TrimSuffix(string(outcome)+", as "+view.Safe(reason), ", as ")}
-	if len(summary.Caveats) > 0 {
-		lines = append(lines, fmt.Sprintf("caveats: %v", summary.Caveats))
-	}
-	lines = append(lines, fmt.Sprintf("dry_run: %t, blocked_writes: %s, allowed_writes: %s", summary.DryRun, count(summary.BlockedWrites), count(summary.AllowedWrites)))
-	return strings.Join(append(lines, "Run folder: "+s.locate("")), "\n")
 }

@@ -24,6 +24,11 @@ func Read(path string, limit int64) ([]byte, error) {
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file", path)
 	}
+	return ReadAny(path, limit)
+}
+
+// ReadAny is [Read] for a name given on the command line, which may be a pipe.
+func ReadAny(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, describe(path, err)

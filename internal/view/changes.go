@@ -12,11 +12,11 @@ import (
 // Since says what is new on the page since an earlier view of it. It is "" when nothing changed.
 func (v *View) Since(earlier *View) string {
 	if earlier == nil || earlier.Page.Document != v.Page.Document {
-		return v.Glance()
+		return v.glance()
 	}
 	var out []string
-	if v.Header() != earlier.Header() {
-		out = append(out, v.Header())
+	if v.header() != earlier.header() {
+		out = append(out, v.header())
 	}
 	now, before := v.outlines(), earlier.outlines()
 	added, gone := surplus(now, before), surplus(before, now)
@@ -70,7 +70,7 @@ func (v *View) changedLines(earlier *View, added []int) []line {
 		}
 		for _, part := range source.Parts {
 			if now, before := v.controls[part.Control], earlier.controls[part.Control]; now != nil && before != nil && !sameState(now, before) {
-				changed = append(changed, line{Describe(*now), i})
+				changed = append(changed, line{describe(*now), i})
 			}
 		}
 	}

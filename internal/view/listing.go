@@ -43,7 +43,7 @@ func (v *View) window(lines []line, offset int, otherWays string) (string, error
 		return "", wire.Faultf(wire.FaultInput, "offset %d is outside this listing, which has lines 0 to %d", offset, max(len(lines)-1, 0))
 	}
 	end := offset + fit(lines[offset:], readTokens)
-	out := append([]string{v.Header()}, texts(lines[offset:end])...)
+	out := append([]string{v.header()}, texts(lines[offset:end])...)
 	if end < len(lines) {
 		out = append(out, fmt.Sprintf("%s%d of %d lines are left out: go on with offset=%d%s.", News, len(lines)-end, len(lines), end, otherWays))
 	} else if v.Page.Cut {
@@ -56,13 +56,13 @@ func (v *View) window(lines []line, offset int, otherWays string) (string, error
 func (v *View) Read(find string, offset int) (string, error) {
 	if find == "" {
 		if len(v.allLines()) == 0 {
-			return v.Header() + "\n" + News + "The page shows nothing; if it is still loading, use wait_for.", nil
+			return v.header() + "\n" + News + "The page shows nothing; if it is still loading, use wait_for.", nil
 		}
 		return v.window(v.allLines(), offset, ", or narrow with find or within")
 	}
 	found := v.find(find)
 	if len(found) == 0 {
-		text := v.Header() + "\n" + News + "No line holds that text."
+		text := v.header() + "\n" + News + "No line holds that text."
 		if near := Nearest(v.Page, find); len(near) > 0 {
 			text += " Nearest: " + v.Candidates(near) + "."
 		}
@@ -97,15 +97,15 @@ func (v *View) find(text string) []line {
 	return found
 }
 
-// Glance is a short first view. A long page is shown from its main heading, past its menus.
-func (v *View) Glance() string {
+// glance is a short first view. A long page is shown from its main heading, past its menus.
+func (v *View) glance() string {
 	lines, start := v.allLines(), 0
 	if fit(lines, glanceTokens) < len(lines) && v.Page.Modal == 0 {
 		isTitle := func(l line) bool { return strings.HasPrefix(l.text, "# ") }
 		start = max(slices.IndexFunc(lines, isTitle), 0)
 	}
 	shown := lines[start : start+fit(lines[start:], glanceTokens)]
-	out := append([]string{v.Header()}, texts(shown)...)
+	out := append([]string{v.header()}, texts(shown)...)
 	if left := len(lines) - len(shown); left > 0 {
 		out = append(out, fmt.Sprintf("%sread_page has %d more lines.", News, left))
 	}
@@ -131,7 +131,7 @@ func (v *View) Problems(only []wire.Control) []string {
 				continue
 			}
 			if len(only) == 0 || slices.ContainsFunc(only, func(other wire.Control) bool { return other.Index == c.Index }) {
-				found = append(found, line{strings.TrimSuffix(Describe(*c)+": "+Clip(Safe(c.Problem), maxLine/4), ": "), i})
+				found = append(found, line{strings.TrimSuffix(describe(*c)+": "+Clip(Safe(c.Problem), maxLine/4), ": "), i})
 			}
 		}
 	}

@@ -25,7 +25,7 @@ func (v *View) Markdown(query string, links bool, offset int) (string, error) {
 	}
 	best := v.bestPassages(lines, query)
 	if len(best) == 0 {
-		return v.Header() + "\n" + News + "No passage holds a word of that query.", nil
+		return v.header() + "\n" + News + "No passage holds a word of that query.", nil
 	}
 	return v.window(best, offset, "")
 }

@@ -78,8 +78,8 @@ func (v *View) allLines() []line {
 	return v.lines
 }
 
-// Header names the page.
-func (v *View) Header() string {
+// header names the page.
+func (v *View) header() string {
 	header := "Page: " + Clip(Safe(v.Page.URL), maxURL)
 	if title := strings.TrimSpace(v.Page.Title); title != "" {
 		header = "Page: " + Clip(Safe(title), maxName) + " · " + Clip(Safe(v.Page.URL), maxURL)
@@ -110,7 +110,7 @@ func (v *View) write(index int) []string {
 			words = append(words, "|")
 		case c != nil:
 			endText()
-			words = append(words, Describe(*c))
+			words = append(words, describe(*c))
 		default:
 			text += " " + part.Text
 		}
@@ -212,8 +212,8 @@ func word(text string) string {
 	}, Clip(text, 20))
 }
 
-// Describe gives a control's label and its state.
-func Describe(c wire.Control) string {
+// describe gives a control's label and its state.
+func describe(c wire.Control) string {
 	text := Label(c)
 	if c.Value != "" {
 		text += " value=" + Quote(strings.ReplaceAll(Clip(c.Value, maxValue+1), "\n", `\n`), maxValue)
@@ -242,14 +242,8 @@ func Describe(c wire.Control) string {
 	return text
 }
 
-// Rank is a control's place, from 1, among those of equal role, name and frame. It is 0 if the page lacks it.
-func Rank(page *wire.Page, index int) int {
-	rank, _ := RankAmong(page, index)
-	return rank
-}
-
-// RankAmong is [Rank], and how many such controls there are.
-func RankAmong(page *wire.Page, index int) (rank, equals int) {
+// Rank gives a control's place, from 1, among those of equal role, name and frame, and how many those are. Both are 0 if the page lacks it.
+func Rank(page *wire.Page, index int) (rank, equals int) {
 	wanted := page.Control(index)
 	if wanted == nil {
 		return 0, 0

@@ -40,8 +40,8 @@ func Faultf(kind FaultKind, format string, args ...any) *Fault {
 
 func (f *Fault) Error() string { return f.Message }
 
-// AsFault keeps err's whole message and the kind of any fault it wraps. Nil gives nil.
-func AsFault(err error) *Fault {
+// asFault keeps err's whole message and the kind of any fault it wraps. Nil gives nil.
+func asFault(err error) *Fault {
 	if err == nil {
 		return nil
 	}

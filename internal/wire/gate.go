@@ -27,8 +27,8 @@ const (
 	MaxListedWrites = 5000
 	// MaxNames is how many field names a write lists, of its query and of its body.
 	MaxNames = 30
-	// MaxValueLength is how many characters of a recorded value are kept.
-	MaxValueLength = 200
+	// maxValueLength is how many characters of a recorded value are kept.
+	maxValueLength = 200
 
 	maxNameLength = 100
 	maxTextLength = 500
@@ -153,7 +153,7 @@ func (w Write) Clamp(recordFields []string) Write {
 	w.Query, w.Fields = clampNames(w.Query), clampNames(w.Fields)
 	w.Values = maps.Clone(w.Values)
 	for name, value := range w.Values {
-		if w.Values[name] = printable(value, MaxValueLength); !slices.Contains(recordFields, name) {
+		if w.Values[name] = printable(value, maxValueLength); !slices.Contains(recordFields, name) {
 			delete(w.Values, name)
 		}
 	}

@@ -51,7 +51,7 @@ func (m Method[In, Out]) Handle(l *Link, handler func(context.Context, In) (Out,
 			return err
 		})
 		if err := writeFrame(stream, reply[Out]{out, fault, l.events.sent.Load()}); err != nil {
-			_ = writeFrame(stream, reply[None]{Fault: AsFault(err)})
+			_ = writeFrame(stream, reply[None]{Fault: asFault(err)})
 		}
 	})
 }
@@ -151,5 +151,5 @@ func guarded(work func() error) (fault *Fault) {
 			fault = Faultf(FaultInternal, "internal error: %v", cause)
 		}
 	}()
-	return AsFault(work())
+	return asFault(work())
 }

@@ -2,7 +2,6 @@ package gate
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
 	"net/http"
 	"reflect"
@@ -12,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/theseus/theseus/internal/seeded"
 	"github.com/theseus/theseus/internal/wire"
 	"github.com/theseus/theseus/profiles"
 )
@@ -71,10 +71,7 @@ func TestTheRecordKeepsShapesAndOnlyTheValuesAskedFor(t *testing.T) {
 }
 
 func TestNoValueOrTokenReachesTheRecord(t *testing.T) {
-	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == "0" {
-		must(t, seed.Value.Set("1"))
-	}
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		value := rapid.StringMatching(`zq[a-zA-Z0-9]{6,20}`).Draw(t, "value")
 		token := rapid.StringMatching(`[0-9a-f]{32}|[a-z]{2}[0-9][A-Z][a-zA-Z0-9]{12,30}`).Draw(t, "token")
 		for contentType, body := range map[string]string{

@@ -1,6 +1,6 @@
-// Package draft turns a run's held requests into a site profile for a person to
+// Package suggest turns a run's held requests into a site profile for a person to
 // finish. Every entry is commented out, since only a person knows what is a read.
-package draft
+package suggest
 
 import (
 	"fmt"
