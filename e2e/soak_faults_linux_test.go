@@ -202,6 +202,13 @@ func TestSoakTheDiskFull(t *testing.T) {
 	s.checkAftermath()
 }
 
+func TestAStoppedContainerIsNamedAsTheCause(t *testing.T) {
+	t.Parallel()
+	c, _ := harness.Open(t, harness.Routes{"/": "Shop"}, "never shown")
+	sandboxDocker(t, "stop", sandboxContainer(t, c))
+	c.Fail("read_page", nil, "told to stop")
+}
+
 func TestACrashedTabCostsOneError(t *testing.T) {
 	testPages(t, nil, []pageTest{{"page", says("Usable"), func(t *testing.T, p *onPage) {
 		killInContainer(sandboxContainer(t, p.Client), "/usr/lib/chromium/*--type=renderer*")

@@ -3,9 +3,13 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -38,13 +42,16 @@ func Main(args []string) error {
 	if err != nil {
 		return fmt.Errorf("open the link: %w", err)
 	}
-	failed := make(chan error, 1)
+	stopped, failed := make(chan os.Signal, 1), make(chan error, 1)
+	signal.Notify(stopped, syscall.SIGTERM)
 	go func() {
 		failed <- serve(link, options{browserPath: launch.Browser, scratchDir: launch.Scratch, noSandbox: launch.NoSandbox})
 	}()
 	select {
 	case <-link.Done():
 		return nil
+	case <-stopped:
+		return errors.New("it was told to stop, as happens when Docker shuts down")
 	case err := <-failed:
 		return err
 	}

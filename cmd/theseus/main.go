@@ -16,7 +16,7 @@ func main() {
 }
 
 func run(args []string) int {
-	// The hidden subcommand that a sandbox runs takes no signals and no flags of ours.
+	// The hidden subcommand that a sandbox runs has its own signals and flags.
 	if len(args) > 0 && args[0] == "engine" {
 		return exitCode(engine.Main(args[1:]), os.Stderr)
 	}
