@@ -22,9 +22,11 @@ bench: setup
 	$(STATIC) $(GO) test ./e2e -run "^$$" -bench . -benchtime 7x -timeout 20m $(BENCHFLAGS)
 
 # The endurance and fault runs at full size, with host and engine under the race detector, which needs a C compiler.
+# The detector's own memory hides the server's, so the sessions in a row are run without it too.
 soak: setup
 	$(GO) build -race -trimpath -o bin/theseus-race ./cmd/theseus
 	E2E_BINARY=$(CURDIR)/bin/theseus-race $(GO) test ./e2e -v -count 1 -parallel 1 -timeout 3h -run '^TestSoak' -soak
+	$(STATIC) $(GO) test ./e2e -v -count 1 -timeout 1h -run '^TestSoakSessionsInARow' -soak
 
 lint:
 	@scripts/lint

@@ -52,6 +52,7 @@ func newLink(conn io.ReadWriteCloser, open func(io.ReadWriteCloser, *yamux.Confi
 	config.EnableKeepAlive = false // it ends sessions when the host sleeps
 	config.ConnectionWriteTimeout = neverTimesOut
 	config.StreamOpenTimeout = 0
+	config.StreamCloseTimeout = 0 // its timers would keep a closed link in memory for minutes
 	config.LogOutput = io.Discard
 	mux, err := open(conn, config)
 	if err != nil {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"io"
 	"net"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"weak"
 )
 
 const (
@@ -143,4 +145,24 @@ func FuzzReadFrame(f *testing.F) {
 			t.Errorf("%d bytes were read, past the limit", taken)
 		}
 	})
+}
+
+func TestAClosedLinkIsFreedAtOnce(t *testing.T) {
+	near, far := net.Pipe()
+	go func() { _, _ = io.Copy(io.Discard, far) }()
+	host, err := NewHostLink(near)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stream, err := host.open([]byte("never answered"))
+	if err = errors.Join(err, stream.Close(), host.Close()); err != nil {
+		t.Fatal(err)
+	}
+	mux := weak.Make(host.mux)
+	for range 1000 { // its goroutines may not have ended yet
+		if runtime.GC(); mux.Value() == nil {
+			return
+		}
+	}
+	t.Error("something still holds the link")
 }
