@@ -37,7 +37,7 @@ func TestAWriteByGETIsHeldAndIsNoStrike(t *testing.T) {
 		"/docs/delete-a-user": "How to do it",
 	}, "never shown")
 	home := harness.Args{"url": site.URL}
-	harness.Match(t, c.Try("click", harness.Args{"target": "Tidy"}).Text, `path says "delete"`, `/items/\*/delete`, "THESEUS_WRITE_ALLOW")
+	harness.Match(t, c.Try("click", harness.Args{"target": "Tidy"}).Text, `path says "delete"`, `/items/\*/delete", methods: \WGET\W`)
 	c.Call("navigate", home)
 	harness.Match(t, c.Try("click", harness.Args{"target": "Apply"}).Text, `action says "disable"`)
 	for range 3 {

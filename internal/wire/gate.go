@@ -3,6 +3,7 @@ package wire
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode"
@@ -109,10 +110,15 @@ func (w Write) Explain() string {
 	case why == "":
 		why = "it could change data"
 	}
-	if condition := w.Condition(); condition != "" { // the bare URL would allow its other actions too
-		return fmt.Sprintf("%s; the user can allow it by adding {url: %q, %s} to allow in a site profile", why, w.Pattern(), condition)
+	entry, elsewhere := w.Pattern(), " or to THESEUS_WRITE_ALLOW"
+	// The bare URL would allow its other actions too, and for a link every form post to the same address.
+	if condition := w.Condition(); condition != "" || w.Method == http.MethodGet {
+		entry, elsewhere = strings.TrimSuffix(fmt.Sprintf("{url: %q, methods: [%s], %s", entry, w.Method, condition), ", ")+"}", ""
 	}
-	return fmt.Sprintf("%s; the user can allow it by adding %s to allow in a site profile or to THESEUS_WRITE_ALLOW", why, w.Pattern())
+	if strings.HasSuffix(w.Path, ":param") {
+		elsewhere += ", with the last * written out unless it is an id"
+	}
+	return fmt.Sprintf("%s; the user can allow it by adding %s to allow in a site profile%s", why, entry, elsewhere)
 }
 
 // Condition returns the YAML that narrows an allow entry to the write's action or operation, or "".

@@ -29,3 +29,15 @@ func TestTheSuggestedPatternMatchesItsWrite(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWayToAllowAWriteIsNoWiderThanNeeded(t *testing.T) {
+	for want, write := range map[string]Write{
+		`adding http://shop.test/search to allow in a site profile or to THESEUS_WRITE_ALLOW`: {Method: "POST", Path: "/search"},
+		`{url: "http://shop.test/ajax", methods: [POST], fields: {"action": "list"}} to`:      {Method: "POST", Path: "/ajax", ActionField: "action", Action: "list"},
+		`{url: "http://shop.test/wiki/*", methods: [GET]} to allow in a site profile, with`:   {Method: "GET", Path: "/wiki/:param"},
+	} {
+		if write.Scheme, write.Host = "http", "shop.test"; !strings.Contains(write.Explain(), want) {
+			t.Errorf("got %s, want %s", write.Explain(), want)
+		}
+	}
+}
