@@ -143,6 +143,11 @@ func TestActionsThatCannotWorkSaySo(t *testing.T) {
 			p.Fill("Mail", "a")
 			harness.Match(t, p.Call("submit", nil), `sent`)
 		}},
+		{"a form that a script checks", `<form id=f><input aria-label=Mail required><button type=button onclick="f.checkValidity(); say('added')">Add row</button>
+			<button type=button onclick="f.requestSubmit()">Send</button></form>`, func(t *testing.T, p *onPage) {
+			harness.NoMatch(t, p.Click("Add row"), `not sent`)
+			harness.Match(t, p.Click("Send"), `not sent: 'Mail'`)
+		}},
 	})
 }
 
@@ -183,6 +188,31 @@ func TestFillSetsAnyInput(t *testing.T) {
 				harness.Match(t, p.Fill("Size", "s"), `value='Small'`)
 				harness.Match(t, p.Fill("Tags", "Red, Blue"), `value='Red, Blue'`)
 				harness.Match(t, p.Fill("Port", "Riga"), `'Port' value='Riga'`)
+			}},
+		{"a list under its own value, whose marked options are out of sight", `<label for=c>Port</label>
+			<div style="position:relative;width:150px" onmousedown="pop.hidden = false"><input id=c role=combobox readonly aria-controls=l style="position:absolute;inset:0;opacity:0">
+			<span id=v style="position:relative;display:block;height:30px">Oslo</span></div>
+			<div id=pop hidden><div id=l role=listbox style="height:0;overflow:hidden"><div role=option>Oslo</div></div>
+			<div onclick="say(v.textContent = event.target.textContent); pop.hidden = true"><div>Oslo</div><div>Kiel</div></div></div>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Fill("Port", "Kiel"), `Kiel;`)
+				p.Fail("fill", field("Port", "Riga"), `options are 'Oslo', 'Kiel'\n`)
+			}},
+		{"an editor that draws its own text", `<div style="height:90px"><textarea id=keys aria-label=Code style="width:0;height:0;padding:0;border:0"
+			onkeydown="if (event.ctrlKey) chosen = true; else if (chosen && event.key == 'Backspace') drawn.textContent = ''"
+			oninput="drawn.textContent += value; value = ''"></textarea><pre id=drawn>old</pre></div><script>var chosen</script>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Fill("Code", "one\ntwo"), `draws its own text`)
+				harness.Match(t, p.Read(), `'Code'\n\s*one\n\s*two\n`)
+			}},
+		{"fields that only their surroundings name", `<h3>Boats</h3><div><div role=combobox>Labels</div></div><div><div role=combobox>Milestone</div></div>
+			<table><tr><td><label><span><span><input type=checkbox></span></span></label><td>Alma</table>
+			<span style="position:relative"><input id=m type=checkbox style="opacity:0;position:relative;z-index:1"><span style="position:absolute;inset:0;cursor:pointer"></span></span>
+			<label for=m>Minor edit: for small changes</label>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Read(), `combobox 'Milestone'`, `checkbox 'Alma'`)
+				harness.NoMatch(t, p.Read(), `clickable`)
+				harness.Match(t, p.Fill("Minor edit", "true"), `checked`)
 			}},
 		{"a checkbox set twice", `<label><input type=checkbox onchange="say('changed')"> Gift wrap</label>`, func(t *testing.T, p *onPage) {
 			p.Fill("Gift wrap", "true")

@@ -66,7 +66,9 @@ func (v *View) Fillable(label string) []wire.Control {
 	tests := append(nameTests(label),
 		func(c *wire.Control) bool { return c.Group != "" && bare(fold(c.Group)) == bare(folded) },
 		func(c *wire.Control) bool { return c.Field != "" && fold(c.Field) == folded },
-		func(c *wire.Control) bool { return strings.HasPrefix(fold(c.Name), folded+" ") },
+		func(c *wire.Control) bool {
+			return strings.HasPrefix(fold(c.Name), folded+" ") || strings.HasPrefix(fold(c.Name), folded+": ")
+		},
 	)
 	found := v.closest(tests, func(c *wire.Control) bool { return c.Input != "" })
 	otherGroup := func(c wire.Control) bool {

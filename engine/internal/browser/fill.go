@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // maxSliderSteps caps the arrow keys spent on a custom slider.
@@ -47,6 +48,8 @@ func (a *action) fill(ctx context.Context) error {
 		return a.toggle(ctx, element{c.world, plan.Target})
 	case "open":
 		return a.choose(ctx, c)
+	case "relay":
+		return a.typeThrough(ctx, c, element{c.world, plan.Target})
 	}
 	if err := a.permit(plan.Labels); err != nil {
 		return err
@@ -100,9 +103,12 @@ func (a *action) choose(ctx context.Context, c *control) error {
 		if err := a.clickOn(ctx, c); err != nil {
 			return err
 		}
-		plan = fillPlan{}
-		if err := errors.Join(a.settle(ctx), c.call(ctx, &plan, "findOption", a.Text)); err != nil {
-			return err
+		// A list may be in the document for some frames before it unfolds.
+		for giveUp := time.Now().Add(suggestionPatience); plan.How == "open" && time.Now().Before(giveUp); {
+			plan = fillPlan{}
+			if err := errors.Join(a.settle(ctx), c.call(ctx, &plan, "findOption", a.Text)); err != nil {
+				return err
+			}
 		}
 	}
 	switch plan.How {

@@ -60,6 +60,41 @@ func (a *action) typeInto(ctx context.Context, c *control, plan fillPlan) error 
 	return nil
 }
 
+// typeThrough replaces the text of an editor that takes its keys through the control c, which holds little or none of it.
+func (a *action) typeThrough(ctx context.Context, c *control, editor element) error {
+	b, t := a.browser, c.world.tab
+	surface, err := b.describe(ctx, editor)
+	if err != nil {
+		return err
+	}
+	if err := a.permit(nil); err != nil {
+		return err
+	}
+	if _, err := a.reach(ctx, surface, aimRequest{Typing: true}, anyLabels); err != nil {
+		return err
+	}
+	a.announceInput()
+	var focused bool
+	if err := c.call(ctx, &focused, "takeFocus"); err != nil {
+		return err
+	} else if !focused {
+		return c.fault("does not take the keyboard focus")
+	}
+	for _, key := range []string{"Control+a", "Backspace"} {
+		stroke, _ := parseKeystroke(key) // both are valid
+		if err := b.strike(ctx, t, stroke); err != nil {
+			return err
+		}
+	}
+	a.remark("This editor draws its own text, so check on the page that it took the value.")
+	var pasted bool
+	if err := c.call(ctx, &pasted, "offerPaste", a.Text); err != nil || pasted {
+		return err
+	}
+	_, err = ask(ctx, t, t.session, input.InsertText, input.InsertTextParams{Text: a.Text})
+	return goneIfRefused(err)
+}
+
 // takeSuggestion chooses the suggestion that is exactly what was typed, since many
 // such fields forget their text unless one is chosen. Any other is the agent's to choose.
 func (a *action) takeSuggestion(ctx context.Context, c *control) error {

@@ -114,9 +114,10 @@ function reaches(hit, element, request) {
   const chain = lineage(hit);
   const at = chain.findIndex((around) => around === element || labels.includes(around));
   if (at < 0) {
-    // Text drawn over a field, such as a floating label, does not keep the keyboard from it.
+    // Text drawn over a field, such as a floating label, does not keep the keyboard from it, nor a list's value a click.
     const wrapper = lineage(element).slice(1, 3).findLast((around) => rectOf(around).height < rectOf(element).height * 3 + 20);
-    return Boolean(request.typing) && wrapper !== undefined && chain.includes(wrapper) && getComputedStyle(hit).position !== 'fixed';
+    if (!wrapper || !chain.includes(wrapper) || getComputedStyle(hit).position === 'fixed') return false;
+    return Boolean(request.typing) || matches(element, 'input[role=combobox]') && hit !== wrapper && !chain.slice(0, chain.indexOf(wrapper)).some(controlRole);
   }
   const between = chain.slice(0, at);
   if (between.some((inner) => ['iframe', 'frame'].includes(tagOf(inner)))) return false;

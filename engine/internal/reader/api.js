@@ -75,6 +75,7 @@ function api() {
     assign: onElement(assign),
     selectContent: onElement(selectContent),
     paste: onElement(paste),
+    offerPaste: onElement(offerPaste),
     hasFocus: onElement(hasFocus),
     held: onElement(heldBy),
     commitTyping: onElement((element) => {

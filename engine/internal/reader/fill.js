@@ -9,7 +9,7 @@ const MAX_LISTED_CHOICES = 12;
 /**
  * How to give a control a value.
  * @typedef {object} FillPlan
- * @property {string} [how] type, edit, assign, click, open, step or none
+ * @property {string} [how] type, edit, relay, assign, click, open, step or none
  * @property {number} [target] the element to click, where that is not the control itself
  * @property {Label[]} [labels] what assigning activates
  * @property {string} [problem]
@@ -40,6 +40,8 @@ function planFill(element, value) {
   if (kind === 'select' || isReadOnly(element) && explicitRole(element) === 'combobox' && attr(element, 'aria-readonly') !== 'true') return { ...facts, how: 'open' };
   if (isReadOnly(element) && !element.hasAttribute('onfocus')) return { problem: 'is read-only; if it opens a picker, click it' };
   if (kind === 'editor') return { ...facts, how: 'edit' };
+  const editor = editorAround(element);
+  if (editor) return { ...facts, how: 'relay', target: idOf(editor) };
   if (kind === 'range' && !(element instanceof HTMLInputElement)) return { ...facts, how: 'step' };
   if (kind in PICKER_FORMATS) return { ...facts, ...planPicker(/** @type {HTMLInputElement} */ (element), value) };
   if (kind !== 'textarea' && /[\r\n]/.test(value)) return { problem: 'holds one line, and the value has a line break; use press_key for Enter' };
@@ -225,44 +227,4 @@ function commitTyping(element) {
     stop.abort();
     if (heldBy(element) === committed) event.stopImmediatePropagation(); // the page has had this one
   }, { capture: true, signal: stop.signal });
-}
-
-/**
- * The options on show in a custom list.
- * @param {Element} element the combobox or listbox
- */
-function openOptionsOf(element) {
-  const lists = [element, ...referencedBy(element, 'aria-controls'), ...referencedBy(element, 'aria-owns')];
-  const optionsIn = (/** @type {Element} */ list) => selectAll(list, '[role=option], [role=menuitemradio]').filter(isRendered);
-  const own = lists.flatMap(optionsIn);
-  const root = documentElementOf(document);
-  return own.length > 0 || !root || attr(element, 'aria-expanded') === 'false' ? own : optionsIn(root);
-}
-
-/**
- * Finds the suggestion that is exactly the typed value. A search box is left alone, as choosing would run the search.
- * @param {Element} element
- * @param {string} value
- * @returns {FillPlan}
- */
-function findSuggestion(element, value) {
-  const options = openOptionsOf(element);
-  if (options.length === 0) return { how: 'none' };
-  const same = options.filter((option) => shownText(option).toLowerCase() === squeeze(value).toLowerCase());
-  const searches = attr(element, 'type') === 'search' || Element.prototype.closest.call(element, 'search, [role=search]') !== null;
-  return same.length === 1 && !searches ? { how: 'click', target: idOf(same[0]), labels: activationLabels(same[0]) } : { how: 'open' };
-}
-
-/**
- * Finds the option for a value in a custom list that is open.
- * @param {Element} element the combobox or listbox
- * @param {string} value
- * @returns {FillPlan}
- */
-function findOption(element, value) {
-  const options = openOptionsOf(element);
-  if (options.length === 0) return { how: 'open' };
-  const option = bestMatch(options, value, (choice) => [accessibleName(choice, 'option'), attr(choice, 'data-value') ?? '']);
-  if (!option) return { problem: `has no single option like that; its options are ${listChoices(options.map(shownText))}` };
-  return attr(option, 'aria-selected') === 'true' && controlRole(element) === 'listbox' ? { how: 'none' } : { how: 'click', target: idOf(option) };
 }

@@ -104,7 +104,7 @@ function radiosBeside(radio) {
   return group ? selectAll(group, '[role=radio], [role=menuitemradio], input[type=radio]') : [radio];
 }
 
-/** @type {{stop: AbortController, missed: string, invalid: string[]} | null} */
+/** @type {{stop: AbortController, missed: string, invalid: () => string[]} | null} */
 let armed = null;
 
 /**
@@ -114,11 +114,9 @@ let armed = null;
  */
 function arm(element, request) {
   disarm();
-  const state = armed = { stop: new AbortController(), missed: '', invalid: /** @type {string[]} */ ([]) };
-  const options = { capture: true, signal: state.stop.signal };
-  addEventListener('invalid', ({ target }) => {
-    if (target instanceof Element) state.invalid.push(`'${describeAny(target).n}': ${problemOf(target)}`);
-  }, options);
+  const stop = new AbortController();
+  const options = { capture: true, signal: stop.signal };
+  const state = armed = { stop, missed: '', invalid: watchValidation(options) };
   if (!element) return;
   let [presses, swallowing] = [0, false];
   for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu']) {
@@ -138,9 +136,26 @@ function arm(element, request) {
   }
 }
 
+/**
+ * Returns the way to ask which fields kept a form from being sent. A script that only checks a field sends the same event.
+ * @param {AddEventListenerOptions} options
+ */
+function watchValidation(options) {
+  /** @type {Map<EventTarget | null, string>} */
+  const invalid = new Map();
+  let attempted = false;
+  addEventListener('invalid', ({ target }) => {
+    if (target instanceof Element) invalid.set(target, `'${describeAny(target).n}': ${problemOf(target)}`);
+  }, options);
+  addEventListener('click', (event) => { attempted ||= event.composedPath().some((at) => at instanceof Element && isSubmitButton(at)); }, options);
+  addEventListener('keydown', ({ key }) => { attempted ||= key === 'Enter'; }, options);
+  addEventListener('focusin', ({ target }) => { attempted ||= invalid.has(target); }, options); // as requestSubmit and reportValidity do
+  return () => (attempted ? [...invalid.values()] : []);
+}
+
 function disarm() {
   const state = armed;
   armed = null;
   state?.stop.abort();
-  return { missed: state?.missed ?? '', invalid: state?.invalid.slice(0, 10) ?? [] };
+  return { missed: state?.missed ?? '', invalid: state?.invalid().slice(0, 10) ?? [] };
 }

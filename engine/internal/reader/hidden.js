@@ -48,6 +48,9 @@ function isCollapsed(element, style) {
   return width === 0 || height === 0;
 }
 
+/** @type {(element: Element) => boolean} */
+const isFoldedAway = (element) => lineage(element).some((around) => isCollapsed(around, getComputedStyle(around)));
+
 /** @type {WeakMap<CSSStyleSheet, {count: number, selectors: string[]}>} */
 const revealingSelectorsBySheet = new WeakMap();
 

@@ -121,6 +121,7 @@ function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (content === 'none' || content === 'normal' || style.display === 'none') return '';
+  if (style.visibility !== 'visible' && getComputedStyle(element).visibility === 'visible') return '';
   const pieces = [...content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g)].map(([piece]) => piece);
   const text = pieces.slice(pieces.lastIndexOf('/') + 1).filter((piece) => piece.startsWith('"'))
     .map((piece) => piece.slice(1, -1).replace(/\\([0-9a-f]{1,6} ?|.)/g, (_, escaped) => (/^[0-9a-f]/.test(escaped) ? ' ' : escaped))).join('');
@@ -169,13 +170,15 @@ function nearbyName(element, role) {
   }
   if (tagOf(element) === 'body') return squeeze(frameElement ? attr(frameElement, 'title') ?? '' : '');
   const sides = TOGGLE_ROLES.has(role) ? [nextSiblingOf, previousSiblingOf] : [previousSiblingOf];
-  for (const at of lineage(element).slice(0, 3)) {
+  const cell = TOGGLE_ROLES.has(role) ? Element.prototype.closest.call(element, 'td, th') : null;
+  for (const at of lineage(element).slice(0, 3).concat(cell ?? [])) {
     for (const step of sides) {
       const text = textBeside(at, step);
       if (text) return text;
     }
   }
-  return '';
+  // A list that the page draws shows its value or its purpose, and which of them cannot be told.
+  return role === 'combobox' && inputKind(element, role) === 'select' && tagOf(element) !== 'select' ? shownText(element).slice(0, MAX_NEARBY_LENGTH) : '';
 }
 
 const ICON_CLASS = /(?:^|\s)(?:fa|bi|mdi|icon|glyphicon|dashicons|octicon|lucide|ri|ti|pi)-(?!(?:solid|regular|light|brands|fw|[sx]m|[xl]g|\d)\b)([a-z][a-z-]*)/;
@@ -204,7 +207,7 @@ function textBeside(element, step) {
   for (let node = step(element); node; node = step(node)) {
     let text = node instanceof Text ? squeeze(node.data) : '';
     if (node instanceof Element && isRendered(node) && attr(node, 'aria-hidden') !== 'true') {
-      if (controlRole(node) || selectAll(node, 'input:not([type=hidden]), select, textarea, button').length > 0) return '';
+      if (controlRole(node) || selectAll(node, 'input:not([type=hidden]), select, textarea, button, [role=combobox]').length > 0) return '';
       text = shownText(node);
     }
     if (text) return text.length <= MAX_NEARBY_LENGTH ? text.replace(/\s*:$/, '') : '';

@@ -163,7 +163,7 @@ class Reading {
     const pointer = HAND_CURSORS.has(style.cursor);
     const around = pointer === Boolean(outer.pointer) ? outer : { ...outer, pointer };
     if (!shown || outer.inert) {
-      if (!outer.inert && standInFor(element)) this.addControl(describeControl(element, controlRole(element)));
+      if (!outer.inert && (standInFor(element) || editorAround(element))) this.addControl(describeControl(element, controlRole(element)));
       return this.children(box, around, shown);
     }
     if (element instanceof HTMLIFrameElement || tagOf(element) === 'frame') return this.frame(element, around);
@@ -228,7 +228,7 @@ class Reading {
     if (onlyListens && (text > MAX_LISTENER_TEXT || inner > 0 && !matches(element, 'tr, li, article'))) return;
     if (inner > 0 && text === 0 && role !== 'dropzone' && role !== 'draggable') return;
     const { width, height } = rectOf(element);
-    if (text === 0 && (around.aside || width < 2 || height < 2)) return;
+    if (text === 0 && (around.aside || width < 2 || height < 2 || drawsAToggle(element))) return;
     const whole = looseName(element);
     const ownText = () => squeeze(tokens.slice(start).map((token) => (typeof token === 'string' ? token : ' ')).join(''));
     const name = inner > 0 && whole === accessibleName(element, role) ? squeeze(attr(element, 'aria-label') ?? '') || ownText() : whole;
@@ -290,6 +290,18 @@ function lineKind({ element, display }) {
  */
 function onlyWrapsALink(element, role) {
   return role === 'treeitem' && tagOf(element) === 'li' && !listenerRoles.has(element) && selectAll(element, 'a[href]').length > 0;
+}
+
+/**
+ * The picture of a checkbox or radio, which lies where the input before it does.
+ * @param {Element} element
+ */
+function drawsAToggle(element) {
+  const input = previousElementOf(element);
+  if (!input || !matches(input, 'input:is([type=checkbox], [type=radio])') || !isRendered(input)) return false;
+  const { left, top, width, height } = rectOf(element);
+  const box = rectOf(input);
+  return box.left <= left + width / 2 && left + width / 2 <= box.right && box.top <= top + height / 2 && top + height / 2 <= box.bottom;
 }
 
 /**

@@ -16,7 +16,7 @@ var scripts embed.FS
 // loadOrder puts each file after those whose constants it needs as it loads.
 var loadOrder = []string{
 	"dom.js", "roles.js", "names.js", "hidden.js", "controls.js", "lines.js", "read.js",
-	"visible.js", "aim.js", "scroll.js", "guard.js", "fill.js", "menu.js", "watch.js", "fingerprint.js", "api.js",
+	"visible.js", "aim.js", "scroll.js", "guard.js", "fill.js", "options.js", "editor.js", "menu.js", "watch.js", "fingerprint.js", "api.js",
 }
 
 // commentLines matches the lines that are comment alone, and indentation: a third of what each document is sent.
