@@ -89,8 +89,8 @@ for (const scenario of [
 ]) {
   const url = `http://127.0.0.1:${relay.address().port}/mcp`;
   const suite = spawn('node_modules/.bin/conformance', ['server', '--url', url, '--scenario', scenario]);
-  const [output, [status]] = await Promise.all([readBody(suite.stdout), once(suite, 'exit')]);
-  console.log(status === 0 ? `ok   ${scenario}` : `FAIL ${scenario}\n${output}`);
+  const [output, errors, [status]] = await Promise.all([readBody(suite.stdout), readBody(suite.stderr), once(suite, 'exit')]);
+  console.log(status === 0 ? `ok   ${scenario}` : `FAIL ${scenario}\n${output}${errors}`);
   if (status !== 0) failures++;
 }
 process.exit(failures ? 1 : 0);
