@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -232,4 +233,31 @@ func TestFillSetsAnyInput(t *testing.T) {
 			harness.Match(t, p.Fill("Story", strings.Repeat("word\n", 1800)), `Length 9000`)
 		}},
 	})
+}
+
+const drawnEditor = `<div style="height:90px"><textarea aria-label=Code style="width:0;height:0;padding:0;border:0" onkeydown="%s" oninput="say('typed')"></textarea></div>`
+
+func TestGuardsHoldInListsAndEditorsThatThePageDraws(t *testing.T) {
+	testPages(t, nil, []pageTest{
+		{"a forbidden row", `<input role=combobox aria-label=Action readonly aria-controls=l onclick="pop.hidden = false">
+			<div id=pop hidden><div id=l role=listbox style="height:0;overflow:hidden"><div role=option>Open</div></div><div onclick="say('Row ran')"><div>Delete</div></div></div>`,
+			func(t *testing.T, p *onPage) {
+				p.Fail("fill", field("Action", "Delete"), `forbidden`)
+				harness.NoMatch(t, p.Read(), `Row ran`)
+			}},
+		{"an editor that passes the focus on", fmt.Sprintf(drawnEditor, "other.focus()") + `<input id=other aria-label=Other value=kept>`,
+			func(t *testing.T, p *onPage) {
+				p.Fail("fill", field("Code", "new"), `keyboard focus`)
+				harness.Match(t, p.Read(), `value='kept'`)
+			}},
+	})
+}
+
+func TestReadOnlyFakesTypingIntoADrawnEditor(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{"/": pageHelpers + fmt.Sprintf(drawnEditor, "say('typed')")})
+	c := harness.New(t).Connect("--read-only")
+	c.Start(site.URL, "never shown")
+	harness.Match(t, c.Fill("Code", "new"), `Faked`)
+	harness.NoMatch(t, c.Read(), `typed;`)
 }

@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -109,6 +111,10 @@ func TestHTTPLetsInOnlyTokensAndAllowedOrigins(t *testing.T) {
 			t.Errorf("%s %s %v: %d, want %d", tt.method, tt.path, tt.headers, got, tt.want)
 		}
 	}
+	s.WriteFile("tokens", fmt.Sprintf("one sha256:%x", sha256.Sum256([]byte("short"))))
+	if got := s.status("POST", "/mcp", "", "Authorization", "Bearer short"); got != 401 {
+		t.Errorf("a short token with a listed digest got %d", got)
+	}
 	s.WriteFile("tokens", "two "+labToken("two"))
 	removed, kept := s.status("POST", "/mcp", "", "Authorization", one), s.status("POST", "/mcp", "", "Authorization", two)
 	harness.Check(t, os.Chmod(s.tokensFile, 0o666))
@@ -143,6 +149,9 @@ func TestHTTPKeepsUsersApart(t *testing.T) {
 	if summary := one.Summary(); summary.Outcome != record.OutcomePassed || summary.User != "one" {
 		t.Errorf("summary: %+v", summary)
 	}
+
+	site.Handle("/paths", "Kept in "+h.RunsDir)
+	harness.Match(t, two.Call("navigate", harness.Args{"url": "/paths"}), "Kept in "+regexp.QuoteMeta(h.RunsDir)) // a page's text is not rewritten
 
 	run := one.Summary().ID
 	screenshot := regexp.MustCompile(`theseus://runs/\S+\.(png|jpg)`).FindString(said)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -165,4 +166,21 @@ func TestNoMarkerReachesTheRunFolder(t *testing.T) {
 	}
 	harness.Match(t, c.Recorded(), "recorded-on-request", `"csrf"`)
 	harness.NoMatch(t, c.Recorded()+c.Hangup().Stderr, `MARK\w+`)
+}
+
+func TestTheSuggestedEntryForALinkSendsNoFormPost(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{"/": `<a href="/app/Special:UserLogout">Leave</a><form method=post action="/app/Special:Preferences"><button>Save</button></form>`})
+	c := harness.New(t).Connect()
+	c.Start(site.URL, "never shown")
+	entry := regexp.MustCompile(`\{url: .*?\}`).FindString(c.Try("click", named("Leave")).Text)
+	c.End()
+	c.WriteProfile("site.yaml", "origins: ["+site.URL+"]\nallow: ["+entry+"]")
+	c.Start(site.URL, "never shown")
+	c.Try("click", named("Save"))
+	c.Call("navigate", harness.Args{"url": site.URL})
+	c.Try("click", named("Leave"))
+	if !site.Saw("GET /app/Special:UserLogout") || site.Saw("POST /app/Special:Preferences") {
+		t.Errorf("with %s the site saw %v", entry, site.Log())
+	}
 }

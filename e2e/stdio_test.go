@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -148,4 +149,17 @@ func TestASessionOutlivesACancelledCall(t *testing.T) {
 	c, cancel := midCall(t)
 	cancel()
 	harness.Match(t, c.Call("navigate", harness.Args{"url": "/"}), "Place order")
+}
+
+func TestNoContainerRunsBeforeASessionIsAskedFor(t *testing.T) {
+	t.Parallel()
+	site, c := harness.Serve(t, harness.Routes{"/": "Shop"}), harness.New(t).Connect()
+	containers := func() int {
+		return len(strings.Fields(sandboxDocker(t, "ps", "--all", "--quiet", "--filter", fmt.Sprint("label=theseus.pid=", c.Server.PID))))
+	}
+	c.Call("session_status", nil)
+	before := containers()
+	if c.Start(site.URL, "never shown"); before != 0 || containers() != 1 {
+		t.Errorf("%d containers before the session, and %d in it", before, containers())
+	}
 }

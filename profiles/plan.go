@@ -34,6 +34,8 @@ type Start struct {
 	// Remote is a session served to another machine. It starts on a private or
 	// loopback address only where THESEUS_START_ALLOW says so.
 	Remote bool
+	// NeedsProfileWhole refuses the session where it would go without a profile that may be its site's.
+	NeedsProfileWhole bool
 }
 
 // A Plan is the rules of one session.
@@ -111,7 +113,13 @@ func NewPlan(settings Settings, start Start) (Plan, error) {
 		return Plan{}, err
 	}
 
-	site := plan.choose(ReadDir(settings.ProfilesDir))
+	files := ReadDir(settings.ProfilesDir)
+	if start.NeedsProfileWhole {
+		if err := cmp.Or(settings.CheckProfilesDir(), checkUsable(files, origin)); err != nil {
+			return Plan{}, err
+		}
+	}
+	site := plan.choose(files)
 	plan.setWrites(settings, start.Writes, allowed, site)
 	plan.Policy.Egress = site.egress
 	plan.Policy.Egress.PublicStart = start.Remote && len(plan.startAllow) == 0
@@ -148,6 +156,16 @@ func parsePatterns(variable string, texts []string) ([]Pattern, error) {
 		}
 	}
 	return patterns, nil
+}
+
+// checkUsable takes a broken file whose origins could not be read for one that names this origin.
+func checkUsable(files []File, origin Origin) error {
+	for _, file := range files {
+		if len(file.Problems) > 0 && (len(file.Origins) == 0 || slices.Contains(file.Origins, origin)) {
+			return fmt.Errorf("the profile %s cannot be used, and may be this site's: %s\nhint: 'theseus profile check' lists what to mend", file.Name, file.Problems[0])
+		}
+	}
+	return nil
 }
 
 // choose returns the usable profile for the plan's origin, or an empty one.

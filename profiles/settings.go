@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,6 +60,8 @@ type Settings struct {
 
 	// Warnings name the switches whose value is neither on nor off.
 	Warnings []string
+
+	profilesDirNamed bool
 }
 
 const (
@@ -117,8 +120,16 @@ func LoadSettings(getenv func(string) string) (Settings, error) {
 		NoProxy:    cmp.Or(getenv("NO_PROXY"), getenv("no_proxy")),
 	}
 	s.ViewportWidth, s.ViewportHeight = env.viewport("THESEUS_VIEWPORT")
-	s.Warnings = env.warnings
+	s.Warnings, s.profilesDirNamed = env.warnings, env.text("THESEUS_PROFILES_DIR") != ""
 	return s, errors.Join(env.problems...)
+}
+
+// CheckProfilesDir returns an error if THESEUS_PROFILES_DIR is set and names nothing. The default folder may be missing.
+func (s Settings) CheckProfilesDir() error {
+	if _, err := os.Stat(s.ProfilesDir); s.profilesDirNamed && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("there is no folder %s, so no profile applies\nhint: correct THESEUS_PROFILES_DIR, or make the folder", s.ProfilesDir)
+	}
+	return nil
 }
 
 // Variables lists the THESEUS_ variables that [LoadSettings] reads, sorted.

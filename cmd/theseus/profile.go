@@ -49,8 +49,8 @@ func checkProfiles(out io.Writer, paths []string) error {
 	installed := profiles.ReadDir(settings.ProfilesDir)
 	var files []profiles.File
 	if len(paths) == 0 {
-		if _, err := os.Stat(settings.ProfilesDir); err != nil && os.Getenv("THESEUS_PROFILES_DIR") != "" {
-			return withHint(err, "correct THESEUS_PROFILES_DIR: as it is, sessions run with no profile")
+		if err := settings.CheckProfilesDir(); err != nil {
+			return err
 		}
 		if files = installed; len(files) == 0 {
 			fmt.Fprintf(out, "No site profiles (*.yaml, *.yml) in %s.\n", termsafe.Line(settings.ProfilesDir))

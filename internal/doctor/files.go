@@ -59,8 +59,9 @@ func canCreateIn(dir string) error {
 
 func (d *doctor) checkProfiles() {
 	files := profiles.ReadDir(d.settings.ProfilesDir)
-	if _, err := os.Stat(d.settings.ProfilesDir); errors.Is(err, fs.ErrNotExist) && os.Getenv("THESEUS_PROFILES_DIR") != "" {
-		d.warn("profiles", "there is no folder "+d.settings.ProfilesDir+", so sessions run with no profile", "make it, or correct THESEUS_PROFILES_DIR")
+	if err := d.settings.CheckProfilesDir(); err != nil {
+		detail, fix, _ := strings.Cut(err.Error(), "\nhint: ")
+		d.warn("profiles", detail, fix)
 	} else if len(files) == 0 {
 		d.ok("profiles", "none in %s", d.settings.ProfilesDir)
 	}

@@ -10,7 +10,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -70,9 +69,6 @@ type explorer struct {
 // Run explores, stores the report in the run's folder and returns both. A run that was
 // cut short has a report too, whose [Stop] says so; the error is for one that has none.
 func Run(ctx context.Context, options Options) (report *Report, runDir string, err error) {
-	if err := checkProfile(options); err != nil {
-		return nil, "", err
-	}
 	writes := profiles.WritesHeld
 	if options.UseAllow {
 		writes = profiles.WritesHeldButAllowed
@@ -112,18 +108,6 @@ func Run(ctx context.Context, options Options) (report *Report, runDir string, e
 		return nil, s.Dir(), fmt.Errorf("save the exploration: %w", err)
 	}
 	return report, s.Dir(), nil
-}
-
-// checkProfile refuses a site whose profile would be ignored, since an explorer opens every link that it was meant to block.
-func checkProfile(options Options) error {
-	site, _ := profiles.OriginOf(options.StartURL) // the session refuses a bad one
-	for _, file := range profiles.ReadDir(options.Settings.ProfilesDir) {
-		if len(file.Problems) > 0 && slices.Contains(file.Origins, site) {
-			return fmt.Errorf("the site's profile %s cannot be used, so nothing would be blocked by it: %s\n"+
-				"hint: 'theseus profile check' lists what to mend", file.Name, file.Problems[0])
-		}
-	}
-	return nil
 }
 
 // work shares the time between opening pages and trying controls, so that a limit

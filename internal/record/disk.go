@@ -75,6 +75,7 @@ func pad(data []byte, size int) []byte {
 	return append(bytes.Clone(data), bytes.Repeat([]byte{' '}, size-len(data))...)
 }
 
+// replaceFile does not wait for the disk as atomicfile does, since it runs at every start and every second.
 func replaceFile(path string, data []byte) error {
 	next := path + ".next"
 	err := os.WriteFile(next, data, 0o600)

@@ -59,7 +59,10 @@ func prepare(call SessionStart, options Options) (*Session, error) {
 			return nil, err
 		}
 	}
-	s.plan, err = profiles.NewPlan(options.Settings, profiles.Start{URL: options.StartURL, Writes: options.Writes, Remote: options.Remote})
+	s.plan, err = profiles.NewPlan(options.Settings, profiles.Start{
+		URL: options.StartURL, Writes: options.Writes, Remote: options.Remote,
+		NeedsProfileWhole: options.Kind == KindExplore, // it opens every link that the profile was meant to block
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -112,7 +112,7 @@ func (w Write) Explain() string {
 	}
 	entry, elsewhere := w.Pattern(), " or to THESEUS_WRITE_ALLOW"
 	// The bare URL would allow its other actions too, and for a link every form post to the same address.
-	if condition := w.Condition(); condition != "" || w.Method == http.MethodGet {
+	if condition := w.Condition(); condition != "" || slices.Contains([]string{http.MethodGet, http.MethodHead, http.MethodOptions}, w.Method) {
 		entry, elsewhere = strings.TrimSuffix(fmt.Sprintf("{url: %q, methods: [%s], %s", entry, w.Method, condition), ", ")+"}", ""
 	}
 	if strings.HasSuffix(w.Path, ":param") {

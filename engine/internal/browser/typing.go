@@ -74,17 +74,20 @@ func (a *action) typeThrough(ctx context.Context, c *control, editor element) er
 		return err
 	}
 	a.announceInput()
-	var focused bool
-	if err := c.call(ctx, &focused, "takeFocus"); err != nil {
+	if err := c.call(ctx, new(bool), "takeFocus"); err != nil {
 		return err
-	} else if !focused {
-		return c.fault("does not take the keyboard focus")
 	}
 	for _, key := range []string{"Control+a", "Backspace"} {
 		stroke, _ := parseKeystroke(key) // both are valid
+		if err := c.requireFocus(ctx); err != nil {
+			return err
+		}
 		if err := b.strike(ctx, t, stroke); err != nil {
 			return err
 		}
+	}
+	if err := c.requireFocus(ctx); err != nil {
+		return err
 	}
 	a.remark("This editor draws its own text, so check on the page that it took the value.")
 	var pasted bool
@@ -93,6 +96,15 @@ func (a *action) typeThrough(ctx context.Context, c *control, editor element) er
 	}
 	_, err = ask(ctx, t, t.session, input.InsertText, input.InsertTextParams{Text: a.Text})
 	return goneIfRefused(err)
+}
+
+// requireFocus keeps keys from another control, to which the page may have moved the focus.
+func (c *control) requireFocus(ctx context.Context) error {
+	var focused bool
+	if err := c.call(ctx, &focused, "hasFocus"); err != nil || focused {
+		return err
+	}
+	return c.fault("does not keep the keyboard focus")
 }
 
 // takeSuggestion chooses the suggestion that is exactly what was typed, since many

@@ -20,7 +20,7 @@ function openOptionsOf(element) {
  */
 function drawnBeside(list) {
   const popUp = parentOf(list);
-  if (!popUp || !isCollapsed(list, getComputedStyle(list)) || selectAll(popUp, '[role=combobox]').length > 0) return [];
+  if (!popUp || tagOf(popUp) === 'body' || !isCollapsed(list, getComputedStyle(list)) || selectAll(popUp, '[role=combobox]').length > 0) return [];
   const hasOwnText = (/** @type {Element} */ row) => childrenOf(row).some((child) => child instanceof Text && child.data.trim());
   return selectAll(popUp, '*').filter((row) => hasOwnText(row) && isRendered(row) && !isFoldedAway(row));
 }
