@@ -12,6 +12,8 @@ type Policy struct {
 	// Live sends every write, and LiveOrigins the writes to those origins.
 	Live        bool     `json:"live,omitempty"`
 	LiveOrigins []Origin `json:"live_origins,omitempty"`
+	// Wary also holds the GETs that the rule is unsure of, for a run that opens links nobody chose.
+	Wary bool `json:"wary,omitempty"`
 	// Allow sends the writes that match.
 	Allow []Allowance `json:"allow,omitempty"`
 	// Block holds the requests that match, reads too, whatever else allows them.

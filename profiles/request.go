@@ -23,6 +23,7 @@ type Request struct {
 	// Body is the whole body, or its beginning when BodyCut is true.
 	Body    []byte
 	BodyCut bool
+	Cause   Cause
 }
 
 // IsDocument reports whether the request loads a tab or frame. Plain-HTTP sites get no Sec-Fetch headers.

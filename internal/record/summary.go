@@ -48,6 +48,7 @@ const (
 	CaveatSimulated   Caveat = "simulated"
 	CaveatEchoed      Caveat = "echoed"
 	CaveatTrueAtStart Caveat = "true_at_start"
+	CaveatErrorPage   Caveat = "error_page"
 )
 
 // Explain says what the caveat means, as a clause without a full stop.
@@ -59,6 +60,8 @@ func (c Caveat) Explain() string {
 		return "the agent itself supplied the phrase, so the page may only be repeating it"
 	case CaveatTrueAtStart:
 		return "the text was already on the page when the session started"
+	case CaveatErrorPage:
+		return "the page that shows the phrase came with an error status"
 	}
 	return string(c)
 }
@@ -73,6 +76,10 @@ type Summary struct {
 	Outcome Outcome  `json:"outcome"`
 	Reason  string   `json:"reason,omitempty"`
 	Caveats []Caveat `json:"caveats"`
+	// Matched has, for a pass, the lines of the page that met the criterion.
+	Matched []string `json:"matched,omitempty"`
+	// CausedWrites names, for a pass, the writes that the run's actions may have caused.
+	CausedWrites []string `json:"caused_writes,omitempty"`
 
 	StartURL  string `json:"start_url"`
 	Criterion string `json:"success_criterion,omitempty"`
@@ -95,6 +102,8 @@ type Summary struct {
 	// BackgroundWrites counts those of either kind that no action caused.
 	BackgroundWrites int      `json:"background_writes"`
 	WriteBlockGaps   []string `json:"write_block_gaps"`
+	// SuspectedWrites are GETs that passed and were answered as writes are.
+	SuspectedWrites []Write `json:"suspected_writes"`
 
 	Refusals []Refusal `json:"refusals"`
 	// Notes are other things a reader should know, such as a record that is incomplete.
@@ -142,7 +151,8 @@ func (s Summary) clone() Summary {
 	s.WriteBlockGaps = append([]string{}, s.WriteBlockGaps...)
 	s.Refusals = append([]Refusal{}, s.Refusals...)
 	s.ProfilesIgnored = append([]IgnoredProfile{}, s.ProfilesIgnored...)
-	s.Notes = slices.Clone(s.Notes)
+	s.SuspectedWrites = append([]Write{}, s.SuspectedWrites...)
+	s.Notes, s.Matched, s.CausedWrites = slices.Clone(s.Notes), slices.Clone(s.Matched), slices.Clone(s.CausedWrites)
 	if s.BlockedWrites != nil && s.AllowedWrites != nil {
 		s.BlockedWrites, s.AllowedWrites = new(*s.BlockedWrites), new(*s.AllowedWrites)
 	}

@@ -77,6 +77,8 @@ type Result struct {
 	Tabs   int
 	// Writes are those since the last call.
 	Writes []record.Write
+	// Suspected are the GETs since the last call that passed and were answered as writes are.
+	Suspected []record.Write
 	// Outcome is empty while the run goes on.
 	Outcome record.Outcome
 	Caveats []record.Caveat

@@ -66,6 +66,8 @@ type Write struct {
 	OperationType string `json:"graphql_type,omitempty"`
 	OperationName string `json:"graphql_name,omitempty"`
 
+	Cause profiles.Cause `json:"cause,omitzero"`
+
 	// Sent is true when a rule let the write through to the server.
 	Sent bool `json:"sent,omitempty"`
 	// Why is set where the method alone does not explain the hold, as for a GET. See [Write.Explain].

@@ -52,7 +52,7 @@ func describe(x *exchange, decision profiles.Decision, size int64, recordFields 
 	write := wire.Write{
 		Kind: wire.WriteRequest, Method: "OTHER", Scheme: scheme, Host: x.origin.Authority(), Path: pathShape(x.path), BodySize: size,
 		Sent: decision.Action == profiles.Send, Why: decision.Why, Blocked: decision.Blocked, Replied: decision.Reply != nil,
-		OperationType: decision.OperationType,
+		OperationType: decision.OperationType, Cause: x.Cause,
 	}
 	if method := strings.ToUpper(x.Method); methodWord(method) {
 		write.Method = method
