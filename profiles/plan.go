@@ -36,6 +36,8 @@ type Start struct {
 	Remote bool
 	// NeedsProfileWhole refuses the session where it would go without a profile that may be its site's.
 	NeedsProfileWhole bool
+	// Wary is a session that opens links nobody chose. See [Policy.Wary].
+	Wary bool
 }
 
 // A Plan is the rules of one session.
@@ -101,7 +103,7 @@ func NewPlan(settings Settings, start Start) (Plan, error) {
 	if start.Writes == WritesLive && settings.BlockWrites {
 		return Plan{}, errors.New("signing in needs live writes, and THESEUS_BLOCK_WRITES keeps them blocked; unset it for this command")
 	}
-	plan := Plan{Origin: origin, Policy: Policy{RecordFields: settings.RecordFields}}
+	plan := Plan{Origin: origin, Policy: Policy{RecordFields: settings.RecordFields, Wary: start.Wary}}
 	allowed, err := parsePatterns("THESEUS_WRITE_ALLOW", settings.WriteAllow)
 	if err != nil {
 		return Plan{}, err

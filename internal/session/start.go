@@ -60,7 +60,7 @@ func prepare(call SessionStart, options Options) (*Session, error) {
 		}
 	}
 	s.plan, err = profiles.NewPlan(options.Settings, profiles.Start{
-		URL: options.StartURL, Writes: options.Writes, Remote: options.Remote,
+		URL: options.StartURL, Writes: options.Writes, Remote: options.Remote, Wary: options.Kind == KindExplore,
 		NeedsProfileWhole: options.Kind == KindExplore, // it opens every link that the profile was meant to block
 	})
 	if err != nil {
