@@ -26,11 +26,16 @@ const (
 	GrantPreflight
 )
 
-// A Decision is the verdict on one request. All but Action describe a write, and are empty for a read.
+// A Decision is the verdict on one request. All but Action and Operation describe a write, and are empty
+// for a read.
 type Decision struct {
 	Action Action
 	// Why is set where the method alone does not explain a hold. It never quotes the request.
 	Why string
+	// Guess is true for a GET that is held only because it looks like a command. It may be a read.
+	Guess bool
+	// Operation names what the request asks for.
+	Operation Operation
 	// Blocked is true when the block list decided.
 	Blocked bool
 	// Reply is the profile's faked answer, or nil.
@@ -62,8 +67,9 @@ func (p Policy) Judge(request Request) Decision {
 	if method := r.Header.Get("Access-Control-Request-Method"); r.Method == http.MethodOptions && method != "" && len(r.Body) == 0 {
 		return Decision{Action: p.preflight(r, method)}
 	}
-	d := Decision{Blocked: p.blocks(u)}
+	d := Decision{Blocked: p.blocks(u), Operation: r.named()}
 	isWrite, why := r.isWrite()
+	isGuess := false
 	operation, atEndpoint := r.operation(), p.isGraphQL(u)
 	switch {
 	case !atEndpoint || operation.Type == "":
@@ -75,15 +81,19 @@ func (p Policy) Judge(request Request) Decision {
 	case r.Method == http.MethodPost && len(r.overrides) == 0 && slices.ContainsFunc(p.GraphQL, func(endpoint Pattern) bool { return endpoint.matches(u) }):
 		isWrite = false
 	}
+	if !isWrite && isSafe(r.Method) {
+		why = r.commandSign(p.Wary)
+		isWrite, isGuess = why != "", true
+	}
 	switch {
 	case d.Blocked:
 		d.Why = "the site profile's block list names it"
 	case !isWrite:
-		return Decision{Action: Pass}
+		return Decision{Action: Pass, Operation: d.Operation}
 	case p.isLive(u) || p.allows(r, atEndpoint):
 		d.Action = Send
 	default:
-		d.Why = why
+		d.Why, d.Guess = why, isGuess
 	}
 	if at := slices.IndexFunc(p.Replies, func(reply Reply) bool { return reply.To.matches(r) }); at >= 0 && d.Action == Hold {
 		d.Reply = &p.Replies[at]
@@ -141,6 +151,7 @@ func (p Policy) allows(r parsed, atEndpoint bool) bool {
 func (p Policy) preflight(r parsed, method string) Action {
 	r.Method = strings.ToUpper(method)
 	isWrite, _ := r.isWrite()
+	isWrite = isWrite || r.commandSign(p.Wary) != ""
 	isWrite = isWrite || strings.Contains(strings.ToLower(r.Header.Get("Access-Control-Request-Headers")), "method")
 	maySend := p.isLive(r.url) || p.isGraphQL(r.url) || slices.ContainsFunc(p.Allow, func(a Allowance) bool {
 		return a.URL.matches(r.url) && (len(a.Methods) == 0 || slices.Contains(a.Methods, r.Method))

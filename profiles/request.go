@@ -98,15 +98,22 @@ func (r parsed) isWrite() (isWrite bool, why string) {
 				return true, "it is a GraphQL mutation"
 			}
 		}
+	}
+	return false, ""
+}
+
+// commandSign returns the sign by which a GET looks like a command, or "".
+func (r parsed) commandSign(wary bool) string {
+	for _, query := range form.Readings(r.url.Query) {
 		sign := intent.AsksForChange(intent.Request{
 			Host: r.url.Host, Path: weburl.Loosen(r.url.Path), Query: query, Document: r.IsDocument(),
 			Stream: isSocket(r.url) || strings.Contains(r.Header.Get("Accept"), "text/event-stream"),
 		})
 		if sign != "" {
-			return true, sign
+			return sign
 		}
 	}
-	return false, ""
+	return ""
 }
 
 // operation reads the request as GraphQL. The type is "" when nothing in it names a document.

@@ -191,3 +191,6 @@ func (e evidence) isReadingMatter(above []string, slug, aimed bool) bool {
 	}
 	return false
 }
+
+// IsID reports whether a segment of a path names one item.
+func IsID(segment string) bool { return isID(segment) && !strings.Contains(segment, ".") }

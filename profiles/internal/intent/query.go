@@ -181,3 +181,6 @@ func (e evidence) inStatement(p parameter) string {
 	}
 	return ""
 }
+
+// Selects reports whether a field picks the operation that its address serves.
+func Selects(name, value string) bool { return NamesAction(name) }
