@@ -12,8 +12,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/theseus/theseus/internal/wire"
 )
 
 const (
@@ -98,6 +96,14 @@ func (r *Run) Summary() Summary {
 	return r.summary.clone()
 }
 
+// Redact returns text as the run would store it: without what was typed so far, and with its
+// addresses redacted. It also works after [Run.Finish].
+func (r *Run) Redact(text string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.typed.redactText(text)
+}
+
 // Update changes the summary and saves it at once. The run keeps the counts of writes itself.
 func (r *Run) Update(change func(*Summary)) error {
 	return r.whileOpen(func() error {
@@ -137,34 +143,6 @@ func (r *Run) AddCall(call Call) error {
 		r.calls++
 		call.Number, call.At = r.calls, timeOrNow(call.At)
 		return r.appendLocked(r.trace, r.typed.redactCall(call))
-	})
-}
-
-// AddWrite counts a write and lists it. The first that was sent ends the dry run, on disk too.
-func (r *Run) AddWrite(write Write) error {
-	return r.whileOpen(func() error {
-		count := r.summary.BlockedWrites
-		if write.Sent {
-			count = r.summary.AllowedWrites
-		}
-		if count != nil {
-			*count++
-		}
-		if write.Background {
-			r.summary.BackgroundWrites++
-		}
-		var err error
-		if write.Sent && r.summary.DryRun {
-			r.summary.DryRun = false
-			err = r.saveLocked()
-		}
-		r.saveSoonLocked()
-		if r.listed++; r.listed > wire.MaxListedWrites {
-			r.noteLocked(fmt.Sprintf("%s lists only the first %d writes", WritesFile, wire.MaxListedWrites))
-			return err
-		}
-		write.At = timeOrNow(write.At)
-		return errors.Join(err, r.appendLocked(r.writes, write))
 	})
 }
 
@@ -218,7 +196,7 @@ func (r *Run) whileOpen(work func() error) error {
 }
 
 func (r *Run) closeLocked() error {
-	r.finished, r.typed = true, typedValues{}
+	r.finished = true
 	if r.checkpoint != nil {
 		r.checkpoint.Stop()
 	}

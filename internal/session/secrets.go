@@ -75,6 +75,10 @@ func (s *Session) secretRule(name string) (profiles.Secret, error) {
 // mask removes the values of secrets from text.
 func (s *Session) mask(text string) string { return s.vault.masker.Mask(text) }
 
+// Redact returns text fit to be stored or logged: without secrets, without what the session has typed,
+// and with no credential in its addresses. It also works after the session has ended.
+func (s *Session) Redact(text string) string { return s.run.Redact(s.mask(text)) }
+
 // maskPage removes the values of secrets from a page, before anything searches or cuts its text.
 func (s *Session) maskPage(page *wire.Page) {
 	if s.vault.masker == nil {

@@ -1,0 +1,79 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/theseus/theseus/internal/wire"
+)
+
+// maxSuspectedWrites keeps the summary small when a site answers every GET as a write.
+const maxSuspectedWrites = 50
+
+// AddWrite counts a write and lists it. A write that is sent ends the dry run, and is on
+// the disk itself when AddWrite returns nil: let it leave only then.
+func (r *Run) AddWrite(write Write) error {
+	return r.whileOpen(func() error {
+		r.countLocked(write)
+		r.saveSoonLocked()
+		err := r.listLocked(write)
+		if write.Sent {
+			r.summary.DryRun = false
+			err = errors.Join(err, r.saveLocked(), r.syncLocked())
+		}
+		return err
+	})
+}
+
+// AddSuspectedWrite lists in the summary a GET that passed and was answered as writes are.
+func (r *Run) AddSuspectedWrite(write Write) error {
+	return r.whileOpen(func() error {
+		if len(r.summary.SuspectedWrites) == maxSuspectedWrites {
+			r.noteLocked(fmt.Sprintf("only the first %d suspected writes are listed", maxSuspectedWrites))
+			return nil
+		}
+		write.At = timeOrNow(write.At)
+		r.summary.SuspectedWrites = append(r.summary.SuspectedWrites, write)
+		return r.saveLocked()
+	})
+}
+
+func (r *Run) countLocked(write Write) {
+	count := r.summary.BlockedWrites
+	if write.Sent {
+		count = r.summary.AllowedWrites
+	}
+	if count != nil {
+		*count++
+	}
+	if write.Background {
+		r.summary.BackgroundWrites++
+	}
+}
+
+// listLocked lists every write that is sent, so that a flood of held ones cannot hide it.
+func (r *Run) listLocked(write Write) error {
+	r.listed++
+	if r.listed > wire.MaxListedWrites && !write.Sent {
+		r.noteLocked(fmt.Sprintf("%s lists only the first %d writes, and after them those sent", WritesFile, wire.MaxListedWrites))
+		return nil
+	}
+	write.At = timeOrNow(write.At)
+	return r.appendLocked(r.writes, write)
+}
+
+// syncLocked waits until the list of writes and the summary would outlast a power cut.
+func (r *Run) syncLocked() error {
+	summary, err := os.OpenFile(filepath.Join(r.dir, SummaryFile), os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(r.writes.file.Sync(), summary.Sync(), summary.Close())
+	if dir, openErr := os.Open(r.dir); openErr == nil {
+		_ = dir.Sync() // Windows and some network file systems cannot sync a folder
+		_ = dir.Close()
+	}
+	return err
+}
