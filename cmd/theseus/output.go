@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/theseus/theseus/internal/termsafe"
 )
 
 // writeOutput writes a file that the user named, and makes its folder if need be.
@@ -16,8 +18,12 @@ func writeOutput(name string, data []byte) error {
 	return os.WriteFile(name, data, 0o644) // in place, since it may be a pipe or /dev/stdout
 }
 
+// printJSON prints a value in a form that is safe in a terminal and in a CI log.
 func printJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(termsafe.JSON(data), '\n'))
+	return err
 }

@@ -63,8 +63,7 @@ func JUnit(results []Result) ([]byte, error) {
 func (r *Result) junitCase() junitCase {
 	file := termsafe.Line(filepath.ToSlash(r.File))
 	c := junitCase{Name: termsafe.Line(r.Name), Classname: file, File: file, Time: seconds(r.DurationMS)}
-	// Jenkins and GitLab attach any file that the output names in double brackets, so a page must not write them.
-	c.Output = strings.ReplaceAll(strings.Join(r.details(), "\n"), "[[ATTACHMENT", "[ [ATTACHMENT")
+	c.Output = strings.Join(r.details(), "\n")
 	if r.Failure == nil {
 		return c
 	}

@@ -3,10 +3,8 @@ package replay
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/theseus/theseus/internal/record"
 	"github.com/theseus/theseus/internal/termsafe"
@@ -118,10 +116,7 @@ func (r *Result) Text() string {
 		}
 		text += ")"
 	}
-	// The bar keeps page text from the start of a line, where CI systems look for
-	// commands. Some also take ##[ and ##vso[ for one anywhere in a line.
-	text = strings.Join(append([]string{text}, r.details()...), "\n  | ")
-	return strings.NewReplacer("#[", `#\[`, "#vso[", `#vso\[`).Replace(text) + "\n"
+	return termsafe.Text(strings.Join(append([]string{text}, r.details()...), "\n  | ")) + "\n"
 }
 
 // A Tally counts results. Errors are the flows that could not run.
@@ -154,13 +149,5 @@ func JSON(results []Result) ([]byte, error) {
 		Tally
 		Flows []Result `json:"flows"`
 	}{resultsFormat, Count(results), append([]Result{}, results...)}, "", "  ")
-	return append(unsafeInLog.ReplaceAllFunc(data, escapeFirst), '\n'), err
-}
-
-// unsafeInLog finds what JSON allows in a string but a terminal or a CI system would act on.
-var unsafeInLog = regexp.MustCompile(`[\x7f-\x{9f}\x{61c}\x{200e}\x{200f}\x{202a}-\x{202e}\x{2066}-\x{2069}]|#(?:vso)?\[`)
-
-func escapeFirst(text []byte) []byte {
-	first, size := utf8.DecodeRune(text)
-	return fmt.Appendf(nil, `\u%04x%s`, first, text[size:])
+	return append(termsafe.JSON(data), '\n'), err
 }
