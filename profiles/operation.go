@@ -29,13 +29,13 @@ func (r parsed) named() Operation {
 	operation := Operation{Route: strings.Join(segments, "/")}
 	var parts []string
 	for _, field := range r.query.Fields {
-		if !intent.Selects(field.Name, field.Value) {
+		if !intent.NamesAction(field.Name) {
 			name, _, _ := strings.Cut(field.Name, "[")
 			parts = append(parts, name)
 		}
 	}
 	for _, field := range slices.Concat(r.query.Fields, r.body.Fields) {
-		if intent.Selects(field.Name, field.Value) && !field.Opaque {
+		if intent.NamesAction(field.Name) && !field.Opaque {
 			operation.Actions = append(operation.Actions, Field(field))
 			parts = append(parts, field.Name+"="+field.Value)
 		}

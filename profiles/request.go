@@ -102,15 +102,26 @@ func (r parsed) isWrite() (isWrite bool, why string) {
 	return false, ""
 }
 
-// commandSign returns the sign by which a GET looks like a command, or "".
+// commandSign returns the sign by which a GET looks like a command, or "". A wary judge also counts an unsure sign.
 func (r parsed) commandSign(wary bool) string {
+	destination := r.Header.Get("Sec-Fetch-Dest")
+	get := intent.Request{
+		Host:     r.url.Host,
+		Path:     weburl.Loosen(r.url.Path),
+		Document: r.IsDocument(),
+		Stream:   isSocket(r.url) || strings.Contains(r.Header.Get("Accept"), "text/event-stream"),
+		Code:     destination == "script" || destination == "style" || strings.HasPrefix(r.Header.Get("Accept"), "text/css"),
+		Loading:  r.Cause.Timing == OnLoad || r.Cause.Timing == Unprompted,
+		Own:      r.Cause.Own,
+	}
+	if r.Cause.Timing == OnAction {
+		get.Label = r.Cause.Name
+	}
 	for _, query := range form.Readings(r.url.Query) {
-		sign := intent.AsksForChange(intent.Request{
-			Host: r.url.Host, Path: weburl.Loosen(r.url.Path), Query: query, Document: r.IsDocument(),
-			Stream: isSocket(r.url) || strings.Contains(r.Header.Get("Accept"), "text/event-stream"),
-		})
-		if sign != "" {
-			return sign
+		get.Query = query
+		finding := intent.Judge(get)
+		if finding.Outcome == intent.Command || wary && finding.Outcome == intent.Unsure {
+			return finding.Why
 		}
 	}
 	return ""

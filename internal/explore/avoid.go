@@ -12,6 +12,7 @@ import (
 const (
 	whyForbidden = "forbidden"
 	whySignsOut  = "signs out"
+	whyMayWrite  = "may write"
 )
 
 var (
@@ -26,6 +27,7 @@ var (
 // A judge knows the session's rules.
 type judge interface {
 	Forbids(wire.Control) bool
+	Doubts(wire.Control) bool
 }
 
 // reasonToAvoid says why a control must not be touched, or "".
@@ -35,6 +37,9 @@ func reasonToAvoid(rules judge, page *layout, control wire.Control) string {
 	}
 	if rules.Forbids(control) {
 		return whyForbidden
+	}
+	if control.Href != "" && !sameDocument(control.Href, page.URL) && rules.Doubts(control) {
+		return whyMayWrite
 	}
 	if page.Modal > 0 && control.Input == "" && assentWords.MatchString(plainWords(control.Name)) {
 		return reasonToRefuse(rules, page.modalText)

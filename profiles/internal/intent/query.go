@@ -1,186 +1,124 @@
 package intent
 
 import (
-	"slices"
+	"path"
+	"regexp"
 	"strings"
 
 	"github.com/theseus/theseus/profiles/internal/form"
 	"github.com/theseus/theseus/profiles/internal/words"
 )
 
+type parameter struct {
+	raw, value string
+	// name has all the words of raw, and root those before any bracket.
+	name, root phrase
+}
+
+// action returns the words that stand for an action: those of action=save, and of do[save].
+func (p parameter) action() phrase {
+	if _, key, _ := strings.Cut(p.raw, "["); len(phraseOf(key)) > 0 {
+		return phraseOf(key)
+	}
+	return phraseOf(p.value)
+}
+
 // NamesAction reports whether a field of this name says what the server is to do.
 func NamesAction(name string) bool {
 	root := phrase(words.Split(form.Root(name)))
-	return len(root) == 1 && actionNames[root[0]] || root.last() == "action" && !asking[root[0]]
+	return len(root) == 1 && actionNames[root[0]] || root.last() == "action" && !asking[root[0]] && !typed[root[0]]
 }
 
 // OpensPage reports whether an action is one of the few that only ever show something.
-func OpensPage(action string) bool {
-	return slices.Contains([]string{"edit", "show", "view", "preview"}, action)
-}
+func OpensPage(action string) bool { return pageActions[action] }
 
-// inAction finds action=delete and do[save].
-func (e evidence) inAction(p parameter) string {
-	certain := NamesAction(p.raw)
-	if !certain && (len(p.root) == 0 || len(p.root) > 2 || !modeNames[p.root[0]]) {
-		return ""
+// inAction judges a parameter that names an action, which must then show that it reads.
+func (e evidence) inAction(p parameter) Finding {
+	if !NamesAction(p.raw) || len(p.action()) == 0 {
+		return Finding{}
 	}
-	action := phraseOf(p.value)
-	if _, key, _ := strings.Cut(p.raw, "["); len(phraseOf(key)) > 0 {
-		action = phraseOf(key)
-	}
+	action := p.action()
 	verb, strength := action.verb()
-	var held bool
+	filtersLedger := ledgers.HasAny(e.page) && !e.id && !e.token && !emptying[verb] // /audit?action=delete
+	aimed := e.item || e.token
 	switch {
-	case strength == noVerb:
-		if certain && e.guardsUnknown(action) {
-			return "it names an action and its object, beside an anti-forgery token"
-		}
-	case strength == signsOut, e.token:
-		held = true
-	case !e.id && e.filtersLedger(action):
-	case strength >= changes, strength == needsObject && certain:
-		held = true
-	case strength == opensForm:
-		held = certain && e.submits(verb)
-	default:
-		held = e.number
+	case strength == noVerb && moduleNames[p.root.last()] && e.action.String() != action.String():
+		return Finding{} // it only names the module of another action
+	case action.reads(), filtersLedger, e.Stream && listening[verb]:
+		return Finding{}
+	case strength >= needsObject, strength == alsoPlace && (aimed || action[0] != verb):
+		return says("its action", verb)
+	case strength == opensForm && (e.token || e.content || e.ownID || e.item && !makesNew[verb]):
+		return says("its action", verb)
+	case makesNew[verb], strength == noVerb && e.Loading && !e.Document:
+		return Finding{}
+	case aimed && !e.signsIn:
+		return command("it names an action on an item, and nothing shows that it only reads")
 	}
-	if !held {
-		return ""
-	}
-	return e.sign("its action", verb, strength)
+	return unsure("it names an action that is not known to read")
 }
 
-// submits tells ?action=add&name=Bob from the ?action=add that shows the form.
-func (e evidence) submits(verb string) bool {
-	return e.id && e.data || e.number && !makesNew[verb] || e.carriesContent() && verb != "register"
-}
-
-// guardsUnknown is for a verb we do not know, perhaps in another language:
-// a link or form that needs a token to act on one numbered thing is no read.
-func (e evidence) guardsUnknown(action phrase) bool {
-	numbered := slices.ContainsFunc(e.parameters, func(p parameter) bool { return !counters[p.root.last()] && isNumber(p.value) })
-	return e.Document && e.token && numbered && !action.reads()
-}
-
-func isNumber(value string) bool {
-	return value != "0" && number.MatchString(value) || uuid.MatchString(value)
-}
-
-// carriesContent reports whether a parameter holds what a form would store.
-func (e evidence) carriesContent() bool {
-	return slices.ContainsFunc(e.parameters, func(p parameter) bool {
-		return p.value != "" && slices.Contains([]string{"name", "title", "value", "email", "text", "body", "content", "comment", "qty", "quantity", "amount"}, p.name.last())
-	})
-}
-
-func (e evidence) filtersLedger(action phrase) bool {
-	page := words.Split(e.Path[strings.LastIndexByte(e.Path, '/')+1:])
-	return ledgers.HasAny(page) && !emptying.HasAny(action) && !stores.HasAny(action)
-}
-
-// inName finds delete_all=Empty, approve=12 and ?logout.
-func (e evidence) inName(p parameter) string {
-	if switchedOff[strings.ToLower(p.value)] || isFreeText(p.root.last()) && len(p.name) > len(p.root) {
-		return ""
-	}
-	if e.token && p.value != "" && len(p.name) > 1 && p.name[0] == "bulk" && !actionNames[p.name.last()] {
-		return "it applies a bulk change, beside an anti-forgery token"
-	}
+// inName judges a verb in a parameter's name, as in delete_all=Empty, approve=12 and ?logout.
+func (e evidence) inName(p parameter) Finding {
+	const where = "a parameter's name"
+	value := strings.ToLower(p.value)
 	verb, strength := p.name.verb()
-	if p.name.isCommand(verb) && e.backsCommand(p, verb, strength) || e.backsMention(p, verb, strength) {
-		return e.sign("a parameter's name", verb, strength)
-	}
-	return ""
-}
-
-// isCommand reports whether the words are a verb and its object: remove_item, but not remove_duplicates.
-func (p phrase) isCommand(verb string) bool {
-	return verb != "" && !slices.ContainsFunc(p, func(word string) bool {
-		return !strings.Contains(word, verb) && !objects[word] && !isBasket(word) && word != "bulk" && word != "submit" && word != "btn"
-	})
-}
-
-// backsCommand judges a parameter whose whole name is a command.
-func (e evidence) backsCommand(p parameter, verb string, strength force) bool {
-	pressed := strings.EqualFold(p.value, verb) && verb != "submit" // save=Save
-	switch strength {
-	case changes:
-		return e.token || e.id || pressed || p.value != "1" && isNumber(p.value)
-	case needsObject:
-		return e.token || pressed && (e.number || verb == "save")
-	case alsoPlace:
-		return e.token && !alsoFilters[verb]
-	case opensForm:
-		return pressed && (e.token || e.id)
-	}
-	return true
-}
-
-// backsMention judges a parameter whose name only holds a verb.
-func (e evidence) backsMention(p parameter, verb string, strength force) bool {
+	whole := p.name.isCommand(verb)
+	isFlag := value == "" || switchedOn[value]
+	namesItem := !isFlag && number.MatchString(value) || isFlag && e.id
+	setsState := states[p.name.last()] && (switchedOn[value] || switchedOff[value]) && e.id && !e.searches
+	isGuarded := e.token && (whole && strength > opensForm || strength >= changes)
+	isAimed := namesItem && (strength >= changes || whole && strength == needsObject) || strength == destroys && e.id
+	isButton := value == verb && verb != "submit" && (e.id || e.token || e.content) // save=Save
+	isSetter := verb == "set" && len(p.name) > 1 && (e.id || e.token)
 	switch {
-	case strength == destroys:
-		return e.token || e.id || p.value != "1" && isNumber(p.value)
-	case p.value == "":
-		return false
-	case verb == "set":
-		return len(p.name) > 1 && (e.token || e.id)
+	case len(p.name) == 0, typed[p.name[0]] && !setsState, describing[p.name.last()]:
+	case e.token && (setsState || p.name[0] == "bulk" && value != "" && !NamesAction(p.raw)):
+		return command("it carries an anti-forgery token and a new value")
+	case setsState && !e.showsRead() && !e.isResource():
+		return unsure("it names an item and a state")
+	case strength == noVerb, switchedOff[value], alsoFilters[verb] && len(p.name) == 1:
+	case whole && strength >= destroys, isGuarded, isAimed, isButton, isSetter:
+		return says(where, verb)
+	case !whole, e.showsRead(), e.Loading && !e.Document:
+	case strength == changes && !isFlag:
+		return says(where, verb)
+	case strength == changes, namesItem && strength > opensForm:
+		return unsure("%s says %q", where, verb)
 	}
-	return strength == changes && e.token
+	return Finding{}
 }
 
-// inButton finds a submit button by its capitalised label, as in changeit=Change, on a form with a token.
-func (e evidence) inButton(p parameter) string {
-	label := phraseOf(p.value)
-	if !e.token || len(label) == 0 || len(label) > 4 || p.value[0] < 'A' || p.value[0] > 'Z' || slices.ContainsFunc(p.name, isFreeText) {
-		return ""
-	}
-	if strength := verbs[label[0]]; strength != noVerb && !label.asks() && label[0] != "submit" {
-		return e.sign("its button", label[0], strength)
-	}
-	return ""
-}
+var statement = regexp.MustCompile(`(?is)(^|;)\s*((drop|alter|create|rename)\s+(table|database|schema|view|index|user)\b|` +
+	`(truncate|optimize|repair|grant|revoke|kill|flush)\s|delete\s+from\b|(insert|replace)\s+into\b|update\s+\S+\s+set\b)`)
 
-// inRoute finds index.php?r=post/delete.
-func (e evidence) inRoute(p parameter) string {
-	if !routeNames[p.root.last()] || strings.ContainsAny(p.value, " :") {
-		return ""
+// inValue judges the value of any other parameter: a statement, a route, a button's label or a verb.
+func (e evidence) inValue(p parameter) Finding {
+	last := p.root.last()
+	isSQL := strings.Contains(p.name.String(), "sql") || e.token && last == "query"
+	if isSQL && statement.MatchString(p.value) {
+		return command("it carries an SQL statement that changes data")
 	}
-	routed := strings.Contains(p.value, "/")
-	if last := p.root.last(); last == "url" || last == "uri" || last == "path" {
-		routed = routed && len(p.root) == 1 && strings.HasPrefix(e.Path, "/index.") // elsewhere it is where to go next
-	} else if last != "q" && verbs[strings.ToLower(p.value)] == signsOut {
-		routed = true
+	isAddress := strings.Contains(p.value, "/") && !strings.ContainsAny(p.value, " :")
+	isNextStop := nextStops[last] && (len(p.root) > 1 || !strings.HasPrefix(path.Base(e.Path), "index."))
+	if isAddress && routeNames[last] && !isNextStop && !ledgers.HasAny(e.page) {
+		return e.inPath(p.value) // index.php?r=post/delete
 	}
-	if !routed || ledgers.HasAny(words.Split(e.Path)) {
-		return ""
-	}
-	return e.inPath(p.value)
-}
-
-// inValue finds page=delete_user&id=3, where the action has a name of the site's own.
-func (e evidence) inValue(p parameter) string {
 	value := phraseOf(p.value)
 	verb, strength := value.verb()
-	if strength != destroys || !e.id && !e.token || !value.isCommand(verb) || typed.HasAny(p.name) || strings.ContainsAny(p.value, " /") {
-		return ""
+	isText := typed.HasAny(p.name) || contentNames[last] || idName.MatchString(last) || last == "ns"
+	if isText || isAddress || NamesAction(p.raw) || describing[value.last()] {
+		return Finding{}
 	}
-	// ?id=delete names a page, and ?do=admin&page=delete one inside another.
-	if last := p.root.last(); last == "id" || last == "ns" || slices.ContainsFunc(e.parameters, func(other parameter) bool { return NamesAction(other.raw) }) {
-		return ""
+	isMode, isButton := modeNames.HasAny(p.root), strength > noVerb && p.value[0] >= 'A' && p.value[0] <= 'Z'
+	switch {
+	case e.id && len(value) == 1 && (value[0] == "up" || value[0] == "down"):
+		return command("it names an item and a direction")
+	case isMode && (strength >= changes || strength > opensForm && e.item), routeNames[last] && strength == signsOut:
+		return says("a parameter", verb)
+	case !value.isCommand(verb), verb == "submit":
+	case e.token && (isButton || strength >= changes), e.id && strength >= changes && e.action == nil:
+		return says("a parameter", verb)
 	}
-	return e.sign("a parameter", verb, strength)
+	return Finding{}
 }
-
-// inStatement finds a database console's sql=DROP TABLE.
-func (e evidence) inStatement(p parameter) string {
-	if (slices.Contains(p.name, "sql") || e.token && p.name.last() == "query") && statement.MatchString(p.value) {
-		return "it carries an SQL statement that changes data"
-	}
-	return ""
-}
-
-// Selects reports whether a field picks the operation that its address serves.
-func Selects(name, value string) bool { return NamesAction(name) }
