@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,9 +16,12 @@ const (
 	minLineBytes = 8
 )
 
+var longNumber = regexp.MustCompile(`^\d{6,}$`)
+
 // A Masker replaces secrets in text with their placeholders. It finds a secret
 // in either case, with any of its characters URL-encoded or JSON- or
-// HTML-escaped, with its white space changed, or cut short by an ellipsis.
+// HTML-escaped, with its white space changed, or cut short by an ellipsis;
+// in Base64, alone or inside other data; and, if it is a number, shown in groups.
 // A nil Masker masks nothing. It is safe for concurrent use.
 type Masker struct {
 	secrets []secret
@@ -29,18 +33,23 @@ type secret struct {
 	placeholder string
 	// runes are folded, and each run of white space is one space.
 	runes []rune
+	// breakable lets a space or a hyphen stand between any two runes.
+	breakable bool
 }
 
 // NewMasker masks the values of a map from name to value.
 func NewMasker(values map[string]string) *Masker {
 	m := &Masker{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		m.add(name, values[name])
+		m.add(name, values[name], longNumber.MatchString(values[name]))
+		for _, form := range base64Forms(values[name]) {
+			m.add(name, form, len(form) >= minLineBytes) // e-mail and PEM break it into lines
+		}
 		// A page is read line by line, so each line of a value must be known alone.
 		if lines := strings.Split(values[name], "\n"); len(lines) > 1 {
 			for _, line := range lines {
 				if len(strings.TrimSpace(line)) >= minLineBytes {
-					m.add(name, line)
+					m.add(name, line, false)
 				}
 			}
 		}
@@ -48,23 +57,29 @@ func NewMasker(values map[string]string) *Masker {
 	return m
 }
 
-func (m *Masker) add(name, value string) {
+func (m *Masker) add(name, value string, breakable bool) {
 	runes := []rune(strings.Map(fold, strings.Join(strings.Fields(value), " ")))
 	if len(runes) == 0 {
 		return
 	}
-	m.secrets = append(m.secrets, secret{placeholderOf(name), runes})
+	m.secrets = append(m.secrets, secret{placeholderOf(name), runes, breakable})
 	for b := range m.opens {
 		m.opens[b] = m.opens[b] || fold(rune(b)) == runes[0] || b >= 0xC0 || strings.ContainsRune(`%\&{`, rune(b))
 	}
 }
 
-// Mask returns text without the secrets. Masking a masked text changes nothing.
-func (m *Masker) Mask(text string) string {
+// A Match is a secret in a text, from the byte at Start up to End.
+type Match struct {
+	Start, End  int
+	placeholder string
+}
+
+// Find returns the places of the secrets in text, in order. They may overlap.
+func (m *Masker) Find(text string) []Match {
 	if m == nil {
-		return text
+		return nil
 	}
-	var masked strings.Builder
+	var matches []Match
 	covered := 0
 	for at := 0; at < len(text); at++ {
 		if !m.opens[text[at]] {
@@ -74,12 +89,22 @@ func (m *Masker) Mask(text string) string {
 			at += skip - 1
 			continue
 		}
-		// Matches may overlap, and each must go whole.
 		if placeholder, width := m.longestAt(text[at:]); width > 0 && at+width > covered {
-			masked.WriteString(text[covered:max(at, covered)])
-			masked.WriteString(placeholder)
 			covered = at + width
+			matches = append(matches, Match{at, covered, placeholder})
 		}
+	}
+	return matches
+}
+
+// Mask returns text without the secrets. Masking a masked text changes nothing.
+func (m *Masker) Mask(text string) string {
+	var masked strings.Builder
+	covered := 0
+	for _, match := range m.Find(text) {
+		masked.WriteString(text[covered:max(match.Start, covered)])
+		masked.WriteString(match.placeholder)
+		covered = match.End
 	}
 	if covered == 0 {
 		return text
@@ -97,7 +122,13 @@ func (m *Masker) placeholderAt(text string) int {
 }
 
 func (m *Masker) longestAt(text string) (placeholder string, width int) {
+	first, _ := utf8.DecodeRuneInString(text)
+	first = fold(first)
+	mayBeEscaped := strings.ContainsRune(`%\&`, first)
 	for _, s := range m.secrets {
+		if first != s.runes[0] && !mayBeEscaped {
+			continue
+		}
 		if w := s.widthAt(text); w > width {
 			placeholder, width = s.placeholder, w
 		}
@@ -116,6 +147,9 @@ func (s secret) widthAt(text string) int {
 				cut = max(cut, end)
 			}
 			next = advance(next, text, end, want)
+			if s.breakable && matched > 0 {
+				next = advance(next, text, end+breakWidth(text[end:]), want)
+			}
 		}
 		if len(next) == 0 {
 			return cut
@@ -145,6 +179,14 @@ func advance(ends []int, text string, at int, want rune) []int {
 		}
 	}
 	return ends
+}
+
+// breakWidth returns the length of the hyphen or the white space that text begins with.
+func breakWidth(text string) int {
+	if strings.HasPrefix(text, "-") {
+		return 1
+	}
+	return len(text) - len(strings.TrimLeftFunc(text, unicode.IsSpace))
 }
 
 func spaceWidth(text string) int {

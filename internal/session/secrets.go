@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"slices"
 
 	"github.com/theseus/theseus/internal/secrets"
@@ -31,6 +32,34 @@ func (s *Session) openVault() error {
 	}
 	s.vault = vault{listed, secrets.NewMasker(listed)}
 	return nil
+}
+
+// serve tells the engine, when it asks, where a page's text shows a secret. It reports whether there are any.
+func (v vault) serve(link *wire.Link) bool {
+	wire.FindSecrets.Handle(link, func(_ context.Context, texts []string) ([][]wire.Span, error) {
+		spans := make([][]wire.Span, len(texts))
+		for i, text := range texts {
+			for _, match := range v.masker.Find(text) {
+				spans[i] = append(spans[i], wire.Span{Start: match.Start, End: match.End})
+			}
+		}
+		return spans, nil
+	})
+	return v.masker != nil
+}
+
+// maskWindow removes the values of secrets from what the live view draws around the page.
+func (v vault) maskWindow(window *wire.Window) {
+	if window == nil {
+		return
+	}
+	for i := range window.Tabs {
+		tab := &window.Tabs[i]
+		tab.URL, tab.Title = v.masker.Mask(tab.URL), v.masker.Mask(tab.Title)
+	}
+	if window.Dialog != nil {
+		window.Dialog.Message = v.masker.Mask(window.Dialog.Message)
+	}
 }
 
 // expandSecret gives what a fill really types, and the limits on where it may go.

@@ -78,6 +78,7 @@ func (s *Session) watchScreen(ctx context.Context, report func(wire.Screen)) err
 		if err := json.Unmarshal(lines.Bytes(), &screen); err != nil {
 			return err
 		}
+		s.vault.maskWindow(screen.Window)
 		report(screen)
 	}
 	return lines.Err()
@@ -92,10 +93,17 @@ func (s *Session) showCall(call Call, r *reply) {
 	if note, ok := call.(Note); ok {
 		entry.Detail = view.Clip(s.mask(note.Text), maxDetail)
 	}
+	opensPage := call.Tool() == "navigate" || call.Tool() == "history"
 	if r.result.Failed {
 		entry.Kind = liveview.FailedCall
+	} else if opensPage && r.result.Page != nil {
+		address := record.RedactURL(s.mask(r.result.Page.URL))
+		entry.Detail = view.Clip(strings.TrimSuffix(s.mask(r.headline), ".")+": "+address, maxDetail)
 	}
 	shown.Add(entry)
+	if s.options.Kind == KindExplore { // it has limits of its own, and shows them with ShowLimits
+		return
+	}
 	s.mu.Lock()
 	limits, spent := s.plan.Limits, s.spent
 	s.mu.Unlock()
@@ -107,6 +115,13 @@ func (s *Session) showCall(call Call, r *reply) {
 		limit("Seconds", int(spent.BrowserTime.Seconds()), int(limits.BrowserTime.Seconds())),
 		limit("Tokens", spent.Tokens, limits.Tokens),
 	)
+}
+
+// ShowLimits gives the live view, if there is one, the limits of a front end that has its own.
+func (s *Session) ShowLimits(limits ...liveview.Limit) {
+	if shown := s.shown.Load(); shown != nil {
+		shown.SetLimits(limits...)
+	}
 }
 
 func (s *Session) showWrite(write record.Write) {

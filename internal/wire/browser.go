@@ -55,6 +55,8 @@ type Setup struct {
 	ReadOnly bool `json:"read_only"`
 	// Trace collects what [TraceCopy] gives.
 	Trace bool `json:"trace,omitempty"`
+	// CoverSecrets has the engine paint over what [FindSecrets] finds, in every picture.
+	CoverSecrets bool `json:"cover_secrets,omitempty"`
 }
 
 // A Confinement says where tabs may go, and the page to go back to when one is found elsewhere.

@@ -119,3 +119,13 @@ const (
 	// ControlAt answers with the index of the control under the mouse or, for nil, with the focus; 0 for none.
 	ControlAt Method[*Mouse, int] = "screen.control"
 )
+
+// FindSecrets asks the host where a secret stands in each of the texts. The host keeps the values,
+// so that the sandbox has none until it is typed.
+const FindSecrets Method[[]string, [][]Span] = "screen.secrets"
+
+// A Span is the bytes of a text from Start up to End.
+type Span struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
