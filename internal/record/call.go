@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/theseus/theseus/internal/wire"
@@ -81,55 +82,43 @@ const maxResultBytes = 4000
 
 var secretReference = regexp.MustCompile(`^\{\{secret:[A-Za-z_]\w*\}\}$`)
 
-// redactCall learns what call typed, and returns a copy of it that is fit for the file.
-func (t *typedValues) redactCall(call Call) Call {
-	call.Args = ArgsOf(call.Args)
-	t.hideTyped(call.Tool, call.Args, call.Fields)
-	for name, value := range call.Args {
-		text, ok := value.(string)
-		switch {
-		case !ok, !takesFreeText(name):
-		case strings.HasSuffix(name, "url"):
-			call.Args[name] = t.redactURL(text)
-		default:
-			call.Args[name] = t.redactText(text)
-		}
-	}
-	call.Result = t.redactText(beginning(call.Result, maxResultBytes))
-	call.URL = t.redactURL(call.URL)
-	call.Control, call.To = t.redactControl(call.Control), t.redactControl(call.To)
-	return call
-}
-
-// takesFreeText is false for arguments that name something and so cannot repeat what was typed.
-func takesFreeText(argument string) bool {
-	switch argument {
-	case "label", "value", "key", "action", "direction", "kind":
-		return false
-	}
-	return true
-}
-
-func (t *typedValues) hideTyped(tool string, args map[string]any, inputs []Control) {
+// hideTyped learns the values that a call typed, and puts their lengths and numbers in their place.
+func (d *door) hideTyped(tool string, args map[string]any, inputs []Control) {
 	switch tool {
 	case "fill":
-		fields, _ := args["fields"].([]any)
-		if _, ok := args["value"]; ok {
-			fields = append([]any{args}, fields...)
-		}
+		fields := filledFields(args)
 		for i, field := range fields {
-			if field, ok := field.(map[string]any); ok && (len(inputs) != len(fields) || !isTick(inputs[i], field["value"])) {
-				t.hide(field, "value")
+			var input Control
+			if len(inputs) == len(fields) {
+				input = inputs[i]
+			}
+			if !isTick(input, field["value"]) {
+				d.hide(field, "value", input)
 			}
 		}
 	case "dialog":
-		t.hide(args, "text")
+		d.hide(args, "text", Control{})
 	case "press_key":
 		key, _ := args["key"].(string)
 		if key = strings.TrimPrefix(key, "Shift+"); key != " " && utf8.RuneCountInString(key) == 1 {
-			t.hide(args, "key")
+			d.hide(args, "key", Control{})
 		}
 	}
+}
+
+// filledFields returns the arguments of each field that a fill names.
+func filledFields(args map[string]any) []map[string]any {
+	var fields []map[string]any
+	if args["value"] != nil || args["value_typed"] != nil {
+		fields = append(fields, args)
+	}
+	listed, _ := args["fields"].([]any)
+	for _, field := range listed {
+		if field, ok := field.(map[string]any); ok {
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 var tickWord = regexp.MustCompile(`(?i)^(?:true|false|yes|no|on|off|(?:un)?checked|1|0)$`)
@@ -140,23 +129,37 @@ func isTick(input Control, value any) bool {
 	return (input.Input == "checkbox" || input.Input == "radio") && tickWord.MatchString(text)
 }
 
-func (t *typedValues) hide(args map[string]any, name string) {
+func (d *door) hide(args map[string]any, name string, input Control) {
 	value, ok := args[name].(string)
 	if !ok || secretReference.MatchString(value) {
 		return
 	}
+	number := d.typed.add(value)
 	delete(args, name)
 	args[name+"_length"] = utf8.RuneCountInString(value)
-	args[name+"_typed"] = t.add(value)
+	args[name+"_typed"] = number
+	if _, known := d.private.numbers[value]; !known && isPrivate(value, input) {
+		d.private.addAs(value, number)
+		d.latest.addAs(value, number)
+	}
 }
 
-func (t *typedValues) redactControl(control *Control) *Control {
-	if control == nil {
-		return nil
+// minPrivateBytes keeps quantities and years from counting as private.
+const minPrivateBytes = 6
+
+// isPrivate reports whether a value is one that earlier text would not hold by chance. A search
+// for "rope", or a choice from a list, says nothing of the pages that showed that word before.
+func isPrivate(value string, input Control) bool {
+	switch {
+	case input.Input == "select" || input.Input == "radio":
+		return false
+	case strings.Contains(foldCase(input.Name), foldCase(value)): // the password "password"
+		return false
+	case input.Input == "password" || namesCredential(input.Name):
+		return true
 	}
-	redacted := *control
-	redacted.Name, redacted.Frame = t.redactText(control.Name), t.redactText(control.Frame)
-	return &redacted
+	oneWord := !strings.Contains(value, " ") || !strings.ContainsFunc(value, unicode.IsLetter)
+	return len(value) >= minPrivateBytes && oneWord && strings.ContainsAny(value, "0123456789@!#$%&*_")
 }
 
 // beginning cuts text between lines or words where it can, so that no half of a

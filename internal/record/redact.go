@@ -14,7 +14,8 @@ const Redacted = "REDACTED"
 const maxNesting = 3
 
 // RedactURL removes from an address its user name and password, the values of parameters
-// named like credentials, and values that look like random tokens. Parameter names stay.
+// named like credentials, and values and path segments that look like random tokens.
+// Parameter names stay.
 // The address may be relative or malformed.
 func RedactURL(address string) string {
 	return new(typedValues).redactURL(address)
@@ -37,6 +38,7 @@ func RedactTyped(text string, values []string) string {
 var (
 	// Browsers accept any number of slashes, of either kind, after http:.
 	userinfo       = regexp.MustCompile(`(?i)(https?:[/\\]*|[a-z]://|^\s*[/\\]{2,})[^/\\?#]*@`)
+	pathInText     = regexp.MustCompile(`[^\s'"<>()\[\]‘’“”]*/[^\s'"<>()\[\]‘’“”]+`)
 	pathParameter  = regexp.MustCompile(`;[^/;=]+=[^/;]*`)
 	queryParameter = regexp.MustCompile(`[^?#&;]+`)
 	addressInText  = regexp.MustCompile(`\S*(?:://|[?#;]\S*=)\S*`)
@@ -62,7 +64,17 @@ func (t *typedValues) redactText(text string) string {
 			return t.redactURL(address) + word[len(address):]
 		})
 	}
-	return t.remove(text)
+	text = t.remove(text)
+	if strings.Contains(text, "/") {
+		text = pathInText.ReplaceAllStringFunc(text, func(word string) string {
+			path := strings.TrimRight(word, ".,;:!?…")
+			return withoutTokens(path) + word[len(path):]
+		})
+	}
+	for _, token := range t.tokens {
+		text = strings.ReplaceAll(text, token, Redacted)
+	}
+	return text
 }
 
 func (t *typedValues) redactURL(address string) string {
@@ -81,7 +93,7 @@ func (t *typedValues) redactNested(address string, depth int) string {
 	path = pathParameter.ReplaceAllStringFunc(path, func(parameter string) string {
 		return ";" + t.redactParameter(parameter[1:], depth)
 	})
-	return t.removeFromPath(path) + queryParameter.ReplaceAllStringFunc(parameters, func(parameter string) string {
+	return withoutTokens(t.removeFromPath(path)) + queryParameter.ReplaceAllStringFunc(parameters, func(parameter string) string {
 		return t.redactParameter(parameter, depth)
 	})
 }
@@ -122,13 +134,20 @@ func (t *typedValues) redactValue(value string, depth int) string {
 		}
 		cleaned = t.redactNested(cleaned, depth+1)
 	}
+	if strings.HasPrefix(cleaned, "/") || strings.HasPrefix(cleaned, "!/") { // as in ?next=/invite/… and #/invite/…
+		cleaned = withoutTokens(cleaned)
+	}
 	if looksRandom(cleaned) || cleaned == decoded && looksRandom(value) {
 		return Redacted
 	}
 	if cleaned == decoded {
 		return value
 	}
-	return placeholderEscapes.Replace(url.QueryEscape(cleaned))
+	escaped := placeholderEscapes.Replace(url.QueryEscape(cleaned))
+	if strings.Contains(value, "/") { // a route in a fragment works only with its slashes bare
+		escaped = strings.NewReplacer("%2F", "/", "%21", "!").Replace(escaped)
+	}
+	return escaped
 }
 
 func unescape(text string) string {

@@ -29,15 +29,18 @@ var errFinished = errors.New("the run is finished")
 type Run struct {
 	dir string
 
-	mu            sync.Mutex
+	mu sync.Mutex
+	// summary is not redacted, so that what is typed later can still be taken out of it.
 	summary       Summary
-	typed         typedValues
+	door          door
 	trace, writes *lineFile
 	calls, listed int
-	screenshots   int
-	downloads     downloadUse
-	checkpoint    *time.Timer
-	finished      bool
+	// writesOfCall is where in their file the writes since the last call begin.
+	writesOfCall int64
+	screenshots  int
+	downloads    downloadUse
+	checkpoint   *time.Timer
+	finished     bool
 }
 
 // Create makes a new folder in runsDir that only its owner can read.
@@ -93,7 +96,7 @@ func (r *Run) Dir() string { return r.dir }
 func (r *Run) Summary() Summary {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.summary.clone()
+	return r.door.summary(r.summary)
 }
 
 // Redact returns text as the run would store it: without what was typed so far, and with its
@@ -101,16 +104,14 @@ func (r *Run) Summary() Summary {
 func (r *Run) Redact(text string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.typed.redactText(text)
+	return r.door.typed.redactText(text)
 }
 
 // Update changes the summary and saves it at once. The run keeps the counts of writes itself.
 func (r *Run) Update(change func(*Summary)) error {
 	return r.whileOpen(func() error {
 		change(&r.summary)
-		r.summary.StartURL = RedactURL(r.summary.StartURL)
-		r.summary.Goal = RedactText(r.summary.Goal)
-		r.summary.Reason = r.typed.redactText(r.summary.Reason)
+		r.door.typed.learnTokens(r.summary.StartURL)
 		return r.saveLocked()
 	})
 }
@@ -138,18 +139,26 @@ func (r *Run) NextCall() int {
 
 // AddCall redacts call and appends it to the trace. Give it the arguments and the result as
 // they were: it learns what was typed from them, and removes that from all it records later.
+// A password or the like is also removed from what it has recorded already.
 func (r *Run) AddCall(call Call) error {
 	return r.whileOpen(func() error {
 		r.calls++
 		call.Number, call.At = r.calls, timeOrNow(call.At)
-		return r.appendLocked(r.trace, r.typed.redactCall(call))
+		typedBefore := len(r.door.typed.numbers)
+		call = r.door.call(call)
+		var err error
+		if len(r.door.typed.numbers) > typedBefore || len(r.door.latest.numbers) > 0 {
+			err = r.mendLocked()
+		}
+		r.writesOfCall = r.writes.size
+		return errors.Join(err, r.appendLocked(r.trace, call))
 	})
 }
 
 // AddRefusal notes in the summary that a guard stopped something during the call now running.
 func (r *Run) AddRefusal(kind, detail string) {
 	_ = r.whileOpen(func() error {
-		detail = r.typed.redactText(beginning(detail, maxDetailBytes))
+		detail = r.door.typed.redactText(beginning(detail, maxDetailBytes))
 		refusals := r.summary.Refusals
 		switch i := slices.IndexFunc(refusals, func(f Refusal) bool { return f.Kind == kind && f.Detail == detail }); {
 		case i >= 0:
@@ -167,7 +176,7 @@ func (r *Run) AddRefusal(kind, detail string) {
 // Finish saves the last summary and closes the files. Repeating it changes nothing.
 func (r *Run) Finish(outcome Outcome, reason string, caveats ...Caveat) (Summary, error) {
 	err := r.whileOpen(func() error {
-		r.summary.Outcome, r.summary.Reason = outcome, r.typed.redactText(reason)
+		r.summary.Outcome, r.summary.Reason = outcome, reason
 		if len(caveats) > 0 {
 			r.summary.Caveats = caveats
 		}
@@ -219,7 +228,7 @@ func (r *Run) noteLocked(note string) {
 }
 
 func (r *Run) saveLocked() error {
-	return saveSummary(filepath.Join(r.dir, SummaryFile), r.summary.clone())
+	return saveSummary(filepath.Join(r.dir, SummaryFile), r.door.summary(r.summary))
 }
 
 func (r *Run) saveSoonLocked() {

@@ -34,6 +34,12 @@ type typedValues struct {
 	numbers   map[string]int
 	spellings []spelling // longest first
 	pieces    map[string]struct{}
+	// essences has the number of each value by its letters and digits alone.
+	essences map[string]int
+	// longEssences are those that are looked for in text, in the order typed.
+	longEssences []string
+	// tokens were in the addresses of the run, and a page may repeat them on their own.
+	tokens []string
 }
 
 type spelling struct {
@@ -47,13 +53,25 @@ func (t *typedValues) add(value string) int {
 	if number, ok := t.numbers[value]; ok {
 		return number
 	}
-	if t.numbers == nil {
-		t.numbers, t.pieces = map[string]int{}, map[string]struct{}{}
-	}
 	number := len(t.numbers) + 1
+	t.addAs(value, number)
+	return number
+}
+
+// addAs remembers a new value under a number that it already has elsewhere.
+func (t *typedValues) addAs(value string, number int) {
+	if t.numbers == nil {
+		t.numbers, t.pieces, t.essences = map[string]int{}, map[string]struct{}{}, map[string]int{}
+	}
 	t.numbers[value] = number
 	if value == "true" || value == "false" {
-		return number
+		return
+	}
+	if essence := essenceOf(value); len(essence) >= minTypedBytes && t.essences[essence] == 0 {
+		t.essences[essence] = number
+		if len(essence) >= minEssenceBytes {
+			t.longEssences = append(t.longEssences, essence)
+		}
 	}
 	shown := strings.Join(strings.Fields(value), " ")
 	quoted := strconv.Quote(value)
@@ -71,10 +89,26 @@ func (t *typedValues) add(value string) int {
 		}
 	}
 	slices.SortStableFunc(t.spellings, func(a, b spelling) int { return len(b.folded) - len(a.folded) })
-	return number
 }
 
-var placeholder = regexp.MustCompile(`\{\{typed(?::\d+)?\}\}`)
+// placeholder matches what already stands for something removed.
+var placeholder = regexp.MustCompile(`\{\{(?:typed(?::\d+)?|secret:\w+)\}\}|\b` + Redacted + `\b`)
+
+// names reports whether some of the words of a name, such as "tags[my-plan]" or "myPlan", spell a typed value.
+func (t *typedValues) names(name string) bool {
+	if len(t.essences) == 0 || strings.HasPrefix(name, ":") {
+		return false
+	}
+	words := unbrokenRun.FindAllString(camelHump.ReplaceAllString(name, "${1}_$2"), -1)
+	for first := range words {
+		for last := first; last < len(words); last++ {
+			if t.essences[essenceOf(strings.Join(words[first:last+1], ""))] > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // addressLike keeps only the whole values that would be taken for an address, and so cut up before they are recognised.
 func (t *typedValues) addressLike() *typedValues {
@@ -112,6 +146,10 @@ func (t *typedValues) remove(text string) string {
 			}
 		}
 	}
+	distilled := distil(folded)
+	for _, essence := range t.longEssences {
+		distilled.find(essence, func(from, to int) { mark(from, to, t.essences[essence]) })
+	}
 	for i := 0; i+pieceBytes <= len(folded) && len(t.pieces) > 0; i++ {
 		if _, ok := t.pieces[folded[i:i+pieceBytes]]; ok {
 			mark(i, i+pieceBytes, piece)
@@ -134,10 +172,7 @@ func (t *typedValues) remove(text string) string {
 }
 
 func standsAlone(text string, from, to int) bool {
-	inWord := func(r rune) bool {
-		// Scripts written without spaces have no word edges to look for.
-		return r == '-' || r == '_' || unicode.IsDigit(r) || unicode.IsUpper(r) || unicode.IsLower(r)
-	}
+	inWord := func(r rune) bool { return r == '-' || r == '_' || isSpacedScript(r) }
 	before, _ := utf8.DecodeLastRuneInString(text[:from])
 	after, _ := utf8.DecodeRuneInString(text[to:])
 	return !inWord(before) && !inWord(after)

@@ -61,7 +61,7 @@ func (r *Run) listLocked(write Write) error {
 		return nil
 	}
 	write.At = timeOrNow(write.At)
-	return r.appendLocked(r.writes, write)
+	return r.appendLocked(r.writes, r.door.typed.redactWrite(write))
 }
 
 // syncLocked waits until the list of writes and the summary would outlast a power cut.

@@ -1,0 +1,68 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// mendLocked takes out of the stored lines what the call being added has typed. The writes of that
+// call were stored before it, and a password may have stood in any earlier line.
+func (r *Run) mendLocked() error {
+	writesFrom := r.writesOfCall
+	var err error
+	if len(r.door.latest.numbers) > 0 {
+		writesFrom = 0
+		err = mendLines(r.trace, 0, func(call Call) Call {
+			return r.door.latest.redactNames(r.door.latest.redactCall(call))
+		})
+	}
+	err = errors.Join(err, mendLines(r.writes, writesFrom, func(w Write) Write {
+		if w.Call >= r.calls {
+			return r.door.typed.redactWrite(w)
+		}
+		return r.door.latest.redactWrite(w)
+	}))
+	if err = errors.Join(err, r.saveLocked()); err != nil {
+		r.noteLocked("typed text could not be removed from earlier lines, so this folder may hold some")
+		return fmt.Errorf("remove typed text from the record: %w", withoutFolder(err))
+	}
+	return nil
+}
+
+// mendLines passes each line from the byte offset on through mend. It rewrites the file in place,
+// since the lock that marks a run as live is held on that very file.
+func mendLines[T any](f *lineFile, offset int64, mend func(T) T) error {
+	stored := make([]byte, f.size-offset)
+	if _, err := f.file.ReadAt(stored, offset); err != nil {
+		return err
+	}
+	var mended []byte
+	for line := range bytes.Lines(stored) {
+		var value T
+		if err := json.Unmarshal(line, &value); err != nil {
+			return err
+		}
+		line, err := encode(mend(value), "")
+		if err != nil {
+			return err
+		}
+		mended = append(mended, line...)
+	}
+	if bytes.Equal(mended, stored) {
+		return nil
+	}
+	// Readers skip blank lines. Filling with them first takes the disk space, and leaves whole lines at each step.
+	blank := bytes.Repeat([]byte{'\n'}, max(len(mended)-len(stored), 0))
+	if _, err := f.file.WriteAt(blank, f.size); err != nil {
+		return errors.Join(err, f.file.Truncate(f.size))
+	}
+	blank = bytes.Repeat([]byte{'\n'}, max(len(stored)-len(mended), 0))
+	if _, err := f.file.WriteAt(slices.Concat(mended, blank), offset); err != nil {
+		return err
+	}
+	f.size = offset + int64(len(mended))
+	return f.file.Truncate(f.size)
+}
