@@ -1,0 +1,127 @@
+package shadow
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/theseus/theseus/engine/internal/shadow/ledger"
+	"github.com/theseus/theseus/engine/internal/shadow/tree"
+)
+
+// GraphQL, tRPC and JSON-RPC name an operation where REST has a method and an address. This file reads such names.
+
+// A verb is what a named operation does to an item.
+type verb int
+
+const (
+	unknownVerb verb = iota
+	creates
+	updates
+	deletes
+)
+
+var (
+	verbs = map[string]verb{
+		"create": creates, "add": creates, "insert": creates, "new": creates,
+		"update": updates, "edit": updates, "rename": updates, "change": updates, "modify": updates,
+		"patch": updates, "save": updates, "upsert": updates,
+		"delete": deletes, "remove": deletes, "destroy": deletes,
+	}
+	// fillerWords name no kind of item.
+	fillerWords = strings.Fields("one by pk id get list all find many my fetch query search page paged connection infinite")
+	nameWord    = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+`)
+)
+
+// intentOf reads a name such as addNote, order.create or delete_users_by_pk. The noun is folded and singular.
+func intentOf(name string) (does verb, noun string) {
+	for _, word := range nameWord.FindAllString(name, -1) {
+		word = strings.ToLower(word)
+		switch {
+		case does == unknownVerb && verbs[word] != unknownVerb:
+			does = verbs[word]
+		case !slices.Contains(fillerWords, word) && ledger.Singular(word) != noun:
+			noun += word
+		}
+	}
+	return does, ledger.Singular(noun)
+}
+
+// argumentGroup is an argument that only holds the item's fields.
+var argumentGroup = regexp.MustCompile(`^(input|data|object|patch|set|where|pkcolumns|attributes|values|params|changes)$`)
+
+// flatten returns an operation's arguments as the fields of one item.
+func flatten(arguments *tree.Object, noun string) *tree.Object {
+	fields := &tree.Object{}
+	for name, value := range arguments.All() {
+		folded := ledger.Fold(name)
+		isGroup := argumentGroup.MatchString(strings.TrimPrefix(folded, noun)) || folded == noun
+		if group := tree.AsObject(value); group != nil && isGroup {
+			for inner, member := range flatten(group, noun).All() {
+				fields.Set(inner, member)
+			}
+			continue
+		}
+		if folded == noun+"id" {
+			name = "id"
+		}
+		fields.Set(name, value)
+	}
+	return fields
+}
+
+// An operation is one call of a protocol that names its operations.
+type operation struct {
+	origin string
+	does   verb
+	noun   string
+	fields *tree.Object
+}
+
+func newOperation(r Request, name string, arguments *tree.Object) operation {
+	does, noun := intentOf(name)
+	return operation{origin: addressOf(r.URL).origin, does: does, noun: noun, fields: flatten(arguments, noun)}
+}
+
+func (o operation) collectionKey() string { return o.origin + "#" + o.noun }
+
+// perform notes what a held operation would do, and returns its item. like are items of its kind, and exampleID
+// gives the kind of id where there are none.
+func (s *Shadow) perform(o operation, like []*tree.Object, exampleID any) *tree.Object {
+	id := o.fields.Text("id")
+	collection := &ledger.Collection{Noun: o.noun}
+	isUnderstood := o.noun != "" && (o.does == creates || o.does != unknownVerb && id != "")
+	if isUnderstood {
+		collection = s.changes.collection(o.collectionKey(), o.noun)
+		collection.KeyField = collection.IDField(like)
+	}
+	switch {
+	case id == "" && (o.does == creates || o.does == updates), o.does == creates:
+		return s.create(collection, o.fields, like, exampleID)
+	case o.does == deletes:
+		collection.Delete(id)
+	default:
+		collection.Change(id, ledger.Edit{Fields: o.fields, Deep: true})
+	}
+	if made := collection.Created(id, like); made != nil {
+		return made
+	}
+	item := tree.Clone(o.fields)
+	if at := slices.IndexFunc(like, func(other *tree.Object) bool { return id != "" && other.Text("id") == id }); at >= 0 {
+		item = like[at]
+	}
+	collection.Apply(id, item)
+	return item
+}
+
+// madeFor returns the item that a read's arguments name, if a held operation made it and none deleted it.
+func (s *Shadow) madeFor(o operation, like []*tree.Object) *tree.Object {
+	id := o.fields.Text("id")
+	for key, collection := range s.changes.collections {
+		isKind := key == o.collectionKey() || o.noun == "node"
+		if isKind && collection.HasCreated(id) && !collection.IsDeleted(id) {
+			return collection.Created(id, like)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+package shadow
+
+import (
+	"net/http"
+	"net/url"
+	"strconv"
+	"testing"
+)
+
+func graphQL(document, variables string) string {
+	return `POST /graphql {"query":` + strconv.Quote(document) + `,"variables":` + variables + `}`
+}
+
+func TestAMutationGetsTheFieldsItSelected(t *testing.T) {
+	r := newRig(t, map[string]string{"/graphql": `{"data":{"users":[{"id":"u1","name":"Ann"}]}}`})
+	r.read(graphQL(`{ users { id name } }`, `{}`))
+	answer := r.write(graphQL(`mutation($in: In!) { made: createNote(input: $in) {
+		note { id ...Parts user { name } labels { id } } errors { message } } } fragment Parts on Note { title __typename }`,
+		`{"in":{"title":"A","userId":"u1"}}`))
+	r.want(answer, idIn(answer), `{"data":{"made":{"note":{"id":"ID","title":"A","__typename":"Note",`+
+		`"user":{"name":"Ann"},"labels":[]},"errors":[]}}}`)
+	r.want(r.write(graphQL(`mutation { archiveUser(id: "u1") { name } ping }`, `{}`)), "",
+		`{"data":{"archiveUser":{"name":"Ann"},"ping":true}}`)
+}
+
+func TestQueriesShowHeldMutations(t *testing.T) {
+	r := newRig(t, map[string]string{
+		"/graphql": `{"data":{"notes":{"totalCount":2,"edges":[{"node":{"id":"1","title":"A"}},{"node":{"id":"2","title":"B"}}]}}}`,
+	})
+	list := graphQL(`{ notes(first: 10) { totalCount edges { node { id title } } } }`, `{}`)
+	r.read(list)
+	id := idIn(r.write(graphQL(`mutation { addNote(title: "C", secret: "s") { id } }`, `{}`)))
+	r.write(graphQL(`mutation { updateNote(id: "1", title: "Z") { id } deleteNote(id: "2") }`, `{}`))
+	r.want(r.read(list), id,
+		`{"data":{"notes":{"totalCount":2,"edges":[{"node":{"id":"1","title":"Z"}},{"node":{"id":"ID","title":"C"}}]}}}`)
+	asked := len(r.asked)
+	r.want(r.read(graphQL(`query($id: ID!) { note(id: $id) { title } }`, `{"id":"`+id+`"}`)), id,
+		`{"data":{"note":{"title":"C"}}}`)
+	if len(r.asked) != asked {
+		t.Error("the query for a made-up id was sent")
+	}
+}
+
+func TestTRPCGetsAResultForEachCall(t *testing.T) {
+	r := newRig(t, map[string]string{"/trpc/order.list": `[{"result":{"data":[{"id":1,"status":"new"}]}}]`})
+	list := "GET /trpc/order.list?batch=1&input=" + url.QueryEscape(`{"0":{"q":""}}`)
+	r.read(list)
+	answer := r.write(`POST /trpc/order.create,order.update?batch=1 {"0":{},"1":{"id":1,"status":"packed"}}`)
+	id := idIn(answer)
+	r.want(answer, id, `[{"result":{"data":{"id":ID,"status":"new"}}},{"result":{"data":{"id":1,"status":"packed"}}}]`)
+	r.want(r.read(list), id, `[{"result":{"data":[{"id":1,"status":"packed"},{"id":ID,"status":"new"}]}}]`)
+	r.want(r.read("GET /trpc/order.byId?input="+id), id, `{"result":{"data":{"id":ID,"status":"new"}}}`)
+	r.want(r.write(`POST /trpc/mail.send {"json":{"to":"a"}}`), "", `{"result":{"data":{"json":{"to":"a"}}}}`)
+	r.want(r.write(`POST /trpc/mail.send?batch=1 {"0":{"to":"a"}}`, "Trpc-Accept", "application/jsonl"), "",
+		`{"0":[[{"result":{"data":{"to":"a"}}}]]}`+"\n")
+	r.wantUnsent(id)
+}
+
+func TestJSONRPCKeepsItsIDs(t *testing.T) {
+	r := newRig(t, nil)
+	r.want(r.write(`POST /rpc [{"jsonrpc":"2.0","id":"a","method":"ring","params":{"n":1}},{"jsonrpc":"2.0","method":"x"}]`),
+		"", `[{"jsonrpc":"2.0","id":"a","result":{"n":1}}]`)
+	if got := r.write(`POST /rpc {"jsonrpc":"2.0","method":"x"}`); got.Status != http.StatusNoContent {
+		t.Errorf("a notification got %d", got.Status)
+	}
+}
+
+func TestClientsOfPagesAreLeftStanding(t *testing.T) {
+	r := newRig(t, nil)
+	if got := r.write("POST /like", "HX-Request", "true"); got.Status != http.StatusNoContent {
+		t.Errorf("a swap got %d", got.Status)
+	}
+	got := r.write("PUT /users/1 {}", "X-Inertia", "true", "Referer", "http://app.test/users/1/edit")
+	if got.Status != http.StatusSeeOther || got.Header.Get("Location") != "http://app.test/users/1/edit" {
+		t.Errorf("Inertia got %d with %v", got.Status, got.Header)
+	}
+	form := "--b\r\nContent-Disposition: form-data; name=\"0\"\r\n\r\n[{\"note\":\"\"},\"$K1\"]\r\n--b--\r\n"
+	r.want(r.write("POST / "+form, "Next-Action", "7f", "Content-Type", "multipart/form-data; boundary=b"), "",
+		`0:{"a":"$@1","f":"","b":""}`+"\n"+`1:{"note":""}`+"\n")
+}

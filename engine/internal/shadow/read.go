@@ -1,0 +1,211 @@
+package shadow
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/theseus/theseus/engine/internal/shadow/tree"
+)
+
+// A Source says where the answer to a read came from.
+type Source int
+
+// The sources.
+const (
+	// Server is the server's answer, unchanged.
+	Server Source = iota
+	// Patched is the server's answer with held writes applied.
+	Patched
+	// Local is the shadow's own answer. The server was not asked, or had nothing.
+	Local
+)
+
+// A plan is what to do about one read. The zero value leaves it alone.
+type plan struct {
+	// local is the answer, if the server is not to be asked.
+	local *Answer
+	// patch applies held writes to the server's answer, and says by how much a list's count has grown.
+	patch func(answer any) (patched any, growth int)
+	// ifMissing is the answer where the server has none.
+	ifMissing *Answer
+}
+
+func locally(answer Answer) plan { return plan{local: &answer} }
+
+// Read answers a read. out is r as it would be sent through server, which is not asked about a made-up id. An
+// answer that no held write touches streams as it came.
+func (s *Shadow) Read(r Request, out *http.Request, server http.RoundTripper) (*http.Response, Source, error) {
+	todo := s.plan(r)
+	if todo.local != nil {
+		return todo.local.response(out), Local, nil
+	}
+	s.Scrub(out.Header)
+	if todo.patch != nil {
+		// A 304 would have the browser show its own copy, from before the write.
+		out.Header.Del("If-None-Match")
+		out.Header.Del("If-Modified-Since")
+	}
+	response, err := server.RoundTrip(out)
+	if err != nil {
+		return nil, Server, err
+	}
+	if todo.ifMissing != nil && response.StatusCode == http.StatusNotFound {
+		_ = response.Body.Close()
+		return todo.ifMissing.response(out), Local, nil
+	}
+	s.learn(r, response)
+	if todo.patch == nil || !hasContent(response) || !isJSON(response.Header) {
+		return response, Server, nil
+	}
+	return response, s.patch(response, todo), nil
+}
+
+func (s *Shadow) plan(r Request) plan {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.ids.Any() && len(s.changes.collections)+len(s.changes.documents) == 0 {
+		return plan{}
+	}
+	madeUp := s.ids.In(r.URL.String()) || s.ids.In(string(r.Body))
+	var todo plan
+	switch {
+	case r.Document && madeUp:
+		todo = locally(s.shell(addressOf(r.URL)))
+	case r.Document:
+	case isGraphQL(r):
+		todo = s.planGraphQL(r, madeUp)
+	case isTRPC(r):
+		todo = s.planTRPC(r, madeUp)
+	case r.Method == http.MethodGet:
+		todo = s.planREST(r, madeUp)
+	}
+	if madeUp && todo.local == nil {
+		return locally(notFound())
+	}
+	return todo
+}
+
+func notFound() Answer { return answerJSON(http.StatusNotFound, tree.Of("message", "Not Found")) }
+
+func hasContent(response *http.Response) bool {
+	// Some APIs answer a page of items with 206.
+	isPage := response.StatusCode == http.StatusPartialContent &&
+		!strings.HasPrefix(response.Header.Get("Content-Range"), "bytes")
+	return response.StatusCode == http.StatusOK || isPage
+}
+
+// patch rewrites the response if the plan changes its content.
+func (s *Shadow) patch(response *http.Response, todo plan) Source {
+	stream := response.Body
+	body, err := io.ReadAll(io.LimitReader(stream, MaxAnswerBytes+1))
+	response.Body = readCloser{io.MultiReader(bytes.NewReader(body), stream), stream}
+	if err != nil || len(body) > MaxAnswerBytes {
+		return Server
+	}
+	answer, ok := tree.Parse(unpack(response.Header, body))
+	if !ok {
+		return Server
+	}
+	before := tree.Encode(answer)
+	s.mu.Lock()
+	answer, growth := todo.patch(answer)
+	after := tree.Encode(answer)
+	s.mu.Unlock()
+	countsMoved := moveCountHeaders(response.Header, growth)
+	if bytes.Equal(before, after) && !countsMoved {
+		return Server
+	}
+	for _, name := range []string{"Content-Encoding", "ETag", "Last-Modified", "Expires", "Content-Digest", "Digest"} {
+		response.Header.Del(name)
+	}
+	response.Header.Set("Cache-Control", "no-store")
+	response.Header.Set("Content-Length", strconv.Itoa(len(after)))
+	response.ContentLength, response.TransferEncoding = int64(len(after)), nil
+	response.Body = readCloser{bytes.NewReader(after), stream}
+	return Patched
+}
+
+var countHeaders = []string{"X-Total-Count", "X-Total", "Total-Count", "Total", "X-Wp-Total", "Content-Range"}
+
+// moveCountHeaders adds growth to the counts that APIs give in headers, and reports whether there was one.
+func moveCountHeaders(header http.Header, growth int) (moved bool) {
+	for _, name := range countHeaders {
+		value := header.Get(name)
+		start := strings.LastIndex(value, "/") + 1 // Content-Range: items 0-9/42
+		count, err := strconv.Atoi(value[start:])
+		if err == nil && growth != 0 {
+			header.Set(name, value[:start]+strconv.Itoa(max(0, count+growth)))
+			moved = true
+		}
+	}
+	return moved
+}
+
+// learn keeps a copy of a response's body as the browser reads it.
+func (s *Shadow) learn(r Request, response *http.Response) {
+	isPage := r.Document && mediaType(response.Header) == "text/html"
+	if !hasContent(response) || !isPage && !isJSON(response.Header) {
+		return
+	}
+	if !isPage && isCacheable(response.Header) {
+		s.mu.Lock()
+		s.seen.cacheable = true
+		s.mu.Unlock()
+	}
+	limit := MaxAnswerBytes
+	if isPage {
+		limit = maxShellBytes
+	}
+	if response.ContentLength > int64(limit) {
+		return
+	}
+	seen := seenAnswer{
+		at: addressOf(r.URL), asked: r.URL.RawQuery + string(r.Body), document: isPage, header: response.Header.Clone(),
+	}
+	response.Body = &copier{ReadCloser: response.Body, limit: limit, done: func(body []byte) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		seen.body = body
+		s.seen.add(seen)
+	}}
+}
+
+// A copier passes a body on as it comes, and hands a copy to done if it ends within the limit.
+type copier struct {
+	io.ReadCloser
+	limit int
+	copy  []byte
+	done  func([]byte)
+}
+
+func (c *copier) Read(p []byte) (int, error) {
+	n, err := c.ReadCloser.Read(p)
+	switch {
+	case c.done == nil:
+	case len(c.copy)+n > c.limit:
+		c.copy, c.done = nil, nil
+	case err == io.EOF:
+		c.done(append(c.copy, p[:n]...))
+		c.copy, c.done = nil, nil
+	default:
+		c.copy = append(c.copy, p[:n]...)
+	}
+	return n, err
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+func (a Answer) response(to *http.Request) *http.Response {
+	header := a.Header.Clone()
+	header.Set("Cache-Control", "no-store")
+	return &http.Response{
+		StatusCode: a.Status, Header: header, Request: to, ProtoMajor: 1, ProtoMinor: 1,
+		Body: io.NopCloser(bytes.NewReader(a.Body)), ContentLength: int64(len(a.Body)),
+	}
+}

@@ -1,0 +1,128 @@
+package shadow
+
+import (
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/theseus/theseus/engine/internal/shadow/ledger"
+	"github.com/theseus/theseus/engine/internal/shadow/tree"
+)
+
+func (s *Shadow) planREST(r Request, madeUp bool) plan {
+	at := addressOf(r.URL)
+	view := ledger.ViewOf(objectOf(r.URL.Query()))
+	parent := s.changes.collections[at.parent().key()]
+	creator := s.creatorOf(at)
+	stored := s.changes.documents[at.key()]
+	switch {
+	case creator != nil && creator.IsDeleted(at.last()), parent != nil && parent.IsDeleted(at.last()):
+		return locally(notFound())
+	case creator != nil:
+		item, wrap := s.itemAt(at)
+		return locally(answerJSON(http.StatusOK, wrap(item)))
+	case stored != nil && madeUp:
+		return plan{local: stored.plan(at.noun()).ifMissing}
+	case madeUp:
+		return s.planListOfMadeUp(at, view)
+	case stored != nil && !stored.onlyIfMissing:
+		return stored.plan(at.noun())
+	case parent != nil && parent.IsChanged(at.last()):
+		return planChangedItem(parent, at, stored)
+	case s.changes.collections[at.key()] != nil:
+		return planList(s.changes.collections[at.key()].Patch, at.noun(), view)
+	case parent != nil && at.last() == "count":
+		return planCount(parent, view)
+	case parent != nil && slices.Contains([]string{"all", "list", "search"}, at.last()):
+		return planList(parent.Patch, parent.Noun, view)
+	}
+	if wider := s.widerCollection(at); wider != nil {
+		return planList(wider.Revise, at.noun(), view)
+	}
+	return plan{}
+}
+
+// widerCollection returns the changes at /notes for the list at /projects/7/notes, or nil.
+func (s *Shadow) widerCollection(at address) *ledger.Collection {
+	if len(at.segments) < 3 || !looksLikeID(at.parent().last()) {
+		return nil
+	}
+	return s.changes.collections[at.parent().parent().parent().child(at.last()).key()]
+}
+
+// A listChange applies held writes to a page of items, as [ledger.Collection.Patch] does.
+type listChange func([]*tree.Object, ledger.View) (items []*tree.Object, growth int)
+
+func planList(change listChange, noun string, view ledger.View) plan {
+	return plan{patch: func(answer any) (any, int) {
+		list, ok := ledger.FindList(answer, noun)
+		if !ok {
+			return answer, 0
+		}
+		var growth int
+		list.Items, growth = change(list.Items, view)
+		return list.Answer(growth), growth
+	}}
+}
+
+func planChangedItem(in *ledger.Collection, at address, stored *document) plan {
+	todo := plan{patch: func(answer any) (any, int) {
+		if item, _ := ledger.FindItem(answer, in.Noun); item != nil {
+			in.Apply(at.last(), item)
+		}
+		return answer, 0
+	}}
+	if stored != nil {
+		todo.ifMissing = stored.plan(in.Noun).ifMissing
+	}
+	return todo
+}
+
+func planCount(of *ledger.Collection, view ledger.View) plan {
+	return plan{patch: func(answer any) (any, int) {
+		_, growth := of.Patch(nil, view)
+		counts, _ := ledger.FindItem(answer, of.Noun)
+		if counts == nil {
+			counts = tree.Of("count", answer) // a bare number
+			ledger.MoveCounts(counts, of.Noun, growth)
+			return counts.Get("count"), growth
+		}
+		ledger.MoveCounts(counts, of.Noun, growth)
+		return answer, growth
+	}}
+}
+
+// planListOfMadeUp answers a list that a made-up id picks, such as /notes?id=ID or /notes/ID/comments. It takes
+// its envelope from a like list of the server.
+func (s *Shadow) planListOfMadeUp(at address, view ledger.View) plan {
+	list := s.listLike(at)
+	if list == nil {
+		return plan{}
+	}
+	belongsToMadeUp := s.ids.In(at.key())
+	list.Items = slices.DeleteFunc(list.Items, func(item *tree.Object) bool { return belongsToMadeUp || !view.Holds(item) })
+	if collection := s.changes.collections[at.key()]; collection != nil {
+		list.Items, _ = collection.Patch(list.Items, view)
+	}
+	const everything = 1 << 30 // takes each count to zero
+	list.Answer(-everything)
+	answer := answerJSON(http.StatusOK, list.Answer(len(list.Items)))
+	count := strconv.Itoa(len(list.Items))
+	answer.Header.Set("X-Total-Count", count)
+	answer.Header.Set("Content-Range", strings.ToLower(at.last())+" */"+count)
+	return locally(answer)
+}
+
+func (s *Shadow) listLike(at address) *ledger.List {
+	for _, answer := range s.seen.recall(at.resembles) {
+		if list, ok := ledger.FindList(answer, at.noun()); ok {
+			return list
+		}
+	}
+	if !ledger.IsPlural(at.last()) || s.ids.In(at.last()) {
+		return nil
+	}
+	empty, _ := ledger.FindList([]any{}, at.noun())
+	return empty
+}

@@ -1,0 +1,138 @@
+package shadow
+
+import (
+	"net/http"
+	"regexp"
+	"testing"
+)
+
+func TestAnItemIsCreatedChangedAndDeleted(t *testing.T) {
+	r := newRig(t, map[string]string{"/api/notes": `[{"id":7,"title":"Old","state":"open","tags":["a"],"views":9}]`})
+	r.header.Set("X-Total-Count", "1")
+	r.read("GET /api/notes")
+	created := r.write(`POST /api/notes {"title":"New"}`)
+	id := idIn(created)
+	r.want(created, id, `{"id":ID,"title":"New","state":"open","tags":[],"views":0}`)
+	if created.Status != http.StatusCreated || created.Header.Get("Location") != "http://app.test/api/notes/"+id {
+		t.Errorf("got %d with %v", created.Status, created.Header)
+	}
+	const changed = `{"id":ID,"title":"Newer","state":"open","tags":[],"views":0}`
+	r.want(r.write(`PATCH /api/notes/`+id+` {"title":"Newer"}`), id, changed)
+	r.want(r.read("GET /api/notes/"+id), id, changed)
+	if got := r.read("GET /api/notes").Header.Get("X-Total-Count"); got != "2" {
+		t.Errorf("the count is %s", got)
+	}
+	r.write("DELETE /api/notes/7")
+	r.want(r.read("GET /api/notes?_start=0&_end=10&_sort=id&filter={}"), id, "["+changed+"]")
+	r.write("DELETE /api/notes/" + id)
+	for _, gone := range []string{"7", id} {
+		if got := r.read("GET /api/notes/" + gone); got.Status != http.StatusNotFound {
+			t.Errorf("the deleted %s got %d", gone, got.Status)
+		}
+	}
+	r.wantUnsent(id)
+}
+
+func TestEnvelopesAreLearned(t *testing.T) {
+	tests := []struct{ list, sent, created, after string }{
+		{
+			`{"data":[{"id":1}],"meta":{"pagination":{"total":1}}}`, `{"a":1}`,
+			`{"data":{"id":ID,"a":1}}`, `{"data":[{"id":1},{"id":ID,"a":1}],"meta":{"pagination":{"total":2}}}`,
+		},
+		{
+			`{"count":2,"next":null,"results":[{"id":2},{"id":1}]}`, `{"a":1}`,
+			`{"id":ID,"a":1}`, `{"count":3,"next":null,"results":[{"id":ID,"a":1},{"id":2},{"id":1}]}`,
+		},
+		{
+			`{"notes":[],"notesCount":0}`, `{"note":{"a":1}}`,
+			`{"note":{"a":1,"id":ID}}`, `{"notes":[{"a":1,"id":ID}],"notesCount":1}`,
+		},
+		{`[{"id":1}]`, `{"note":{"a":1}}`, `{"id":ID,"a":1}`, `[{"id":1},{"id":ID,"a":1}]`},
+	}
+	for _, test := range tests {
+		r := newRig(t, map[string]string{"/notes": test.list})
+		r.read("GET /notes")
+		created := r.write("POST /notes " + test.sent)
+		r.want(created, idIn(created), test.created)
+		r.want(r.read("GET /notes"), idIn(created), test.after)
+	}
+}
+
+func TestIDsAreOfTheKindSeen(t *testing.T) {
+	kinds := map[string]string{
+		`"id":41`:   `"id":20\d{8}`,
+		`"id":"41"`: `"id":"20\d{8}"`,
+		`"id":"0b9f6c1e-52d4-4c1a-9d57-3e8a1f7b2c61"`: `"id":"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"`,
+		`"_id":"64b7f0c2a1d3e4f5a6b7c8d9"`:            `"_id":"[0-9a-f]{24}"`,
+		`"id":"cus_Nf4k2Lq8Zr1x"`:                     `"id":"cus_\w{12}"`,
+		`"note_id":3`:                                 `"note_id":20\d{8}`,
+	}
+	for seen, want := range kinds {
+		r := newRig(t, map[string]string{"/notes": "[{" + seen + "}]"})
+		r.read("GET /notes")
+		if got := r.write(`POST /notes {}`).Body; !regexp.MustCompile(`^\{` + want + `\}$`).Match(got) {
+			t.Errorf("after %s: got %s", seen, got)
+		}
+	}
+}
+
+func TestACreatedItemShowsOnlyWhereItSurelyBelongs(t *testing.T) {
+	const list = `[{"id":1,"state":"open"}]`
+	r := newRig(t, map[string]string{"/notes": list, "/projects/3/notes": list})
+	id := idIn(r.write(`POST /notes {"state":"open"}`))
+	for _, query := range []string{"page=1&per_page=20", "state=open", "filter[state]=open", "q=&state=all"} {
+		r.want(r.read("GET /notes?"+query), id, `[{"id":1,"state":"open"},{"id":ID,"state":"open"}]`)
+	}
+	for _, query := range []string{"page=2", "offset=20", "state=closed", "q=word", "assigned_to_me=1"} {
+		r.want(r.read("GET /notes?"+query), id, list)
+	}
+	r.want(r.read("GET /projects/3/notes"), id, list)
+	r.write(`PATCH /notes/1 {"state":"closed"}`)
+	r.want(r.read("GET /notes?state=open"), id, `[{"id":ID,"state":"open"}]`)
+	r.want(r.read("GET /projects/3/notes"), id, `[{"id":1,"state":"closed"}]`)
+}
+
+func TestADoubtfulPatchIsNotMade(t *testing.T) {
+	const issues = `[{"id":2,"number":9},{"id":5,"number":2}]`
+	const twoLists = `{"items":[{"id":1}],"results":[{"id":1}]}`
+	r := newRig(t, map[string]string{"/issues": issues, "/notes": twoLists, "/issues/2": `{"id":5,"number":2}`})
+	r.write("DELETE /notes/1")
+	r.want(r.read("GET /notes"), "", twoLists)
+	r.write(`PATCH /issues/2 {"a":1}`)
+	r.want(r.read("GET /issues"), "", issues)
+
+	r.read("GET /issues/2") // which shows that the address holds the number
+	r.write(`PATCH /issues/2 {"a":1}`)
+	r.want(r.read("GET /issues"), "", `[{"id":2,"number":9},{"id":5,"number":2,"a":1}]`)
+}
+
+func TestAnEditKeepsTheFormOfTheServersValues(t *testing.T) {
+	r := newRig(t, map[string]string{"/notes/1": `{"ok":true,"data":{"id":1,"owner":{"id":4},"size":3,"look":{"a":1}}}`})
+	r.read("GET /notes/1")
+	const want = `{"ok":true,"data":{"id":1,"owner":{"id":4},"size":5,"look":{"a":1,"b":2}}}`
+	r.want(r.write(`PATCH /notes/1 {"owner":8,"size":"5","look":{"b":2}}`), "", want)
+	r.want(r.read("GET /notes/1"), "", want)
+	r.want(r.write(`POST /notes/1/archive {"why":"old"}`), "", want)
+}
+
+func TestADocumentComesBackAsStored(t *testing.T) {
+	r := newRig(t, map[string]string{"/settings": `{"theme":"light","old":1}`, "/me": `{"data":{"name":"A","age":3}}`})
+	r.read("GET /settings")
+	r.read("GET /me")
+	r.write(`PUT /settings {"theme":"dark"}`)
+	r.want(r.read("GET /settings"), "", `{"theme":"dark"}`)
+	r.write(`POST /me {"name":"B"}`)
+	r.want(r.read("GET /me"), "", `{"data":{"name":"B","age":3}}`)
+	for _, path := range []string{"/layout", "/boards/5"} {
+		r.write("PUT " + path + ` {"columns":[1,2]}`)
+		r.want(r.read("GET "+path), "", `{"columns":[1,2]}`)
+	}
+}
+
+func TestACountOfItsOwnMoves(t *testing.T) {
+	for answer, want := range map[string]string{`4`: `5`, `{"count":4}`: `{"count":5}`} {
+		r := newRig(t, map[string]string{"/notes/count": answer})
+		r.write(`POST /notes {}`)
+		r.want(r.read("GET /notes/count"), "", want)
+	}
+}
