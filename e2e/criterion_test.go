@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 func TestOnlyVisibleTextMeetsTheCriterion(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"github.com/theseus/theseus/e2e/internal/harness"
 	"github.com/theseus/theseus/internal/demo"
 	"github.com/theseus/theseus/internal/explore"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/report"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/report"
 )
 
 // exploreSite explores at full speed, and returns the report that --json prints.

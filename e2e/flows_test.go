@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/replay"
+	"github.com/theseus/theseus/internal/flow/replay"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 func flowsFile(t *testing.T, path ...string) string {

@@ -20,7 +20,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 // A labServer is "theseus mcp --http" for the users one and two.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 func TestTurnLimit(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 // stacked is a page whose nth control is at [personTab.clickRow] n. It reports to /ready/NAME once it is painted.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 // runsStore makes a run that ended the given number of days ago, and returns its ID.

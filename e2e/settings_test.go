@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/login"
+	"github.com/theseus/theseus/internal/access/login"
 	"github.com/theseus/theseus/internal/wire"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 // A signOn is single sign-on across three origins. The app sends a stranger to

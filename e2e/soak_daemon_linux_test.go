@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/docker"
+	"github.com/theseus/theseus/internal/host/docker"
 )
 
 // A soakDaemon stands between a server and Docker, which other tests go on using.

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 // soakBusy writes all the time, so that any moment is a bad one.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 // soakRaw is a route that takes over its connection.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
-	"github.com/theseus/theseus/internal/docker"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/host/docker"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 var fullSoak = flag.Bool("soak", false, "run the endurance tests at full size, as make soak does")

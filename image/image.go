@@ -18,7 +18,7 @@ import (
 
 	"github.com/theseus/theseus/image/internal/oci"
 	"github.com/theseus/theseus/image/internal/rootfs"
-	"github.com/theseus/theseus/internal/docker"
+	"github.com/theseus/theseus/internal/host/docker"
 	"github.com/theseus/theseus/internal/version"
 )
 

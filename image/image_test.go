@@ -19,7 +19,7 @@ import (
 
 	"github.com/theseus/theseus/image/internal/oci"
 	"github.com/theseus/theseus/image/internal/rootfs"
-	"github.com/theseus/theseus/internal/docker"
+	"github.com/theseus/theseus/internal/host/docker"
 )
 
 // noRegistry is an image on a port where nothing listens.

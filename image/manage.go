@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/image/internal/rootfs"
-	"github.com/theseus/theseus/internal/docker"
+	"github.com/theseus/theseus/internal/host/docker"
 )
 
 // maxFactsBytes caps the file in which an image describes its browser.

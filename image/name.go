@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/theseus/theseus/internal/docker"
+	"github.com/theseus/theseus/internal/host/docker"
 )
 
 const tagBytes = 8

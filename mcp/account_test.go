@@ -10,11 +10,11 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/settings"
 )
 
 func newTestAccount(t *testing.T) *account {
-	h := &hub{settings: profiles.Settings{RunsDir: t.TempDir()}, seats: newSeats(1, 1), stopping: t.Context()}
+	h := &hub{settings: settings.Settings{RunsDir: t.TempDir()}, seats: newSeats(1, 1), stopping: t.Context()}
 	h.config.Logger = slog.New(slog.DiscardHandler)
 	a := h.newAccount("ci")
 	t.Cleanup(func() {

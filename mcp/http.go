@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/theseus/theseus/internal/dialer"
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/host/dialer"
 	"github.com/theseus/theseus/sandbox"
 )
 
@@ -66,7 +66,7 @@ func ServeHTTP(ctx context.Context, config HTTPConfig) error {
 		return err
 	}
 	for _, text := range config.Origins {
-		origin, err := profiles.OriginOf(text)
+		origin, err := weburl.OriginOf(text)
 		if err != nil {
 			return fmt.Errorf("allow the origin %q: %w", text, err)
 		}

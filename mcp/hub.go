@@ -10,14 +10,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/settings"
 )
 
 // A hub lets a request in, or not, and hands it to its user's account.
 type hub struct {
 	config   HTTPConfig
-	settings profiles.Settings
-	origins  []profiles.Origin
+	settings settings.Settings
+	origins  []weburl.Origin
 	tokens   *tokensFile
 	seats    *seats
 	// stopping is done when the drain is over.
@@ -85,7 +86,7 @@ func (h *hub) admit(w http.ResponseWriter, r *http.Request) {
 
 // trusts takes a page's own origin only on loopback: any other name may have been rebound to this server.
 func (h *hub) trusts(text, host string) bool {
-	origin, err := profiles.OriginOf(text)
+	origin, err := weburl.OriginOf(text)
 	if err != nil {
 		return false
 	}

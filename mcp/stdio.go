@@ -7,10 +7,11 @@ import (
 	"log/slog"
 	"os"
 
+	"github.com/theseus/theseus/internal/settings"
+
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/theseus/theseus/internal/session"
-	"github.com/theseus/theseus/profiles"
 	"github.com/theseus/theseus/sandbox"
 )
 
@@ -46,14 +47,14 @@ func serveLines(ctx context.Context, config Config, c conversation, in io.Reader
 }
 
 // load fills in the config's defaults and reads the settings.
-func (c *Config) load() (profiles.Settings, error) {
+func (c *Config) load() (settings.Settings, error) {
 	if c.Getenv == nil {
 		c.Getenv = os.Getenv
 	}
 	if c.Logger == nil {
 		c.Logger = slog.New(slog.DiscardHandler)
 	}
-	settings, err := profiles.LoadSettings(c.Getenv)
+	settings, err := settings.Load(c.Getenv)
 	for _, warning := range settings.Warnings {
 		c.Logger.Warn("unclear setting", "detail", warning)
 	}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/theseus/theseus/internal/textfile"
+	"github.com/theseus/theseus/internal/text/textfile"
 )
 
 const (

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/theseus/theseus/internal/yamldoc"
+	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
 // oneLine returns a line of text, and "" for an absent value or after a problem.
@@ -64,8 +66,8 @@ func listOf[T any](value yamldoc.Value, parse func(string) (T, error)) []T {
 	return list
 }
 
-func readAllowances(value yamldoc.Value) []Allowance {
-	var allowances []Allowance
+func readAllowances(value yamldoc.Value) []policy.Allowance {
+	var allowances []policy.Allowance
 	for _, item := range entries(value) {
 		allowance, _ := readAllowance(item, parseOneSitePattern)
 		allowances = append(allowances, allowance)
@@ -74,7 +76,7 @@ func readAllowances(value yamldoc.Value) []Allowance {
 }
 
 // readAllowance reads a bare pattern, or a mapping with a url, conditions and any of the extra keys.
-func readAllowance(item yamldoc.Value, parse func(string) (Pattern, error), extra ...string) (Allowance, map[string]yamldoc.Value) {
+func readAllowance(item yamldoc.Value, parse func(string) (weburl.Pattern, error), extra ...string) (policy.Allowance, map[string]yamldoc.Value) {
 	keys := map[string]yamldoc.Value{"url": item}
 	if item.IsMapping() {
 		keys = item.Fields(append([]string{"url", "methods", "fields", "present", "absent"}, extra...)...)
@@ -82,7 +84,7 @@ func readAllowance(item yamldoc.Value, parse func(string) (Pattern, error), extr
 	if !keys["url"].Present() {
 		item.Problemf("this entry needs a url")
 	}
-	a := Allowance{
+	a := policy.Allowance{
 		Methods: listOf(keys["methods"], parseMethod),
 		Fields:  readFields(keys["fields"]),
 		Present: listOf(keys["present"], parseFieldName),
@@ -129,11 +131,11 @@ func readFields(value yamldoc.Value) map[string]string {
 	return fields
 }
 
-func readReplies(value yamldoc.Value) []Reply {
-	var replies []Reply
+func readReplies(value yamldoc.Value) []policy.Reply {
+	var replies []policy.Reply
 	for _, item := range entries(value) {
-		to, keys := readAllowance(item, ParsePattern, "status", "type", "body", "location")
-		reply := Reply{To: to, Status: cmp.Or(keys["status"].Int(200, 599), http.StatusOK), Location: oneLine(keys["location"]), Body: "{}"}
+		to, keys := readAllowance(item, weburl.ParsePattern, "status", "type", "body", "location")
+		reply := policy.Reply{To: to, Status: cmp.Or(keys["status"].Int(200, 599), http.StatusOK), Location: oneLine(keys["location"]), Body: "{}"}
 		if body := keys["body"]; body.IsMapping() || body.IsList() {
 			reply.Body = body.JSON()
 		} else if body.Present() {

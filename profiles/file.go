@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/theseus/theseus/internal/guard/weburl"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 type File struct {
 	// Name is the file's name within its directory.
 	Name     string
-	Origins  []Origin
+	Origins  []weburl.Origin
 	Problems []Problem
 
 	profile profile
@@ -86,7 +88,7 @@ func checkDirectory(dir string) error {
 }
 
 func markSharedOrigins(files []File) {
-	claims := map[Origin][]int{}
+	claims := map[weburl.Origin][]int{}
 	for i, file := range files {
 		for _, origin := range file.Origins {
 			claims[origin] = append(claims[origin], i)

@@ -1,6 +1,5 @@
-// Package profiles is Theseus's policy: the user's settings and site profiles,
-// and the decisions that follow from them. Start at [NewPlan], which reads what
-// applies to one session, then [Policy.Judge]. Decisions do no I/O.
+// Package profiles finds, reads and checks site profiles. Start at [NewPlan],
+// which joins the profile and the settings into the rules of one session.
 package profiles
 
 import (
@@ -10,6 +9,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/settings"
 )
 
 // A WriteMode says how far a session follows the user's rules on writes.
@@ -43,11 +46,11 @@ type Start struct {
 // A Plan is the rules of one session.
 type Plan struct {
 	// Origin is the start URL's.
-	Origin Origin
-	Policy Policy
-	Verbs  Verbs
+	Origin weburl.Origin
+	Policy policy.Policy
+	Verbs  policy.Verbs
 	// Boundary has the profile's patterns. The session adds the origin it lands on.
-	Boundary Boundary
+	Boundary weburl.Boundary
 	Limits   Limits
 	Secrets  []Secret
 	// Profile is the site profile in force, or nil.
@@ -56,7 +59,7 @@ type Plan struct {
 	// Notes are sentences for the start message: what happens to writes, and what profiles changed.
 	Notes []string
 
-	startAllow []Pattern
+	startAllow []weburl.Pattern
 }
 
 // Limits are a session's budget.
@@ -71,7 +74,7 @@ type Limits struct {
 // A Secret names a value that fill may type into frames of these origins.
 type Secret struct {
 	Name    string
-	Origins []Origin
+	Origins []weburl.Origin
 	// AnyField lifts the rule that it goes only into a password field.
 	AnyField bool
 }
@@ -79,8 +82,8 @@ type Secret struct {
 // Applied describes the site profile in force, for a run's summary.
 type Applied struct {
 	// File is the profile's name within its directory.
-	File    string   `json:"file"`
-	Origins []Origin `json:"origins"`
+	File    string          `json:"file"`
+	Origins []weburl.Origin `json:"origins"`
 	// Writes is "live" or "blocked", as in force for the profile's origins.
 	Writes       string   `json:"writes"`
 	AuthorizedBy string   `json:"authorized_by,omitempty"`
@@ -95,65 +98,65 @@ type Ignored struct {
 
 // NewPlan reads the profiles directory afresh and returns the rules for a
 // session. An error means that the session must not start.
-func NewPlan(settings Settings, start Start) (Plan, error) {
-	origin, err := OriginOf(start.URL)
+func NewPlan(env settings.Settings, start Start) (Plan, error) {
+	origin, err := weburl.OriginOf(start.URL)
 	if err != nil {
 		return Plan{}, fmt.Errorf("start URL: %w", err)
 	}
-	if start.Writes == WritesLive && settings.BlockWrites {
+	if start.Writes == WritesLive && env.BlockWrites {
 		return Plan{}, errors.New("signing in needs live writes, and THESEUS_BLOCK_WRITES keeps them blocked; unset it for this command")
 	}
-	plan := Plan{Origin: origin, Policy: Policy{RecordFields: settings.RecordFields, Wary: start.Wary}}
-	allowed, err := parsePatterns("THESEUS_WRITE_ALLOW", settings.WriteAllow)
+	plan := Plan{Origin: origin, Policy: policy.Policy{RecordFields: env.RecordFields, Wary: start.Wary}}
+	allowed, err := parsePatterns("THESEUS_WRITE_ALLOW", env.WriteAllow)
 	if err != nil {
 		return Plan{}, err
 	}
-	if plan.startAllow, err = parsePatterns("THESEUS_START_ALLOW", settings.StartAllow); err != nil {
+	if plan.startAllow, err = parsePatterns("THESEUS_START_ALLOW", env.StartAllow); err != nil {
 		return Plan{}, err
 	}
 	if err := plan.CheckLanding(start.URL); err != nil {
 		return Plan{}, err
 	}
 
-	files := ReadDir(settings.ProfilesDir)
+	files := ReadDir(env.ProfilesDir)
 	if start.NeedsProfileWhole {
-		if err := cmp.Or(settings.CheckProfilesDir(), checkUsable(files, origin)); err != nil {
+		if err := cmp.Or(env.CheckProfilesDir(), checkUsable(files, origin)); err != nil {
 			return Plan{}, err
 		}
 	}
 	site := plan.choose(files)
-	plan.setWrites(settings, start.Writes, allowed, site)
+	plan.setWrites(env, start.Writes, allowed, site)
 	plan.Policy.Egress = site.egress
 	plan.Policy.Egress.PublicStart = start.Remote && len(plan.startAllow) == 0
 	plan.Verbs.Extra = site.forbiddenText
 	plan.Boundary.Patterns = site.boundary
 	plan.Secrets = site.secrets
 	plan.Limits = Limits{
-		Turns:       cmp.Or(settings.MaxTurns, site.maxTurns, defaultTurns),
-		BrowserTime: cmp.Or(settings.MaxWallClock, site.maxWallClock, defaultWallClock),
-		Tokens:      cmp.Or(settings.MaxTokens, defaultTokens),
-		MemoryMB:    cmp.Or(settings.MaxMemoryMB, defaultMemoryMB),
-		Idle:        cmp.Or(settings.IdleTimeout, defaultIdleSeconds*time.Second),
+		Turns:       cmp.Or(env.MaxTurns, site.maxTurns, settings.DefaultTurns),
+		BrowserTime: cmp.Or(env.MaxWallClock, site.maxWallClock, settings.DefaultWallClock),
+		Tokens:      cmp.Or(env.MaxTokens, settings.DefaultTokens),
+		MemoryMB:    cmp.Or(env.MaxMemoryMB, settings.DefaultMemoryMB),
+		Idle:        cmp.Or(env.IdleTimeout, settings.DefaultIdleSeconds*time.Second),
 	}
-	plan.explain(settings, start.Writes, site)
+	plan.explain(env, start.Writes, site)
 	return plan, nil
 }
 
 // CheckLanding returns an error when THESEUS_START_ALLOW keeps a session from starting or landing on rawURL.
 func (p Plan) CheckLanding(rawURL string) error {
-	allowed := Boundary{Patterns: p.startAllow}
+	allowed := weburl.Boundary{Patterns: p.startAllow}
 	if len(p.startAllow) == 0 || allowed.Contains(rawURL) {
 		return nil
 	}
-	origin, _ := OriginOf(rawURL)
+	origin, _ := weburl.OriginOf(rawURL)
 	return fmt.Errorf("a session may not start on that page of %s: THESEUS_START_ALLOW limits it to %v", cmp.Or(origin.String(), "the web"), allowed)
 }
 
-func parsePatterns(variable string, texts []string) ([]Pattern, error) {
-	patterns := make([]Pattern, len(texts))
+func parsePatterns(variable string, texts []string) ([]weburl.Pattern, error) {
+	patterns := make([]weburl.Pattern, len(texts))
 	for i, text := range texts {
 		var err error
-		if patterns[i], err = ParsePattern(text); err != nil {
+		if patterns[i], err = weburl.ParsePattern(text); err != nil {
 			return nil, fmt.Errorf("%s, entry %d: %w", variable, i+1, err)
 		}
 	}
@@ -161,7 +164,7 @@ func parsePatterns(variable string, texts []string) ([]Pattern, error) {
 }
 
 // checkUsable takes a broken file whose origins could not be read for one that names this origin.
-func checkUsable(files []File, origin Origin) error {
+func checkUsable(files []File, origin weburl.Origin) error {
 	for _, file := range files {
 		if len(file.Problems) > 0 && (len(file.Origins) == 0 || slices.Contains(file.Origins, origin)) {
 			return fmt.Errorf("the profile %s cannot be used, and may be this site's: %s\nhint: 'theseus profile check' lists what to mend", file.Name, file.Problems[0])
@@ -189,7 +192,7 @@ func (p *Plan) choose(files []File) profile {
 	return chosen
 }
 
-func (p *Plan) setWrites(settings Settings, mode WriteMode, allowed []Pattern, site profile) {
+func (p *Plan) setWrites(env settings.Settings, mode WriteMode, allowed []weburl.Pattern, site profile) {
 	if mode == WritesLive {
 		p.Policy.Live = true
 		return
@@ -199,11 +202,11 @@ func (p *Plan) setWrites(settings Settings, mode WriteMode, allowed []Pattern, s
 		return
 	}
 	for _, pattern := range allowed {
-		p.Policy.Allow = append(p.Policy.Allow, Allowance{URL: pattern})
+		p.Policy.Allow = append(p.Policy.Allow, policy.Allowance{URL: pattern})
 	}
 	p.Policy.Allow = append(p.Policy.Allow, site.allow...)
-	if mode == WritesByPolicy && !settings.BlockWrites {
-		p.Policy.Live = settings.AllowWrites
+	if mode == WritesByPolicy && !env.BlockWrites {
+		p.Policy.Live = env.AllowWrites
 		if site.live {
 			p.Policy.LiveOrigins = site.origins
 		}
@@ -216,7 +219,7 @@ const (
 	maxIgnoredNotes = 5
 )
 
-func (p *Plan) explain(settings Settings, mode WriteMode, site profile) {
+func (p *Plan) explain(env settings.Settings, mode WriteMode, site profile) {
 	note := func(format string, args ...any) { p.Notes = append(p.Notes, fmt.Sprintf(format, args...)) }
 	live := p.Policy.Live || len(p.Policy.LiveOrigins) > 0
 	switch {
@@ -229,29 +232,29 @@ func (p *Plan) explain(settings Settings, mode WriteMode, site profile) {
 	default:
 		note("Writes are blocked: they are faked and recorded, not sent.")
 	}
-	if len(settings.WriteAllow) > 0 && len(p.Policy.Allow) > 0 && !p.Policy.Live {
-		note("THESEUS_WRITE_ALLOW sends those to %s.", strings.Join(settings.WriteAllow, ", "))
+	if len(env.WriteAllow) > 0 && len(p.Policy.Allow) > 0 && !p.Policy.Live {
+		note("THESEUS_WRITE_ALLOW sends those to %s.", strings.Join(env.WriteAllow, ", "))
 	}
 	if p.Profile != nil {
 		if live {
 			p.Profile.Writes = "live"
 		}
-		p.Profile.Changes = p.inForce(settings, site).effects()
+		p.Profile.Changes = p.inForce(env, site).effects()
 		changes := cmp.Or(strings.Join(p.Profile.Changes, "; "), "it changes nothing")
 		if len(changes) > maxChangesNote {
 			changes = strings.ToValidUTF8(changes[:maxChangesNote], "") + "… (the summary has the rest)"
 		}
 		note("Site profile %q applies: %s.", p.Profile.File, changes)
 	}
-	switch overruled := !live && (site.live || settings.AllowWrites); {
-	case overruled && settings.BlockWrites && site.live:
+	switch overruled := !live && (site.live || env.AllowWrites); {
+	case overruled && env.BlockWrites && site.live:
 		note("THESEUS_BLOCK_WRITES keeps writes blocked, though the profile says writes: live.")
-	case overruled && settings.BlockWrites:
+	case overruled && env.BlockWrites:
 		note("THESEUS_BLOCK_WRITES wins over THESEUS_ALLOW_WRITES.")
 	case overruled:
 		note("This kind of run never has live writes, whatever the settings or the profile say.")
 	}
-	if mode == WritesHeld && len(settings.WriteAllow)+len(site.allow) > 0 {
+	if mode == WritesHeld && len(env.WriteAllow)+len(site.allow) > 0 {
 		note("Allow entries are not honoured in this run.")
 	}
 	for i, ignored := range p.Ignored {
@@ -264,16 +267,16 @@ func (p *Plan) explain(settings Settings, mode WriteMode, site profile) {
 }
 
 // inForce returns the profile without what the environment or the write mode overruled.
-func (p *Plan) inForce(settings Settings, site profile) profile {
+func (p *Plan) inForce(env settings.Settings, site profile) profile {
 	site.live = len(p.Policy.LiveOrigins) > 0
 	site.block, site.graphql, site.replies = p.Policy.Block, p.Policy.GraphQL, p.Policy.Replies
 	if len(p.Policy.Allow) == 0 {
 		site.allow = nil
 	}
-	if settings.MaxTurns != 0 {
+	if env.MaxTurns != 0 {
 		site.maxTurns = 0
 	}
-	if settings.MaxWallClock != 0 {
+	if env.MaxWallClock != 0 {
 		site.maxWallClock = 0
 	}
 	return site

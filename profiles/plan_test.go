@@ -11,9 +11,13 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"gopkg.in/yaml.v3"
+
+	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/settings"
 )
 
 const (
+	site = "https://shop.test"
 	head = "origins: [" + site + "]\n"
 	live = head + "writes: live\nauthorized_by: ticket 7\n"
 )
@@ -25,13 +29,13 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func settingsOf(env ...string) (Settings, error) {
+func settingsOf(env ...string) (settings.Settings, error) {
 	values := map[string]string{"HOME": "/home/u"}
 	for _, pair := range env {
 		name, value, _ := strings.Cut(pair, "=")
 		values["THESEUS_"+name] = value
 	}
-	return LoadSettings(func(name string) string { return values[name] })
+	return settings.Load(func(name string) string { return values[name] })
 }
 
 func dirWith(t *testing.T, files map[string]string) string {
@@ -73,27 +77,30 @@ func TestWriteModes(t *testing.T) {
 		name, profile string
 		mode          WriteMode
 		env           []string
-		order, search Action
+		order, search policy.Action
 		note          string
 	}{
-		{"default", head, WritesByPolicy, nil, Hold, Hold, "Writes are blocked"},
-		{"allow", allow, WritesByPolicy, nil, Hold, Send, "sends " + site + "/search"},
-		{"allow by variable", head, WritesByPolicy, []string{"WRITE_ALLOW=**/search"}, Hold, Send, "THESEUS_WRITE_ALLOW"},
-		{"all live", head, WritesByPolicy, []string{"ALLOW_WRITES=1"}, Send, Send, "LIVE"},
-		{"live profile", live, WritesByPolicy, nil, Send, Send, "authorized by ticket 7"},
-		{"block wins over a profile", live, WritesByPolicy, []string{"BLOCK_WRITES=1"}, Hold, Hold, "THESEUS_BLOCK_WRITES keeps"},
-		{"block wins over a variable", head, WritesByPolicy, []string{"BLOCK_WRITES=oops", "ALLOW_WRITES=1"}, Hold, Hold, "THESEUS_BLOCK_WRITES wins"},
-		{"held", allow, WritesHeld, []string{"ALLOW_WRITES=1", "WRITE_ALLOW=**"}, Hold, Hold, "not honoured"},
-		{"held, live profile", live, WritesHeld, nil, Hold, Hold, "never has live writes"},
-		{"held but allowed", allow, WritesHeldButAllowed, []string{"ALLOW_WRITES=1"}, Hold, Send, "never has live writes"},
-		{"signing in", head + "block: ['**']", WritesLive, nil, Send, Send, "LIVE"},
+		{"default", head, WritesByPolicy, nil, policy.Hold, policy.Hold, "Writes are blocked"},
+		{"allow", allow, WritesByPolicy, nil, policy.Hold, policy.Send, "sends " + site + "/search"},
+		{"allow by variable", head, WritesByPolicy, []string{"WRITE_ALLOW=**/search"}, policy.Hold, policy.Send, "THESEUS_WRITE_ALLOW"},
+		{"all live", head, WritesByPolicy, []string{"ALLOW_WRITES=1"}, policy.Send, policy.Send, "LIVE"},
+		{"live profile", live, WritesByPolicy, nil, policy.Send, policy.Send, "authorized by ticket 7"},
+		{"block wins over a profile", live, WritesByPolicy, []string{"BLOCK_WRITES=1"}, policy.Hold, policy.Hold, "THESEUS_BLOCK_WRITES keeps"},
+		{"block wins over a variable", head, WritesByPolicy, []string{"BLOCK_WRITES=oops", "ALLOW_WRITES=1"}, policy.Hold, policy.Hold, "THESEUS_BLOCK_WRITES wins"},
+		{"held", allow, WritesHeld, []string{"ALLOW_WRITES=1", "WRITE_ALLOW=**"}, policy.Hold, policy.Hold, "not honoured"},
+		{"held, live profile", live, WritesHeld, nil, policy.Hold, policy.Hold, "never has live writes"},
+		{"held but allowed", allow, WritesHeldButAllowed, []string{"ALLOW_WRITES=1"}, policy.Hold, policy.Send, "never has live writes"},
+		{"signing in", head + "block: ['**']", WritesLive, nil, policy.Send, policy.Send, "LIVE"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			plan := planFor(t, map[string]string{"p.yaml": c.profile}, c.mode, c.env...)
-			expect(t, plan.Policy, c.order, post("/order", "", ""))
-			expect(t, plan.Policy, c.search, post("/search", "", ""))
+			for path, want := range map[string]policy.Action{"/order": c.order, "/search": c.search} {
+				if got := plan.Policy.Judge(policy.Request{Method: "POST", URL: site + path}); got.Action != want {
+					t.Errorf("POST %s: got %+v, want action %d", path, got, want)
+				}
+			}
 			notes := strings.Join(plan.Notes, " ")
-			if !strings.Contains(notes, c.note) || (plan.Profile.Writes == "live") != (c.order == Send) || c.order == Hold && strings.Contains(notes, "writes are live") {
+			if !strings.Contains(notes, c.note) || (plan.Profile.Writes == "live") != (c.order == policy.Send) || c.order == policy.Hold && strings.Contains(notes, "writes are live") {
 				t.Errorf("notes %q, profile %+v", notes, plan.Profile)
 			}
 		})
@@ -183,7 +190,7 @@ func TestAnUnusableProfileIsIgnoredWholeAndLoudly(t *testing.T) {
 	for text, want := range badProfiles {
 		plan := planFor(t, map[string]string{"p.yaml": text}, WritesByPolicy)
 		notes := strings.Join(plan.Notes, " ")
-		if plan.Profile != nil || !reflect.DeepEqual(plan.Policy, Policy{}) || len(plan.Ignored) != 1 ||
+		if plan.Profile != nil || !reflect.DeepEqual(plan.Policy, policy.Policy{}) || len(plan.Ignored) != 1 ||
 			!strings.Contains(notes, strings.TrimSuffix(want, "!")) || strings.Contains(notes, "hunter2") {
 			t.Errorf("%.90q: got %q, want %q", text, notes, want)
 		}

@@ -9,8 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/theseus/theseus/internal/yamldoc"
-	"github.com/theseus/theseus/profiles/internal/weburl"
+	"github.com/theseus/theseus/internal/guard/egress"
+	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
 // profileFormat is the newest layout of a profile that this version reads.
@@ -18,18 +21,18 @@ const profileFormat = 1
 
 // A profile is what one site's file says.
 type profile struct {
-	origins     []Origin
+	origins     []weburl.Origin
 	originsLine int
 
 	live         bool
 	authorizedBy string
-	allow        []Allowance
-	block        []Pattern
-	graphql      []Pattern
-	replies      []Reply
+	allow        []policy.Allowance
+	block        []weburl.Pattern
+	graphql      []weburl.Pattern
+	replies      []policy.Reply
 
-	boundary      []Pattern
-	egress        Egress
+	boundary      []weburl.Pattern
+	egress        egress.Rules
 	forbiddenText []string
 	secrets       []Secret
 	maxTurns      int
@@ -48,16 +51,16 @@ func parseProfile(text []byte) (profile, []Problem) {
 		live:          choice(keys["writes"], "writes", "blocked", "live") == "live",
 		authorizedBy:  oneLine(keys["authorized_by"]),
 		allow:         readAllowances(keys["allow"]),
-		block:         listOf(keys["block"], ParsePattern),
+		block:         listOf(keys["block"], weburl.ParsePattern),
 		graphql:       listOf(keys["graphql"], parseOneSitePattern),
 		replies:       readReplies(keys["replies"]),
 		boundary:      listOf(keys["boundary"], parseBoundaryPattern),
 		forbiddenText: listOf(keys["forbidden_text"], parseVerb),
-		maxTurns:      caps["max_turns"].Int(1, maxNumber),
-		maxWallClock:  time.Duration(caps["max_wall_clock_sec"].Int(1, maxNumber)) * time.Second,
+		maxTurns:      caps["max_turns"].Int(1, settings.MaxNumber),
+		maxWallClock:  time.Duration(caps["max_wall_clock_sec"].Int(1, settings.MaxNumber)) * time.Second,
 	}
 	p.egress, p.secrets = readEgress(keys["egress"], p.origins), readSecrets(keys["secrets"], p.origins)
-	if format := keys["format"].Int(1, maxNumber); format > profileFormat {
+	if format := keys["format"].Int(1, settings.MaxNumber); format > profileFormat {
 		// Its other settings may be right for that version.
 		return p, []Problem{{keys["format"].Line(), fmt.Sprintf("format %d is newer than this Theseus reads (%d); upgrade Theseus", format, profileFormat)}}
 	}
@@ -77,24 +80,24 @@ func parseProfile(text []byte) (profile, []Problem) {
 	return p, problems
 }
 
-func parseOrigin(text string) (Origin, error) {
+func parseOrigin(text string) (weburl.Origin, error) {
 	if strings.Contains(text, "*") {
-		return Origin{}, errors.New("an origin has no wildcard; list each one")
+		return weburl.Origin{}, errors.New("an origin has no wildcard; list each one")
 	}
-	origin, err := OriginOf(text)
+	origin, err := weburl.OriginOf(text)
 	if err != nil {
-		return Origin{}, err
+		return weburl.Origin{}, err
 	}
 	if u, _ := weburl.Parse(text); u.Path != "/" || strings.ContainsAny(text, "?#@") {
-		return Origin{}, fmt.Errorf("an origin is only a scheme, host and port; write %v", origin)
+		return weburl.Origin{}, fmt.Errorf("an origin is only a scheme, host and port; write %v", origin)
 	}
 	return origin, nil
 }
 
 // parseOneSitePattern is for what lets requests out: a wildcard host would be writes: live without its authorized_by.
-func parseOneSitePattern(text string) (Pattern, error) {
-	pattern, err := ParsePattern(text)
-	if err == nil && !pattern.namesOneSite() {
+func parseOneSitePattern(text string) (weburl.Pattern, error) {
+	pattern, err := weburl.ParsePattern(text)
+	if err == nil && !pattern.NamesOneSite() {
 		err = fmt.Errorf("pattern %.200q: in a profile the scheme, host and port are written out, with no *", text)
 	}
 	return pattern, err
@@ -102,37 +105,36 @@ func parseOneSitePattern(text string) (Pattern, error) {
 
 var namedHost = regexp.MustCompile(`^http[s*]?://(\*\.)?[^*]+(:\*)?$`)
 
-func parseBoundaryPattern(text string) (Pattern, error) {
-	pattern, err := ParsePattern(text)
-	if err == nil && !namedHost.MatchString(pattern.site) {
+func parseBoundaryPattern(text string) (weburl.Pattern, error) {
+	pattern, err := weburl.ParsePattern(text)
+	if err == nil && !namedHost.MatchString(pattern.Site()) {
 		err = fmt.Errorf("pattern %.200q: name an http or https site, as in https://*.example.com/**", text)
 	}
 	return pattern, err
 }
 
 func parseVerb(text string) (string, error) {
-	if foldWords(text, "") == " " {
+	if !policy.HoldsWord(text) {
 		return "", fmt.Errorf("%.60q holds no word", text)
 	}
 	return text, nil
 }
 
-func readEgress(value yamldoc.Value, origins []Origin) Egress {
+func readEgress(value yamldoc.Value, origins []weburl.Origin) egress.Rules {
 	host := func(text string) (string, error) {
-		_, err := parseHostRule(text)
-		return text, err
+		return text, egress.CheckEntry(text)
 	}
 	keys := value.Fields("allow", "deny", "default")
-	egress := Egress{Allow: listOf(keys["allow"], host), Deny: listOf(keys["deny"], host)}
+	rules := egress.Rules{Allow: listOf(keys["allow"], host), Deny: listOf(keys["deny"], host)}
 	if choice(keys["default"], "default", "allow", "deny") == "deny" {
-		egress.Only = origins
+		rules.Only = origins
 	}
-	return egress
+	return rules
 }
 
 var secretName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
-func readSecrets(value yamldoc.Value, origins []Origin) []Secret {
+func readSecrets(value yamldoc.Value, origins []weburl.Origin) []Secret {
 	var secrets []Secret
 	for _, item := range value.List() {
 		secret := Secret{Origins: origins}
@@ -192,4 +194,12 @@ func (p profile) effects() []string {
 		effects = append(effects, fmt.Sprintf("allows %.0f s of browser time", p.maxWallClock.Seconds()))
 	}
 	return effects
+}
+
+func texts[T interface{ String() string }](items []T) []string {
+	out := make([]string, len(items))
+	for i, item := range items {
+		out[i] = item.String()
+	}
+	return out
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/image"
-	"github.com/theseus/theseus/internal/docker"
+	"github.com/theseus/theseus/internal/host/docker"
 	"github.com/theseus/theseus/internal/wire"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/image"
-	"github.com/theseus/theseus/internal/docker"
+	"github.com/theseus/theseus/internal/host/docker"
 )
 
 // ErrImageNotReady says that the image is still being built. The build goes on, so a later [Start] will find it.

@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/theseus/theseus/internal/installed"
+	"github.com/theseus/theseus/internal/host/installed"
 	"github.com/theseus/theseus/internal/wire"
 )
 

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 const (
@@ -45,7 +45,7 @@ type Config struct {
 }
 
 // ConfigFrom returns the sandbox that the user's settings ask for.
-func ConfigFrom(settings profiles.Settings) Config {
+func ConfigFrom(settings settings.Settings) Config {
 	return Config{
 		Runtime: settings.Runtime, Image: settings.Image, BaseImage: settings.BaseImage, Link: settings.Link,
 		BrowserChannel: settings.BrowserChannel, MemoryMB: settings.MaxMemoryMB,

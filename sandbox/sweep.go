@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/theseus/theseus/internal/docker"
+	"github.com/theseus/theseus/internal/host/docker"
 )
 
 // The labels of every session's container.

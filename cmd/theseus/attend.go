@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/theseus/theseus/internal/liveview"
+	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/session"
-	"github.com/theseus/theseus/internal/termsafe"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 // An errand is what a person does in the live view, for login and record.

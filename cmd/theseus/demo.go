@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/theseus/theseus/internal/demo"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/termsafe"
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 func newDemoCommand() *cobra.Command {
@@ -52,7 +52,7 @@ func serveShop(cmd *cobra.Command, address string, options demo.Options) error {
 }
 
 func runDemo(cmd *cobra.Command) error {
-	settings, err := profiles.LoadSettings(os.Getenv)
+	settings, err := settings.Load(os.Getenv)
 	if err != nil {
 		return err
 	}

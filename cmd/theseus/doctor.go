@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/theseus/theseus/internal/doctor"
-	"github.com/theseus/theseus/internal/termsafe"
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 func newDoctorCommand() *cobra.Command {

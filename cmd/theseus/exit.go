@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/theseus/theseus/internal/termsafe"
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 const (

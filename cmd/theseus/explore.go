@@ -12,10 +12,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/theseus/theseus/internal/explore"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/report"
-	"github.com/theseus/theseus/internal/termsafe"
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/report"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 const (
@@ -47,7 +47,7 @@ errors and writes that the baseline lacks make it exit 1.`,
 				return err
 			}
 			options.StartURL = args[0]
-			if options.Settings, err = profiles.LoadSettings(os.Getenv); err != nil {
+			if options.Settings, err = settings.Load(os.Getenv); err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("baseline") {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/theseus/theseus/internal/export"
 	"github.com/theseus/theseus/internal/flow"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/termsafe"
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/flow/export"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 func newExportCommand() *cobra.Command {
@@ -63,7 +63,7 @@ func draftOf(source string) (*export.Draft, error) {
 		f, err := flow.Load(source)
 		return &export.Draft{Flow: f}, err
 	}
-	settings, err := profiles.LoadSettings(os.Getenv)
+	settings, err := settings.Load(os.Getenv)
 	if err != nil {
 		return nil, err
 	}

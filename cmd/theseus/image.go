@@ -14,8 +14,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/theseus/theseus/image"
-	"github.com/theseus/theseus/internal/atomicfile"
-	"github.com/theseus/theseus/internal/termsafe"
+	"github.com/theseus/theseus/internal/host/atomicfile"
+	"github.com/theseus/theseus/internal/text/termsafe"
 	"github.com/theseus/theseus/sandbox"
 )
 

@@ -27,23 +27,37 @@ type importRule struct {
 var importRules = []importRule{
 	{from: `\.`, to: `\./engine`, unlessFrom: `\./(engine|cmd)`, why: "the host reaches the engine only over the link"},
 	{
-		from: `\./engine`, to: `\.`, unlessTo: `\./(engine|profiles|internal/wire)`,
-		why: "the engine shares only the link's messages and the policy with the host",
+		from: `\./engine`, to: `\.`, unlessTo: `\./(engine|internal/(wire|guard|text|page/outline))`,
+		why: "the engine shares only the link's messages, the page model and the guards with the host",
 	},
-	{from: `\./internal/wire`, to: `\.`, unlessTo: `\./(profiles|internal/version)`, why: "both sides of the link import it"},
-	{from: `\./profiles`, to: `\.`, unlessTo: `\./(profiles|internal/(yamldoc|textfile))`, why: "policy depends on nothing that it governs"},
+	{
+		from: `\./internal/wire`, to: `\.`, unlessTo: `\./internal/(guard|text|page/outline|version)`,
+		why: "both sides of the link import it",
+	},
+	{from: `\./internal/guard`, to: `\.`, unlessTo: `\./internal/(guard|text)`, why: "a guard depends on nothing that it governs"},
+	{from: `\./internal/guard`, to: `os`, why: "a guard decides without I/O"},
+	{
+		from: `\./profiles`, to: `\.`, unlessTo: `\./(profiles|internal/(guard|text|settings|host/atomicfile))`,
+		why: "a profile depends on nothing that it governs",
+	},
 	{from: `\.`, to: `\./mcp`, unlessFrom: `\./cmd`, why: "MCP is one front end among several"},
 	{
-		from: `\./(sandbox|image|internal/(record|view|dialer|docker|login|secrets))`, to: `\./internal/session`,
+		from: `\./(sandbox|image|internal/(run/record|page|host|access))`, to: `\./internal/session`,
 		why: "imports point from the session down to its parts",
 	},
-	{from: `\./(image|internal/docker)`, to: `\./sandbox`, why: "imports point from the sandbox down to its image"},
+	{from: `\./(image|internal/host)`, to: `\./sandbox`, why: "imports point from the sandbox down to its image"},
 	{
-		from: `\./internal/(flow|explore|report|export)`, to: `\./sandbox`,
+		from: `\./internal/(flow|explore|run)`, to: `\./sandbox`,
 		why: "the session is the only door to a browser, so that no front end can go around a guard",
 	},
-	{from: `\.`, to: `github\.com/(docker/docker|moby/moby)`, unlessFrom: `\./internal/docker`, why: "Docker's client stays replaceable"},
-	{from: `\.`, to: `github\.com/chromedp`, unlessFrom: `\./(engine|internal/login)`, why: "only the engine drives a browser, and login reads the user's"},
+	{
+		from: `\.`, to: `github\.com/(docker/docker|moby/moby)`, unlessFrom: `\./internal/host/docker`,
+		why: "Docker's client stays replaceable",
+	},
+	{
+		from: `\.`, to: `github\.com/chromedp`, unlessFrom: `\./(engine|internal/access/login)`,
+		why: "only the engine drives a browser, and login reads the user's",
+	},
 	{from: `\.`, to: `github\.com/modelcontextprotocol`, unlessFrom: `\./(mcp|e2e|internal/demo)`, why: "guards must not depend on the protocol"},
 	{from: `\.`, to: `github\.com/spf13`, unlessFrom: `\./cmd`, why: "flags are read in one place"},
 	{from: `\.`, to: `C`, why: "releases are static and cross-compiled"},
@@ -99,7 +113,7 @@ func TestImportsPointOneWay(t *testing.T) {
 
 func TestImportRulesBite(t *testing.T) {
 	rule := importRules[1]
-	if !rule.forbids("./engine/internal/gate", "./internal/record") || rule.forbids("./engine/internal/gate", "./profiles") {
+	if !rule.forbids("./engine/internal/gate", "./internal/run/record") || rule.forbids("./engine/internal/gate", "./internal/guard/policy") {
 		t.Errorf("the rule %+v misjudges the gate", rule)
 	}
 }

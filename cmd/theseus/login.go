@@ -11,10 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/theseus/theseus/internal/access/login"
+	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/liveview"
-	"github.com/theseus/theseus/internal/login"
 	"github.com/theseus/theseus/internal/session"
-	"github.com/theseus/theseus/internal/termsafe"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/termsafe"
 	"github.com/theseus/theseus/profiles"
 )
 
@@ -35,7 +37,7 @@ agent is connected. Sessions that start on the same origin then use the saved lo
 			return usageError(cmd, errors.New("login takes one URL, or --list alone"))
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := profiles.LoadSettings(os.Getenv)
+			settings, err := settings.Load(os.Getenv)
 			if err != nil {
 				return err
 			}
@@ -43,7 +45,7 @@ agent is connected. Sessions that start on the same origin then use the saved lo
 			if list {
 				return listLogins(cmd.OutOrStdout(), store)
 			}
-			origin, err := profiles.OriginOf(args[0])
+			origin, err := weburl.OriginOf(args[0])
 			if err != nil {
 				return err
 			}
@@ -62,7 +64,7 @@ agent is connected. Sessions that start on the same origin then use the saved lo
 	return cmd
 }
 
-func signIn(cmd *cobra.Command, settings profiles.Settings, url string, origin profiles.Origin) error {
+func signIn(cmd *cobra.Command, settings settings.Settings, url string, origin weburl.Origin) error {
 	s, err := startAttended(cmd, session.Options{Settings: settings, StartURL: url, Kind: session.KindLogin, Writes: profiles.WritesLive})
 	if err != nil {
 		return err

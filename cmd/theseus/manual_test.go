@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/settings"
 )
 
 var variableName = regexp.MustCompile(`THESEUS_[A-Z_]*[A-Z]\b`)
@@ -27,7 +27,7 @@ func TestEveryVariableIsDocumentedAndTested(t *testing.T) {
 		}
 	}
 	tested := variableName.FindAllString(tests.String(), -1)
-	for _, name := range profiles.Variables() {
+	for _, name := range settings.Variables() {
 		if !strings.Contains(pages["docs/settings.md"], "\n| `"+name+"` |") {
 			t.Errorf("docs/settings.md has no row for %s", name)
 		}
@@ -37,7 +37,7 @@ func TestEveryVariableIsDocumentedAndTested(t *testing.T) {
 	}
 	for page, text := range pages {
 		for _, name := range variableName.FindAllString(text, -1) {
-			if !slices.Contains(profiles.Variables(), name) {
+			if !slices.Contains(settings.Variables(), name) {
 				t.Errorf("%s names %s, which is no setting", page, name)
 			}
 		}

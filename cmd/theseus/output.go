@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/theseus/theseus/internal/termsafe"
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 // writeOutput writes a file that the user named, and makes its folder if need be.

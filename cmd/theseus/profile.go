@@ -9,9 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/suggest"
-	"github.com/theseus/theseus/internal/termsafe"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/suggest"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/termsafe"
 	"github.com/theseus/theseus/profiles"
 )
 
@@ -42,7 +44,7 @@ RUN is an ID from 'theseus runs', a run's folder, or 'last'.`,
 }
 
 func checkProfiles(out io.Writer, paths []string) error {
-	settings, err := profiles.LoadSettings(os.Getenv)
+	settings, err := settings.Load(os.Getenv)
 	if err != nil {
 		return err
 	}
@@ -88,7 +90,7 @@ func checkProfiles(out io.Writer, paths []string) error {
 }
 
 func printProfile(out io.Writer, file profiles.File) {
-	heading, lines := fmt.Sprintf("ok, for %v", profiles.Boundary{Origins: file.Origins}), file.Effects()
+	heading, lines := fmt.Sprintf("ok, for %v", weburl.Boundary{Origins: file.Origins}), file.Effects()
 	if len(file.Problems) > 0 {
 		heading, lines = "IGNORED", nil
 	}
@@ -105,7 +107,7 @@ func printProfile(out io.Writer, file profiles.File) {
 }
 
 func suggestProfile(out io.Writer, ref string) error {
-	settings, err := profiles.LoadSettings(os.Getenv)
+	settings, err := settings.Load(os.Getenv)
 	if err != nil {
 		return err
 	}
@@ -113,7 +115,7 @@ func suggestProfile(out io.Writer, ref string) error {
 	if err != nil {
 		return err
 	}
-	site, err := profiles.OriginOf(run.Summary.StartURL)
+	site, err := weburl.OriginOf(run.Summary.StartURL)
 	if err != nil {
 		return fmt.Errorf("the run's start URL: %w", err)
 	}

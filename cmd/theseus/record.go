@@ -11,9 +11,11 @@ import (
 
 	"github.com/theseus/theseus/internal/flow"
 	"github.com/theseus/theseus/internal/flow/recorder"
+	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/liveview"
-	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/profiles"
 )
 
@@ -45,7 +47,7 @@ a flow that 'theseus run' replays. Nothing you type into the page is kept: each 
 }
 
 func (r recording) run(cmd *cobra.Command) error {
-	settings, err := profiles.LoadSettings(os.Getenv)
+	settings, err := settings.Load(os.Getenv)
 	if err != nil {
 		return err
 	}
@@ -79,7 +81,7 @@ func (r recording) save(ctx context.Context, s *session.Session, steps *recorder
 	if err := s.Shows(ctx, phrase.Quote(criterion)); err != nil {
 		return "", err
 	}
-	origin, _ := profiles.OriginOf(r.startURL) // the session has opened it
+	origin, _ := weburl.OriginOf(r.startURL) // the session has opened it
 	recorded := steps.Flow(r.startURL)
 	recorded.Criterion, recorded.Writes = []string{flow.Literal(criterion)}, flow.WritesOf(s.Writes(), origin.Authority())
 	text, err := recorded.Marshal()

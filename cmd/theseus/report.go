@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/report"
-	"github.com/theseus/theseus/internal/termsafe"
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/report"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 func newReportCommand() *cobra.Command {
@@ -24,7 +24,7 @@ RUN is an ID from 'theseus runs', a run's folder, or 'last'.`,
   theseus report 20260105-093012-417kq3zd -o checkout.html`,
 		Args: takesOne("run"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			settings, err := profiles.LoadSettings(os.Getenv)
+			settings, err := settings.Load(os.Getenv)
 			if err != nil {
 				return err
 			}

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/theseus/theseus/internal/flow"
-	"github.com/theseus/theseus/internal/replay"
-	"github.com/theseus/theseus/internal/termsafe"
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/flow/replay"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 // maxParallel is more browsers than one machine is likely to hold.
@@ -58,7 +58,7 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("--parallel must be from 1 to %d", maxParallel)
 	}
 	lookup, lookupErr := variableLookup(f.variables)
-	settings, settingsErr := profiles.LoadSettings(os.Getenv)
+	settings, settingsErr := settings.Load(os.Getenv)
 	files, findErr := flow.Find(paths)
 	if err := errors.Join(lookupErr, settingsErr, findErr); err != nil {
 		return err

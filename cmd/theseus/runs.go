@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/report"
-	"github.com/theseus/theseus/internal/termsafe"
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/report"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 // A listedRun is a run's summary with what only its folder can tell.
@@ -116,7 +116,7 @@ func newRunsPruneCommand() *cobra.Command {
 
 // storedRuns warns of the runs it cannot read, and fails only when it cannot look at all.
 func storedRuns(cmd *cobra.Command) (dir string, runs []*record.Stored, err error) {
-	settings, err := profiles.LoadSettings(os.Getenv)
+	settings, err := settings.Load(os.Getenv)
 	if err != nil {
 		return "", nil, err
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/theseus/theseus/image"
 	"github.com/theseus/theseus/internal/demo"
-	"github.com/theseus/theseus/internal/docker"
-	"github.com/theseus/theseus/internal/installed"
+	"github.com/theseus/theseus/internal/host/docker"
+	"github.com/theseus/theseus/internal/host/installed"
 	"github.com/theseus/theseus/sandbox"
 )
 

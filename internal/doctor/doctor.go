@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/settings"
 )
 
 // A Status says how a check went.
@@ -41,12 +41,12 @@ type Options struct {
 
 type doctor struct {
 	Options
-	settings profiles.Settings
+	settings settings.Settings
 }
 
 // Run checks the process's own environment. It opens no site but one it serves itself.
 func Run(ctx context.Context, options Options) {
-	settings, err := profiles.LoadSettings(os.Getenv)
+	settings, err := settings.Load(os.Getenv)
 	d := &doctor{Options: options, settings: settings}
 	d.checkProgram()
 	d.checkSettings(err)

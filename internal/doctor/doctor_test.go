@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/image"
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/settings"
 )
 
 func TestGuardsEdits(t *testing.T) {
@@ -44,7 +44,7 @@ func TestRenaming(t *testing.T) {
 		"THESEUS_MAX_WALL_CLOCK": "THESEUS_MAX_WALL_CLOCK_SEC",
 		"THESEUS_ANYTHING_ELSE":  "unset it",
 	} {
-		if got := renaming(name, profiles.Variables()); !looksLikeOurs(name) || !strings.Contains(got, want) {
+		if got := renaming(name, settings.Variables()); !looksLikeOurs(name) || !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/theseus/theseus/internal/textfile"
+	"github.com/theseus/theseus/internal/text/textfile"
 )
 
 const maxClientSettingsBytes = 4 << 20

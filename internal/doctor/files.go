@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/theseus/theseus/internal/dialer"
-	"github.com/theseus/theseus/internal/login"
-	"github.com/theseus/theseus/internal/secrets"
+	"github.com/theseus/theseus/internal/access/login"
+	"github.com/theseus/theseus/internal/access/secrets"
+	"github.com/theseus/theseus/internal/host/dialer"
 	"github.com/theseus/theseus/profiles"
 )
 

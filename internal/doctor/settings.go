@@ -12,8 +12,9 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/version"
-	"github.com/theseus/theseus/profiles"
 )
 
 func (d *doctor) checkProgram() {
@@ -36,7 +37,7 @@ func sameFile(a, b string) bool {
 }
 
 func (d *doctor) checkSettings(loadErr error) {
-	known, set := profiles.Variables(), []string{}
+	known, set := settings.Variables(), []string{}
 	for _, entry := range slices.Sorted(slices.Values(os.Environ())) {
 		name, value, _ := strings.Cut(entry, "=")
 		switch {
@@ -100,7 +101,7 @@ func splitAdvice(message string) (detail, fix string) {
 
 func (d *doctor) checkPatterns(name string, patterns []string) {
 	for _, pattern := range patterns {
-		if _, err := profiles.ParsePattern(pattern); err != nil {
+		if _, err := weburl.ParsePattern(pattern); err != nil {
 			d.fail("settings", fmt.Errorf("%s: %w", name, err), "write a pattern such as https://app.example.com/api/**")
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/page/outline"
 )
 
 // Why a control is left alone.
@@ -26,12 +26,12 @@ var (
 
 // A judge knows the session's rules.
 type judge interface {
-	Forbids(wire.Control) bool
-	Doubts(wire.Control) bool
+	Forbids(outline.Control) bool
+	Doubts(outline.Control) bool
 }
 
 // reasonToAvoid says why a control must not be touched, or "".
-func reasonToAvoid(rules judge, page *layout, control wire.Control) string {
+func reasonToAvoid(rules judge, page *layout, control outline.Control) string {
 	if signsOut(control.Name) || signsOut(control.Text) || hrefSignsOut(control.Href, page.URL) {
 		return whySignsOut
 	}
@@ -53,7 +53,7 @@ func reasonToRefuse(rules judge, text string) string {
 		return whySignsOut
 	}
 	// The leading word keeps "Show and delete?" from passing as a label that only opens a view.
-	if rules.Forbids(wire.Control{Role: "button", Name: "confirm " + text}) {
+	if rules.Forbids(outline.Control{Role: "button", Name: "confirm " + text}) {
 		return whyForbidden
 	}
 	return ""

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/session"
-	"github.com/theseus/theseus/internal/wire"
 )
 
 // try uses one control and takes note of what it brings about.
@@ -70,15 +70,15 @@ func (e *explorer) afterAction(p *probe, before *layout, m *move, route []Step) 
 }
 
 // reach brings the browser to a place, and returns the action's control there.
-func (e *explorer) reach(ctx context.Context, at *place, wanted action) (wire.Control, bool) {
+func (e *explorer) reach(ctx context.Context, at *place, wanted action) (outline.Control, bool) {
 	if !e.replay(ctx, at, wanted) {
-		return wire.Control{}, false
+		return outline.Control{}, false
 	}
 	return e.usable(wanted)
 }
 
 // usable finds the action's control and judges it again, as its label may have changed.
-func (e *explorer) usable(act action) (wire.Control, bool) {
+func (e *explorer) usable(act action) (outline.Control, bool) {
 	control, ok := e.page.find(act)
 	return control, ok && reasonToAvoid(e.session, e.page, control) == ""
 }
@@ -114,7 +114,7 @@ func (e *explorer) replay(ctx context.Context, at *place, wanted action) bool {
 
 // perform does an action in the place the browser is in. It returns the last
 // move, or nil when there was nothing to do, and the route that leads past it.
-func (e *explorer) perform(ctx context.Context, from *place, act action, control wire.Control, fresh bool) (*move, []Step) {
+func (e *explorer) perform(ctx context.Context, from *place, act action, control outline.Control, fresh bool) (*move, []Step) {
 	at := scene{page: e.found.shown(from.visit.key.template), Evidence: Evidence{Steps: from.route}, fresh: fresh}
 	m, route := e.fillAndUse(ctx, at, act, control)
 	if m == nil || !m.wasCovered() {
@@ -125,7 +125,7 @@ func (e *explorer) perform(ctx context.Context, from *place, act action, control
 	return e.fillAndUse(ctx, at, act, control)
 }
 
-func (e *explorer) fillAndUse(ctx context.Context, at scene, act action, control wire.Control) (*move, []Step) {
+func (e *explorer) fillAndUse(ctx context.Context, at scene, act action, control outline.Control) (*move, []Step) {
 	if act.fills {
 		if filled := e.fillForm(ctx, at, control); len(filled) > 0 {
 			at.Steps = then(at.Steps, fillStep(filled))
@@ -148,7 +148,7 @@ func (e *explorer) fillAndUse(ctx context.Context, at scene, act action, control
 }
 
 // callFor returns nil when the control is gone, or cannot be used as it is now.
-func (e *explorer) callFor(act action, control wire.Control) session.Call {
+func (e *explorer) callFor(act action, control outline.Control) session.Call {
 	if live := e.page.Control(control.Index); live != nil {
 		control = *live
 	} else if again, ok := e.page.find(act); ok { // filling in made the page draw it anew
@@ -177,7 +177,7 @@ func (e *explorer) callFor(act action, control wire.Control) session.Call {
 	return session.ClickIndex{Index: control.Index}
 }
 
-func (e *explorer) valueFor(field wire.Control) (string, bool) {
+func (e *explorer) valueFor(field outline.Control) (string, bool) {
 	if slices.Contains([]string{"checkbox", "radio"}, field.Input) && reasonToAvoid(e.session, e.page, field) != "" {
 		return "", false
 	}

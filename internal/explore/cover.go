@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -17,7 +18,7 @@ func (m *move) wasCovered() bool {
 
 // uncover tries to get a banner or a list of suggestions out of the way of a control.
 // It returns the step it took, if that is one a person needs to be told.
-func (e *explorer) uncover(ctx context.Context, at scene, covered wire.Control) []Step {
+func (e *explorer) uncover(ctx context.Context, at scene, covered outline.Control) []Step {
 	// What lies on top usually comes last in the page.
 	for _, control := range slices.Backward(e.page.usable) {
 		isButton := control.Input == "" && control.Href == "" && !control.Submits && control.Index != covered.Index

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -60,7 +61,7 @@ func (m *move) mayBeChance() bool {
 func newDriver(s *session.Session, rate float64) *driver {
 	return &driver{
 		session: s, pace: pacer{interval: time.Duration(float64(time.Second) / rate)},
-		found: &findings{}, bareRoutes: map[string]bool{}, page: layoutOf(&wire.Page{}),
+		found: &findings{}, bareRoutes: map[string]bool{}, page: layoutOf(&outline.Page{}),
 	}
 }
 
@@ -137,13 +138,13 @@ func (d *driver) answer(dialog *wire.Dialog) session.Dialog {
 	return session.Dialog{Accept: true}
 }
 
-func (d *driver) look(ctx context.Context, page *wire.Page) {
+func (d *driver) look(ctx context.Context, page *outline.Page) {
 	if page == nil {
 		page, _ = d.session.Look(ctx) // an unreadable page is an empty one
 	}
 	if page == nil {
 		d.blind++
-		page = &wire.Page{}
+		page = &outline.Page{}
 	} else {
 		d.blind = 0
 	}

@@ -13,15 +13,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/theseus/theseus/internal/phrase"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/profiles"
 )
 
 // Options say what to explore and how far.
 type Options struct {
-	Settings profiles.Settings
+	Settings settings.Settings
 	StartURL string
 	// MaxPages, MaxTime and Rate must be above zero. Rate is in page loads and script requests a second.
 	MaxPages int

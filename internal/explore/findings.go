@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -177,7 +178,7 @@ func (s Sender) sameAs(other Sender) bool {
 	return s.Role == other.Role && (s.Role == "" || s.Page == other.Page && plainLabel(s.Name) == plainLabel(other.Name))
 }
 
-func (f *findings) addAvoided(page string, control wire.Control, why string) {
+func (f *findings) addAvoided(page string, control outline.Control, why string) {
 	label := plainLabel(control.Name)
 	known := func(a Avoided) bool { return a.Role == control.Role && plainLabel(a.Name) == label }
 	if len(f.avoided) < maxFindings && !slices.ContainsFunc(f.avoided, known) {

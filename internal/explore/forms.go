@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/session"
-	"github.com/theseus/theseus/internal/wire"
 )
 
 const (
@@ -18,11 +18,11 @@ const (
 var consentWords = words(`agree|accept|consent|terms|acknowledge|understand`)
 
 // fillForm sets the fields that belong with a control and have no value yet, and returns them.
-func (e *explorer) fillForm(ctx context.Context, at scene, sender wire.Control) []wire.Control {
-	var filled []wire.Control
+func (e *explorer) fillForm(ctx context.Context, at scene, sender outline.Control) []outline.Control {
+	var filled []outline.Control
 	spent := map[int]bool{}
 	for round := 0; round < maxFillRounds && len(filled) < maxFormFields; round++ {
-		var fields []wire.Control
+		var fields []outline.Control
 		var values []string
 		for _, field := range e.page.fieldsToFill(sender, round == 0) {
 			if value, ok := e.valueFor(field); ok && !spent[field.Index] && len(filled)+len(fields) < maxFormFields {
@@ -47,10 +47,10 @@ func (e *explorer) fillForm(ctx context.Context, at scene, sender wire.Control) 
 }
 
 // fieldsToFill returns what a person would set before using sender.
-func (l *layout) fieldsToFill(sender wire.Control, first bool) []wire.Control {
+func (l *layout) fieldsToFill(sender outline.Control, first bool) []outline.Control {
 	all := l.fields[sender.Form]
 	if sender.Input != "" && sender.Form == 0 {
-		all = slices.DeleteFunc(slices.Clone(all), func(field wire.Control) bool { return field.Index != sender.Index })
+		all = slices.DeleteFunc(slices.Clone(all), func(field outline.Control) bool { return field.Index != sender.Index })
 	}
 	chosen := map[string]bool{} // radio groups
 	for _, field := range all {
@@ -58,7 +58,7 @@ func (l *layout) fieldsToFill(sender wire.Control, first bool) []wire.Control {
 			chosen[field.Field] = true
 		}
 	}
-	var fields []wire.Control
+	var fields []outline.Control
 	for _, field := range all {
 		switch {
 		case !editable(field):
@@ -81,7 +81,7 @@ func (l *layout) fieldsToFill(sender wire.Control, first bool) []wire.Control {
 
 // mendForm gives the fields that a form rejected other values. It reports whether sending again is worth a try.
 func (e *explorer) mendForm(ctx context.Context, at scene, form, attempt int) bool {
-	var fields []wire.Control
+	var fields []outline.Control
 	var values []string
 	for _, field := range e.page.fields[form] {
 		if !has(field, "invalid") || !editable(field) {
@@ -100,7 +100,7 @@ func (e *explorer) mendForm(ctx context.Context, at scene, form, attempt int) bo
 	return len(fields) > 0 && len(fields) <= maxFormFields && !e.fill(ctx, at, fields, values).Failed
 }
 
-func (e *explorer) fill(ctx context.Context, at scene, fields []wire.Control, values []string) *move {
+func (e *explorer) fill(ctx context.Context, at scene, fields []outline.Control, values []string) *move {
 	var call session.Fill
 	for i, field := range fields {
 		call.Fields = append(call.Fields, session.Field{Index: field.Index, Value: &values[i]})

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/page/outline"
 )
 
 const (
@@ -58,10 +58,10 @@ func (e *explorer) harvest(at *place, before *layout) {
 
 // revealedForm reports whether fields have appeared, and a button to send them.
 func (l *layout) revealedForm(before *layout) bool {
-	appeared := func(is func(wire.Control) bool) bool {
-		return slices.ContainsFunc(l.usable, func(c wire.Control) bool { return !before.isUsable[c.Index] && is(c) })
+	appeared := func(is func(outline.Control) bool) bool {
+		return slices.ContainsFunc(l.usable, func(c outline.Control) bool { return !before.isUsable[c.Index] && is(c) })
 	}
-	return before != nil && appeared(editable) && appeared(func(c wire.Control) bool {
+	return before != nil && appeared(editable) && appeared(func(c outline.Control) bool {
 		return c.Submits || c.Role == "button" && sendWords.MatchString(plainLabel(c.Name))
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/page/outline"
 )
 
 var (
@@ -21,12 +21,12 @@ var (
 
 // A layout is a page with its controls sorted into forms and dialogs.
 type layout struct {
-	*wire.Page
+	*outline.Page
 	// usable are the controls that no modal dialog covers.
-	usable   []wire.Control
+	usable   []outline.Control
 	isUsable map[int]bool
 	// fields are the usable inputs by form. Those outside any are form 0.
-	fields     map[int][]wire.Control
+	fields     map[int][]outline.Control
 	submits    map[int]bool
 	formKeys   map[int]string
 	linkLabels map[string]bool
@@ -34,10 +34,10 @@ type layout struct {
 	modalName  string
 }
 
-func layoutOf(page *wire.Page) *layout {
+func layoutOf(page *outline.Page) *layout {
 	l := &layout{
 		Page: page, usable: page.Controls, isUsable: map[int]bool{},
-		fields: map[int][]wire.Control{}, submits: map[int]bool{}, formKeys: map[int]string{}, linkLabels: map[string]bool{},
+		fields: map[int][]outline.Control{}, submits: map[int]bool{}, formKeys: map[int]string{}, linkLabels: map[string]bool{},
 	}
 	if page.Modal > 0 {
 		l.readModal(page.Lines[:min(page.Modal, len(page.Lines))])
@@ -62,25 +62,25 @@ func layoutOf(page *wire.Page) *layout {
 	return l
 }
 
-func (l *layout) readModal(lines []wire.Line) {
+func (l *layout) readModal(lines []outline.Line) {
 	inModal := map[int]bool{}
 	var text []string
 	for _, line := range lines {
 		for _, part := range line.Parts {
 			inModal[part.Control] = true
 			text = append(text, part.Text)
-			if line.Kind == wire.LineDialog && l.modalName == "" {
+			if line.Kind == outline.LineDialog && l.modalName == "" {
 				l.modalName = plainLabel(part.Text)
 			}
 		}
 	}
 	l.modalText = strings.Join(text, " ")
-	l.usable = slices.DeleteFunc(slices.Clone(l.Controls), func(c wire.Control) bool { return !inModal[c.Index] })
+	l.usable = slices.DeleteFunc(slices.Clone(l.Controls), func(c outline.Control) bool { return !inModal[c.Index] })
 }
 
 // key is the same for controls that probably do the same: one button in each row
 // of a table, or in the header of each page.
-func (l *layout) key(control wire.Control) string {
+func (l *layout) key(control outline.Control) string {
 	label, form := plainLabel(cmp.Or(control.Text, control.Name)), ""
 	switch {
 	case control.Input != "":
@@ -92,11 +92,11 @@ func (l *layout) key(control wire.Control) string {
 }
 
 // find returns the action's control as the page has it now.
-func (l *layout) find(a action) (wire.Control, bool) {
+func (l *layout) find(a action) (outline.Control, bool) {
 	if a.control.Href != "" && a.key == "" {
-		i := slices.IndexFunc(l.usable, func(c wire.Control) bool { return c.Href == a.control.Href })
+		i := slices.IndexFunc(l.usable, func(c outline.Control) bool { return c.Href == a.control.Href })
 		if i < 0 {
-			return wire.Control{}, false
+			return outline.Control{}, false
 		}
 		return l.usable[i], true
 	}
@@ -109,7 +109,7 @@ func (l *layout) find(a action) (wire.Control, bool) {
 			rank--
 		}
 	}
-	return wire.Control{}, false
+	return outline.Control{}, false
 }
 
 // shape is the same for pages made from one template, whatever their words and the length of their lists.
@@ -132,7 +132,7 @@ func (l *layout) shape() string {
 // looksLike reports whether two readings show the same document with the same controls in the same states.
 func (l *layout) looksLike(other *layout) bool {
 	return l.Document == other.Document && l.Modal == other.Modal &&
-		slices.EqualFunc(l.Controls, other.Controls, func(a, b wire.Control) bool {
+		slices.EqualFunc(l.Controls, other.Controls, func(a, b outline.Control) bool {
 			return a.Role == b.Role && a.Name == b.Name && a.Value == b.Value && slices.Equal(a.States, b.States)
 		})
 }
@@ -141,7 +141,7 @@ func (l *layout) looksLike(other *layout) bool {
 func (l *layout) headings() string {
 	texts := []string{l.Title}
 	for _, line := range l.Lines {
-		if line.Kind == wire.LineHeading && line.Level <= 2 && len(line.Parts) > 0 {
+		if line.Kind == outline.LineHeading && line.Level <= 2 && len(line.Parts) > 0 {
 			texts = append(texts, line.Parts[0].Text)
 		}
 	}
@@ -149,7 +149,7 @@ func (l *layout) headings() string {
 }
 
 // kinOf is the same for "Add rope to cart" and "Add bell to cart", and for all of a table of contents.
-func kinOf(control wire.Control) string {
+func kinOf(control outline.Control) string {
 	if leadsToSection(control.Href) {
 		return "section"
 	}
@@ -162,7 +162,7 @@ func plainLabel(label string) string {
 	return cmp.Or(plainWords(quoted.ReplaceAllString(label, "")), digits.ReplaceAllString(label, "0"))
 }
 
-func fieldLabel(field wire.Control) string {
+func fieldLabel(field outline.Control) string {
 	return field.Input + " " + plainLabel(cmp.Or(field.Field, field.Name))
 }
 

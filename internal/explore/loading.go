@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/page/outline"
 )
 
 const (
@@ -18,8 +18,8 @@ const (
 
 var loadingText = regexp.MustCompile(`(?i)^\s*(loading|please wait)\b.{0,30}$`)
 
-func isLoading(page *wire.Page) bool {
-	return len(page.Lines) == 0 || slices.ContainsFunc(page.Lines, func(line wire.Line) bool {
+func isLoading(page *outline.Page) bool {
+	return len(page.Lines) == 0 || slices.ContainsFunc(page.Lines, func(line outline.Line) bool {
 		return len(line.Parts) == 1 && loadingText.MatchString(line.Parts[0].Text)
 	})
 }
@@ -29,7 +29,7 @@ func (d *driver) awaitContent(ctx context.Context) {
 	if d.idleWaits >= maxIdleWaits || d.page.URL == "" || !isLoading(d.page.Page) {
 		return
 	}
-	page, shown, _ := d.session.Await(ctx, contentPatience, func(page *wire.Page) bool { return !isLoading(page) })
+	page, shown, _ := d.session.Await(ctx, contentPatience, func(page *outline.Page) bool { return !isLoading(page) })
 	if !shown {
 		d.idleWaits++
 		return

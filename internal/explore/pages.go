@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -42,7 +43,7 @@ func (e *explorer) begin(ctx context.Context, first session.Result) error {
 	return nil
 }
 
-func isPassword(control wire.Control) bool { return control.Input == "password" }
+func isPassword(control outline.Control) bool { return control.Input == "password" }
 
 // follow opens a link by its address, which is quicker than going back to click it.
 func (e *explorer) follow(ctx context.Context, l *link) {

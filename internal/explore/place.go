@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/page/outline"
 )
 
 // The actions of a [Step].
@@ -51,7 +51,7 @@ type place struct {
 // An action is something to do with a control, named so that it can be found after a reload.
 type action struct {
 	verb    string
-	control wire.Control
+	control outline.Control
 	// key is the control's [layout.key], and rank its place among those that share it, from 0.
 	key  string
 	rank int
@@ -66,7 +66,7 @@ func (a action) step() Step {
 // then returns the route with more steps, and shares no room with it.
 func then(route []Step, steps ...Step) []Step { return slices.Concat(route, steps) }
 
-func fillStep(fields []wire.Control) Step {
+func fillStep(fields []outline.Control) Step {
 	step := Step{Action: actFill}
 	for _, field := range fields[:min(len(fields), maxStepFields)] {
 		step.Fields = append(step.Fields, clean(field.Name))

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/page/outline"
 )
 
 const (
@@ -120,7 +120,7 @@ func (a *agenda) done(p *probe, fruitful bool) {
 }
 
 // plan says what to do with a control that is no link to another page. The verb is "" for nothing.
-func (l *layout) plan(control wire.Control) (verb string, fills bool, promise int) {
+func (l *layout) plan(control outline.Control) (verb string, fills bool, promise int) {
 	label := plainLabel(control.Name)
 	hasFields := len(l.fields[control.Form]) > 0
 	switch {
@@ -155,12 +155,12 @@ func (l *layout) plan(control wire.Control) (verb string, fills bool, promise in
 	return actClick, hasFields && control.Form == 0 && control.Role == "button", promiseButton
 }
 
-func takesContent(field wire.Control) bool {
+func takesContent(field outline.Control) bool {
 	return isTyped(field) && field.Input != "search" && !viewParameter.MatchString(field.Field)
 }
 
 // planField tries a field by itself, since a page may save or fetch as soon as it changes.
-func (l *layout) planField(field wire.Control) (verb string, promise int) {
+func (l *layout) planField(field outline.Control) (verb string, promise int) {
 	promise = promiseSetting
 	if l.submits[field.Form] {
 		promise = promiseLittle + promiseSetting

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/theseus/theseus/internal/textfile"
+	"github.com/theseus/theseus/internal/text/textfile"
 )
 
 const (

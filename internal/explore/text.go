@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/theseus/theseus/internal/phrase"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/text/phrase"
 )
 
 const maxTextRunes = 300

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/page/outline"
 )
 
 // Addresses and numbers come from the ranges reserved for examples, so that
@@ -76,7 +76,7 @@ func plainWords(text string) string {
 }
 
 // needsValue reports whether a person would have to set the field before sending its form.
-func needsValue(field wire.Control) bool {
+func needsValue(field outline.Control) bool {
 	switch {
 	case !editable(field):
 		return false
@@ -88,19 +88,19 @@ func needsValue(field wire.Control) bool {
 	return field.Value == "" && !has(field, "filled")
 }
 
-func editable(field wire.Control) bool {
+func editable(field outline.Control) bool {
 	return field.Input != "" && field.Input != "file" && !has(field, "disabled") && !has(field, "read-only")
 }
 
-func isTyped(field wire.Control) bool {
+func isTyped(field outline.Control) bool {
 	return editable(field) && !slices.Contains([]string{"checkbox", "radio", "select", "range", "color"}, field.Input)
 }
 
-func has(control wire.Control, state string) bool { return slices.Contains(control.States, state) }
+func has(control outline.Control, state string) bool { return slices.Contains(control.States, state) }
 
 // plausibleValue returns what to set the field to, or false when nothing fits.
 // It never picks an option that avoid names.
-func plausibleValue(field wire.Control, now time.Time, avoid func(option string) bool) (string, bool) {
+func plausibleValue(field outline.Control, now time.Time, avoid func(option string) bool) (string, bool) {
 	soon := now.AddDate(0, 0, 14)
 	switch field.Input {
 	case "checkbox", "radio":
@@ -139,7 +139,7 @@ func plausibleValue(field wire.Control, now time.Time, avoid func(option string)
 	return cmp.Or(value, sampleText), true
 }
 
-func valueByWord(field wire.Control) string {
+func valueByWord(field outline.Control) string {
 	for _, label := range []string{plainWords(field.Name), plainWords(field.Field)} {
 		for _, rule := range valuesByWord {
 			if rule.words.MatchString(label) {
@@ -152,7 +152,7 @@ func valueByWord(field wire.Control) string {
 
 // fallbackValues are for a field that rejected its plausible value. Between
 // them they meet the usual patterns: digits, letters, codes, long and short.
-func fallbackValues(field wire.Control) []string {
+func fallbackValues(field outline.Control) []string {
 	if field.Input == "number" {
 		return append(askedNumber.FindAllString(field.Problem, 1), "10", "100")
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/wire"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/wire"
 )
 

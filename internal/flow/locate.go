@@ -7,14 +7,14 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/theseus/theseus/internal/phrase"
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/phrase"
 )
 
 // A Miss says why a target does not name exactly one control of a page.
 type Miss struct {
 	// Equals are the controls that fit but for their number. It is empty when none does.
-	Equals []wire.Control
+	Equals []outline.Control
 	nth    int
 }
 
@@ -30,22 +30,22 @@ func (m *Miss) Error() string {
 }
 
 // Locate finds the one control a bound target describes, or says why there is none.
-func (t Target) Locate(page *wire.Page) (wire.Control, *Miss) {
+func (t Target) Locate(page *outline.Page) (outline.Control, *Miss) {
 	equals := t.matches(page)
 	if inFront := inModal(page, equals); t.Nth == 0 && len(inFront) > 0 {
 		equals = inFront
 	}
 	if t.Nth > len(equals) || t.Nth == 0 && len(equals) != 1 {
-		return wire.Control{}, &Miss{Equals: equals, nth: t.Nth}
+		return outline.Control{}, &Miss{Equals: equals, nth: t.Nth}
 	}
 	return equals[max(t.Nth, 1)-1], nil
 }
 
 // inModal returns those of the controls that are in the page's open modal dialog.
-func inModal(page *wire.Page, controls []wire.Control) (inside []wire.Control) {
+func inModal(page *outline.Page, controls []outline.Control) (inside []outline.Control) {
 	for _, line := range page.Lines[:max(0, min(page.Modal, len(page.Lines)))] {
 		for _, part := range line.Parts {
-			if i := slices.IndexFunc(controls, func(c wire.Control) bool { return c.Index == part.Control }); i >= 0 {
+			if i := slices.IndexFunc(controls, func(c outline.Control) bool { return c.Index == part.Control }); i >= 0 {
 				inside = append(inside, controls[i])
 			}
 		}
@@ -55,20 +55,20 @@ func inModal(page *wire.Page, controls []wire.Control) (inside []wire.Control) {
 
 // matches returns the controls that fit, in reading order. The whole name must
 // fit; its exact spelling beats another case, and that beats the visible text.
-func (t Target) matches(page *wire.Page) []wire.Control {
+func (t Target) matches(page *outline.Page) []outline.Control {
 	name, near := plain(t.Name), controlsNear(page, t.Near)
-	for _, named := range []func(wire.Control) bool{
-		func(c wire.Control) bool { return plain(c.Name) == name },
-		func(c wire.Control) bool { return strings.EqualFold(plain(c.Name), name) },
-		func(c wire.Control) bool { return c.Text != "" && strings.EqualFold(plain(c.Text), name) },
+	for _, named := range []func(outline.Control) bool{
+		func(c outline.Control) bool { return plain(c.Name) == name },
+		func(c outline.Control) bool { return strings.EqualFold(plain(c.Name), name) },
+		func(c outline.Control) bool { return c.Text != "" && strings.EqualFold(plain(c.Text), name) },
 	} {
-		var found []wire.Control
+		var found []outline.Control
 		for _, c := range page.Controls {
 			if (t.Role == "" || c.Role == t.Role) && (t.Frame == "" || c.Frame == t.Frame) && (t.Near == "" || near[c.Index]) && named(c) {
 				found = append(found, c)
 			}
 		}
-		framed := func(c wire.Control) bool { return c.Frame != "" }
+		framed := func(c outline.Control) bool { return c.Frame != "" }
 		if own := slices.DeleteFunc(slices.Clone(found), framed); len(own) > 0 {
 			return own
 		}
@@ -85,7 +85,7 @@ var straightQuotes = strings.NewReplacer("’", "'", "‘", "'", "“", `"`, "�
 func plain(text string) string { return straightQuotes.Replace(norm.NFC.String(phrase.Fold(text))) }
 
 // controlsNear returns the indexes of the controls on lines that hold text.
-func controlsNear(page *wire.Page, text string) map[int]bool {
+func controlsNear(page *outline.Page, text string) map[int]bool {
 	if text == "" {
 		return nil
 	}

@@ -3,15 +3,15 @@ package flow
 import (
 	"testing"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/page/outline"
 )
 
-var cart = &wire.Page{
-	Lines: []wire.Line{
-		{Parts: []wire.Part{{Text: "Anchor rope"}, {Cell: true}, {Control: 1}}},
-		{Parts: []wire.Part{{Control: 3}, {Cell: true}, {Control: 2}}},
+var cart = &outline.Page{
+	Lines: []outline.Line{
+		{Parts: []outline.Part{{Text: "Anchor rope"}, {Cell: true}, {Control: 1}}},
+		{Parts: []outline.Part{{Control: 3}, {Cell: true}, {Control: 2}}},
 	},
-	Controls: []wire.Control{
+	Controls: []outline.Control{
 		{Index: 1, Role: "button", Name: "Change"},
 		{Index: 2, Role: "button", Name: "Change"},
 		{Index: 3, Role: "link", Name: "Brass bell"},

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/theseus/theseus/internal/phrase"
+	"github.com/theseus/theseus/internal/text/phrase"
 )
 
 // schemaURL is where editors fetch the JSON Schema of a flow.

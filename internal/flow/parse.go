@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/theseus/theseus/internal/phrase"
-	"github.com/theseus/theseus/internal/textfile"
-	"github.com/theseus/theseus/internal/yamldoc"
+	"github.com/theseus/theseus/internal/text/phrase"
+	"github.com/theseus/theseus/internal/text/textfile"
+	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
 // The limits on a flow. Those on text, in characters, are the tools' own.

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/theseus/theseus/internal/phrase"
 	"github.com/theseus/theseus/internal/seeded"
+	"github.com/theseus/theseus/internal/text/phrase"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/theseus/theseus/internal/yamldoc"
+	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/theseus/theseus/internal/phrase"
-	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/internal/yamldoc"
+	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/phrase"
+	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
 // maxNth is far above the number of equal controls a page can be read with.
@@ -22,7 +22,7 @@ type Target struct {
 	// Role is "" for any.
 	Role string
 	Name string
-	// Frame names the frames around the control, as [wire.Control] does. "" prefers the page itself.
+	// Frame names the frames around the control, as [outline.Control] does. "" prefers the page itself.
 	Frame string
 	// Near is text in the control's row, list item or paragraph.
 	Near string
@@ -31,10 +31,10 @@ type Target struct {
 }
 
 // TargetOf describes a control of the page by no more than tells it from the others.
-func TargetOf(page *wire.Page, control wire.Control) Target {
+func TargetOf(page *outline.Page, control outline.Control) Target {
 	target := Target{Role: control.Role, Name: control.Name, Frame: control.Frame}
 	if equals := target.matches(page); len(equals) > 1 {
-		target.Nth = 1 + slices.IndexFunc(equals, func(c wire.Control) bool { return c.Index == control.Index })
+		target.Nth = 1 + slices.IndexFunc(equals, func(c outline.Control) bool { return c.Index == control.Index })
 	}
 	target.Name, target.Frame = Literal(target.Name), Literal(target.Frame)
 	return target

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/theseus/theseus/internal/yamldoc"
+	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
 var (

@@ -5,7 +5,7 @@ import (
 	"net"
 	"net/http"
 
-	"github.com/theseus/theseus/internal/login"
+	"github.com/theseus/theseus/internal/access/login"
 )
 
 var securityHeaders = map[string]string{

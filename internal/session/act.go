@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -61,8 +62,8 @@ func (s *Session) send(ctx context.Context, r *reply, action wire.Action) (wire.
 	return outcome, s.distrust(s.loadFailure(outcome, err), numbers...)
 }
 
-func (s *Session) maskControl(c *wire.Control) {
-	page := &wire.Page{Controls: []wire.Control{*c}}
+func (s *Session) maskControl(c *outline.Control) {
+	page := &outline.Page{Controls: []outline.Control{*c}}
 	s.maskPage(page)
 	*c = page.Controls[0]
 }
@@ -83,7 +84,7 @@ func (s *Session) report(r *reply, outcome wire.Outcome) {
 }
 
 // traced names a control so that a replay can find it again.
-func (s *Session) traced(c wire.Control) *record.Control {
+func (s *Session) traced(c outline.Control) *record.Control {
 	traced := &record.Control{Role: c.Role, Name: c.Name, Frame: c.Frame, Fallback: c.Fallback, Input: c.Input, Rank: 1}
 	if page := s.listing(c.Index); page != nil {
 		traced.Rank, traced.Equals = view.Rank(page, c.Index)
@@ -108,14 +109,14 @@ func (s *Session) withSuccessors(ctx context.Context, stale error, index int) er
 }
 
 // theOne returns the only control found for a name, or an error that lists the candidates.
-func theOne(now *view.View, kind, name string, found []wire.Control) (wire.Control, error) {
+func theOne(now *view.View, kind, name string, found []outline.Control) (outline.Control, error) {
 	switch len(found) {
 	case 0:
-		return wire.Control{}, noSuch(now, kind, name)
+		return outline.Control{}, noSuch(now, kind, name)
 	case 1:
 		return found[0], nil
 	}
-	return wire.Control{}, failf(wire.FaultTarget, "%s is ambiguous, as %d controls match: %s; use the number of the one you mean",
+	return outline.Control{}, failf(wire.FaultTarget, "%s is ambiguous, as %d controls match: %s; use the number of the one you mean",
 		view.Quote(name, maxShortText), len(found), now.Candidates(found))
 }
 
@@ -127,7 +128,7 @@ func noSuch(now *view.View, kind, name string) error {
 }
 
 // numberText makes controls of the elements with exactly this text: a page may listen for them from far above.
-func (s *Session) numberText(ctx context.Context, now *view.View, text string) ([]wire.Control, error) {
+func (s *Session) numberText(ctx context.Context, now *view.View, text string) ([]outline.Control, error) {
 	// The masked page is asked first, so that this search cannot be used to guess a secret.
 	if !strings.Contains(strings.ToLower(now.Text()), strings.ToLower(text)) {
 		return nil, nil

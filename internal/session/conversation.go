@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 // imageWait is how long session_start waits for a missing image, within a client's 60 s.
@@ -17,7 +17,7 @@ const imageWait = 45 * time.Second
 
 // ConversationOptions apply to each session of a conversation.
 type ConversationOptions struct {
-	Settings profiles.Settings
+	Settings settings.Settings
 	// ReadOnly makes every session so, whatever the agent asks.
 	ReadOnly bool
 	// Remote and User are those of [Options].

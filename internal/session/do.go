@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 	"github.com/theseus/theseus/sandbox"
 )
 
@@ -59,7 +59,7 @@ func (s *Session) do(ctx context.Context, call Call, illustrate bool) Result {
 }
 
 // timeoutOf is how long a call may take: longer than usual if the user allows a navigation more.
-func timeoutOf(settings profiles.Settings) time.Duration {
+func timeoutOf(settings settings.Settings) time.Duration {
 	const afterNavigation = 20 * time.Second
 	return max(callTimeout, settings.Timeout+afterNavigation)
 }

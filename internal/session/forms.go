@@ -8,7 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -101,24 +102,24 @@ func (c Submit) perform(ctx context.Context, s *Session, r *reply) error {
 }
 
 // submission chooses how to send the form that anchor is in, or with no anchor the only form.
-func submission(now *view.View, anchor *wire.Control) (wire.Action, error) {
+func submission(now *view.View, anchor *outline.Control) (wire.Action, error) {
 	if anchor != nil && anchor.Input == "" && anchor.Role == "button" && (anchor.Submits || anchor.Form == 0) {
 		return wire.Action{Kind: wire.ActClick, Index: anchor.Index}, nil
 	}
 	inForm := anchor != nil && anchor.Form != 0
-	where := func(keep func(wire.Control) bool) []wire.Control {
-		return now.InReach(slices.DeleteFunc(slices.Clone(now.Page.Controls), func(c wire.Control) bool {
+	where := func(keep func(outline.Control) bool) []outline.Control {
+		return now.InReach(slices.DeleteFunc(slices.Clone(now.Page.Controls), func(c outline.Control) bool {
 			return inForm && c.Form != anchor.Form || !keep(c)
 		}))
 	}
-	named := func(c wire.Control) bool { return c.Role == "button" && submitWords.MatchString(c.Name) }
-	buttons := where(func(c wire.Control) bool { return c.Submits })
+	named := func(c outline.Control) bool { return c.Role == "button" && submitWords.MatchString(c.Name) }
+	buttons := where(func(c outline.Control) bool { return c.Submits })
 	if anchor != nil && !inForm { // its button is in no form either
-		buttons = where(func(c wire.Control) bool { return c.Form == 0 && named(c) })
+		buttons = where(func(c outline.Control) bool { return c.Form == 0 && named(c) })
 	} else if len(buttons) == 0 {
 		buttons = where(named)
 	}
-	if preferred := slices.DeleteFunc(slices.Clone(buttons), func(c wire.Control) bool { return !named(c) }); len(preferred) == 1 {
+	if preferred := slices.DeleteFunc(slices.Clone(buttons), func(c outline.Control) bool { return !named(c) }); len(preferred) == 1 {
 		buttons = preferred
 	}
 	switch {

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 // A Lockout keeps new sessions from starting after a guard has stopped one. It is safe for concurrent use.

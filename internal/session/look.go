@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -25,13 +26,13 @@ func (s *Session) outOfTurn(ctx context.Context, work func(context.Context) erro
 }
 
 // Look reads the page, with secrets masked.
-func (s *Session) Look(ctx context.Context) (*wire.Page, error) {
-	page, _, err := s.Await(ctx, 0, func(*wire.Page) bool { return true })
+func (s *Session) Look(ctx context.Context) (*outline.Page, error) {
+	page, _, err := s.Await(ctx, 0, func(*outline.Page) bool { return true })
 	return page, err
 }
 
 // Await reads the page each time it changes, until met holds or the timeout has passed, and returns the last read.
-func (s *Session) Await(ctx context.Context, timeout time.Duration, met func(*wire.Page) bool) (page *wire.Page, ok bool, err error) {
+func (s *Session) Await(ctx context.Context, timeout time.Duration, met func(*outline.Page) bool) (page *outline.Page, ok bool, err error) {
 	err = s.outOfTurn(ctx, func(ctx context.Context) (err error) {
 		ok, err = s.poll(ctx, timeout, func() (bool, error) {
 			now, err := s.read(ctx, 0)

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/wire"
 )
 

@@ -8,10 +8,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 const (
@@ -143,7 +143,7 @@ func (s *Session) onNotice(notice wire.Notice) {
 	case wire.NoticeVisit:
 		n.visits = append(n.visits[max(0, len(n.visits)-maxVisits):], notice.URL)
 	case wire.NoticeStopped:
-		origin, _ := profiles.OriginOf(notice.URL) // the zero origin will do for an address that has none
+		origin, _ := weburl.OriginOf(notice.URL) // the zero origin will do for an address that has none
 		s.showStop(origin)
 		n.addLocked(s.quoted("The page tried to go to " + origin.String() + ", outside the boundary, and was stopped. That is no violation."))
 	default:

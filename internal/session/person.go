@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 // These serve a person who signs in or records a flow. They use no turn and leave no line in the trace.
@@ -79,7 +79,7 @@ func (s *Session) TakeLogin(ctx context.Context) (taken wire.Login, err error) {
 }
 
 // showStop tells a person why the page did not move, since they get no results.
-func (s *Session) showStop(origin profiles.Origin) {
+func (s *Session) showStop(origin weburl.Origin) {
 	if shown := s.shown.Load(); shown != nil {
 		shown.Refuse(origin.String() + " is outside the boundary, so the page stays where it was.")
 	}

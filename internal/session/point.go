@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/page/outline"
 )
 
 // maxPointed bounds the numbered texts that a session remembers for its trace.
 const maxPointed = 50
 
 // PointAt numbers the elements whose whole text is the given one, controls or not. It uses no turn.
-func (s *Session) PointAt(ctx context.Context, text string) (found []wire.Control, err error) {
+func (s *Session) PointAt(ctx context.Context, text string) (found []outline.Control, err error) {
 	err = s.outOfTurn(ctx, func(ctx context.Context) error {
 		now, err := s.read(ctx, 0)
 		if err == nil {
@@ -23,12 +23,12 @@ func (s *Session) PointAt(ctx context.Context, text string) (found []wire.Contro
 }
 
 // rememberPointed keeps what one search numbered, which no read of the page lists.
-func (s *Session) rememberPointed(found []wire.Control) {
-	s.pointed = append(s.pointed[max(0, len(s.pointed)-maxPointed):], &wire.Page{Controls: found})
+func (s *Session) rememberPointed(found []outline.Control) {
+	s.pointed = append(s.pointed[max(0, len(s.pointed)-maxPointed):], &outline.Page{Controls: found})
 }
 
 // listing returns the page as last read, or else the search, that holds a control. It is nil if none does.
-func (s *Session) listing(index int) *wire.Page {
+func (s *Session) listing(index int) *outline.Page {
 	if s.seen != nil && s.seen.Page.Control(index) != nil {
 		return s.seen.Page
 	}

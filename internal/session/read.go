@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -76,7 +77,7 @@ func (c InspectError) perform(ctx context.Context, s *Session, r *reply) error {
 	if err != nil {
 		return err
 	}
-	var fields []wire.Control
+	var fields []outline.Control
 	if c.Target != "" {
 		// A button has no errors of its own: those of the whole page say why it does nothing.
 		if fields = now.Fillable(c.Target); len(fields) == 0 && len(now.Clickable(c.Target)) == 0 {

@@ -4,8 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/theseus/theseus/internal/secrets"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/access/secrets"
+	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/wire"
 	"github.com/theseus/theseus/profiles"
 )
@@ -109,7 +110,7 @@ func (s *Session) mask(text string) string { return s.vault.masker.Mask(text) }
 func (s *Session) Redact(text string) string { return s.run.Redact(s.mask(text)) }
 
 // maskPage removes the values of secrets from a page, before anything searches or cuts its text.
-func (s *Session) maskPage(page *wire.Page) {
+func (s *Session) maskPage(page *outline.Page) {
 	if s.vault.masker == nil {
 		return
 	}

@@ -10,11 +10,13 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/theseus/theseus/internal/dialer"
+	"github.com/theseus/theseus/internal/host/dialer"
 	"github.com/theseus/theseus/internal/liveview"
-	"github.com/theseus/theseus/internal/pwtrace"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/pwtrace"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
 	"github.com/theseus/theseus/profiles"
 	"github.com/theseus/theseus/sandbox"
@@ -41,7 +43,7 @@ type Budget struct {
 
 // Options describe a session. Their zero values are the safe ones.
 type Options struct {
-	Settings                  profiles.Settings
+	Settings                  settings.Settings
 	StartURL, Criterion, Goal string
 	Headed, ReadOnly          bool
 	Kind                      Kind
@@ -71,7 +73,7 @@ type Result struct {
 	// Screenshot names the picture that a flow or an exploration takes after each call.
 	Screenshot string
 	// Page is the tab after a call that read it, with secrets masked.
-	Page *wire.Page
+	Page *outline.Page
 	// Dialog and Tabs describe the browser after an action.
 	Dialog *wire.Dialog
 	Tabs   int
@@ -113,7 +115,7 @@ type Session struct {
 	lastFilled int
 	idle       *time.Timer
 	// pointed holds the last searches that numbered plain text.
-	pointed []*wire.Page
+	pointed []*outline.Page
 	// browserTrace is nil unless THESEUS_TRACE is on.
 	browserTrace *pwtrace.Session
 
@@ -136,7 +138,7 @@ func (s *Session) Inside(url string) bool { return s.plan.Boundary.Contains(url)
 
 // Forbids reports whether a control's name or text holds a forbidden verb.
 // It is a forecast: the engine judges each action again, as it happens.
-func (s *Session) Forbids(c wire.Control) bool {
+func (s *Session) Forbids(c outline.Control) bool {
 	if c.Input != "" && c.Input != "checkbox" && c.Input != "radio" {
 		return false
 	}

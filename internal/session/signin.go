@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/theseus/theseus/internal/login"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/access/login"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 const (
@@ -31,7 +31,7 @@ type signIn struct {
 	// renewal says how to renew the login last given.
 	renewal    string
 	origins    int
-	departures map[profiles.Origin]int
+	departures map[weburl.Origin]int
 }
 
 // findLogin runs before anything is started, so that an unusable source costs no container.
@@ -127,7 +127,7 @@ func (s *Session) giveNextLogin(ctx context.Context) (gave bool, err error) {
 
 func originsOf(addresses []string) (origins []string) {
 	for _, address := range addresses {
-		if origin, err := profiles.OriginOf(address); err == nil && !slices.Contains(origins, origin.String()) {
+		if origin, err := weburl.OriginOf(address); err == nil && !slices.Contains(origins, origin.String()) {
 			origins = append(origins, origin.String())
 		}
 	}
@@ -136,7 +136,7 @@ func originsOf(addresses []string) (origins []string) {
 
 // explainLanding says what to do if the start page looks like a sign-in that did not finish.
 func (s *Session) explainLanding(landed wire.Outcome) {
-	origin, err := profiles.OriginOf(landed.Location.URL)
+	origin, err := weburl.OriginOf(landed.Location.URL)
 	switch start := s.plan.Origin; {
 	case err != nil || s.explainHandBack(landed.Location):
 	case origin != start && (landed.Page.AsksForPassword() || strings.TrimPrefix(origin.Host, "www.") != strings.TrimPrefix(start.Host, "www.")):
@@ -200,15 +200,15 @@ func (s *Session) returnInside(ctx context.Context) error {
 
 func (s *Session) countDeparture(to wire.Location) int {
 	if s.signIn.departures == nil {
-		s.signIn.departures = map[profiles.Origin]int{}
+		s.signIn.departures = map[weburl.Origin]int{}
 	}
-	origin, _ := profiles.OriginOf(to.URL) // places with no origin count as one
+	origin, _ := weburl.OriginOf(to.URL) // places with no origin count as one
 	s.signIn.departures[origin]++
 	return s.signIn.departures[origin]
 }
 
 func (s *Session) requireLogin(at wire.Location) error {
-	origin, _ := profiles.OriginOf(at.URL) // the zero origin has no text
+	origin, _ := weburl.OriginOf(at.URL) // the zero origin has no text
 	s.conclude(record.OutcomeLoginRequired, "the site keeps sending the page to "+cmp.Or(origin.String(), "a page outside the boundary"))
 	return errors.New("the site seems to want a sign-in. A new session can start after that." + s.howToSignIn())
 }

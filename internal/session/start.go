@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/theseus/theseus/internal/dialer"
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/host/dialer"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/wire"
 	"github.com/theseus/theseus/profiles"
 	"github.com/theseus/theseus/sandbox"
@@ -160,7 +161,7 @@ func (s *Session) open(ctx context.Context, r *reply) error {
 		}
 		return fmt.Errorf("the start URL did not open: %s", s.explain(err))
 	}
-	origin, err := profiles.OriginOf(landed.Location.URL)
+	origin, err := weburl.OriginOf(landed.Location.URL)
 	if err != nil {
 		return errors.New("the start URL gave a download or an empty answer, not a page; start on a page of the site")
 	}

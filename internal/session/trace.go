@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/theseus/theseus/internal/pwtrace"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/pwtrace"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/wire"
 )
 

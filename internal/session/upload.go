@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/wire"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/theseus/theseus/internal/phrase"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/internal/wire"
 )
 

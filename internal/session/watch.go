@@ -8,10 +8,10 @@ import (
 	"os"
 	"strings"
 
-	"github.com/theseus/theseus/internal/dialer"
+	"github.com/theseus/theseus/internal/host/dialer"
 	"github.com/theseus/theseus/internal/liveview"
-	"github.com/theseus/theseus/internal/record"
-	"github.com/theseus/theseus/internal/view"
+	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/wire"
 )
 

@@ -1,5 +1,7 @@
 package wire
 
+import "github.com/theseus/theseus/internal/page/outline"
+
 // An ActionKind names what an [Action] does.
 type ActionKind string
 
@@ -62,11 +64,11 @@ type Secret struct {
 // An Outcome is what came of an [Action]. Some of it is set even when the action fails.
 type Outcome struct {
 	// Control is the one acted on, as it was just before.
-	Control *Control `json:"control,omitempty"`
+	Control *outline.Control `json:"control,omitempty"`
 	// Page is the tab afterwards. It is nil while a dialog is open or the tab is off the boundary.
-	Page     *Page    `json:"page,omitempty"`
-	Location Location `json:"location"`
-	Dialog   *Dialog  `json:"dialog,omitempty"`
+	Page     *outline.Page `json:"page,omitempty"`
+	Location Location      `json:"location"`
+	Dialog   *Dialog       `json:"dialog,omitempty"`
 	// Faked is true when read-only mode kept the action from the page.
 	Faked bool `json:"faked,omitempty"`
 	// Invalid lists the fields that kept a form from being sent, each with its message.

@@ -3,7 +3,9 @@ package wire
 import (
 	"time"
 
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/page/outline"
 )
 
 // What the host can ask of the browser. The engine runs these one at a time.
@@ -13,11 +15,11 @@ const (
 	// Confine sets the boundary. Until then a tab may go anywhere, as a sign-in does.
 	Confine Method[Confinement, None] = "confine"
 	// Read reads the current tab.
-	Read Method[Reading, Page] = "read"
+	Read Method[Reading, outline.Page] = "read"
 	// Visible returns the text a person could see in the current tab, our own pages left out.
 	Visible Method[None, string] = "visible"
 	// Locate numbers the elements whose whole text is the given one, controls or not.
-	Locate Method[string, []Control] = "locate"
+	Locate Method[string, []outline.Control] = "locate"
 	// Act does an action, waits for the page to settle and reads it.
 	Act Method[Action, Outcome] = "act"
 	// AwaitChange returns when the page may have changed, or after the given time.
@@ -43,10 +45,10 @@ const (
 
 // A Setup is all the engine is told about a session.
 type Setup struct {
-	Policy profiles.Policy `json:"policy"`
-	Verbs  profiles.Verbs  `json:"verbs"`
-	Width  int             `json:"width"`
-	Height int             `json:"height"`
+	Policy policy.Policy `json:"policy"`
+	Verbs  policy.Verbs  `json:"verbs"`
+	Width  int           `json:"width"`
+	Height int           `json:"height"`
 	// NavigationTimeout bounds the wait for a server's answer to a navigation.
 	NavigationTimeout time.Duration `json:"navigation_timeout"`
 	// ExtraSettle is added to the wait after each action.
@@ -61,8 +63,8 @@ type Setup struct {
 
 // A Confinement says where tabs may go, and the page to go back to when one is found elsewhere.
 type Confinement struct {
-	Boundary profiles.Boundary `json:"boundary"`
-	Home     string            `json:"home"`
+	Boundary weburl.Boundary `json:"boundary"`
+	Home     string          `json:"home"`
 }
 
 // A Reading says what to read.

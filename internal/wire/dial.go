@@ -1,6 +1,6 @@
 package wire
 
-import "github.com/theseus/theseus/profiles"
+import "github.com/theseus/theseus/internal/guard/weburl"
 
 // What the gate asks of the host, which alone has a network and a trust store.
 const (
@@ -12,7 +12,7 @@ const (
 
 // A Destination is a site to connect to.
 type Destination struct {
-	Origin profiles.Origin `json:"origin"`
+	Origin weburl.Origin `json:"origin"`
 	// Socket is true for a WebSocket, which a proxy must tunnel even without TLS.
 	Socket bool `json:"socket,omitempty"`
 }

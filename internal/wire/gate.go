@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/guard/policy"
 )
 
 // A WriteKind says what carried a [Write].
@@ -66,7 +66,7 @@ type Write struct {
 	OperationType string `json:"graphql_type,omitempty"`
 	OperationName string `json:"graphql_name,omitempty"`
 
-	Cause profiles.Cause `json:"cause,omitzero"`
+	Cause policy.Cause `json:"cause,omitzero"`
 
 	// Sent is true when a rule let the write through to the server.
 	Sent bool `json:"sent,omitempty"`
@@ -139,7 +139,7 @@ func (w Write) Condition() string {
 // LooksBackground reports whether the write looks like traffic that a page sends by itself.
 func (w Write) LooksBackground() bool {
 	return w.Kind == WriteReport ||
-		w.Kind != WriteDocument && profiles.LooksBackground(w.Path, w.Action+w.OperationName)
+		w.Kind != WriteDocument && policy.LooksBackground(w.Path, w.Action+w.OperationName)
 }
 
 // Clamp returns the write within its caps, with printable text only and no

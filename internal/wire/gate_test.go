@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/theseus/theseus/profiles"
+	"github.com/theseus/theseus/internal/guard/weburl"
 )
 
 func TestClampDistrustsTheEngine(t *testing.T) {
@@ -23,7 +23,7 @@ func TestClampDistrustsTheEngine(t *testing.T) {
 
 func TestTheSuggestedPatternMatchesItsWrite(t *testing.T) {
 	for _, path := range []string{"/", "/items/:param/delete", "/a/:param/b/:param", "/a/:param/b/:param/c/:param/d"} {
-		pattern, err := profiles.ParsePattern(Write{Scheme: "https", Host: "shop.test:8443", Path: path}.Pattern())
+		pattern, err := weburl.ParsePattern(Write{Scheme: "https", Host: "shop.test:8443", Path: path}.Pattern())
 		if err != nil || !pattern.Match("https://shop.test:8443"+strings.ReplaceAll(path, ":param", "7")) {
 			t.Errorf("%s: got %v, %v", path, pattern, err)
 		}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 // Args are a tool's arguments. Nil is none.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/theseus/theseus/internal/record"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 // A Home is a new user: empty folders, and an environment with only the settings a test gives.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/theseus/theseus/internal/guard/weburl"
+
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
@@ -12,7 +14,6 @@ import (
 
 	"github.com/theseus/theseus/engine/internal/cdp"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 // inputEcho is how long after real input a navigation may still be its doing.
@@ -92,7 +93,7 @@ func boundaryFault(url string) error {
 
 // originOf names a place without its path, which may hold secrets.
 func originOf(url string) string {
-	if origin, err := profiles.OriginOf(strings.TrimPrefix(url, "blob:")); err == nil {
+	if origin, err := weburl.OriginOf(strings.TrimPrefix(url, "blob:")); err == nil {
 		return origin.String()
 	}
 	scheme, _, _ := strings.Cut(url, ":")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -23,7 +24,7 @@ func (e element) call(ctx context.Context, result any, name string, args ...any)
 type controlTable struct {
 	last     int
 	elements map[int]element
-	// forms numbers the forms of all frames, for wire.Control.Form.
+	// forms numbers the forms of all frames, for outline.Control.Form.
 	forms map[element]int
 	// document is the one that was current when the table was last pruned.
 	document int
@@ -43,7 +44,7 @@ func (c *controlTable) numberOf(e element) int {
 }
 
 // adopt turns a world's description of a control into the session's.
-func (c *controlTable) adopt(w *world, control *wire.Control) {
+func (c *controlTable) adopt(w *world, control *outline.Control) {
 	control.Index, control.Frame = c.numberOf(element{w, control.Index}), w.path
 	if control.Form == 0 {
 		return
@@ -70,7 +71,7 @@ func (c *controlTable) pruneLocked(document int) {
 // A control is an element that the agent named, with what it is called just now.
 type control struct {
 	element
-	wire.Control
+	outline.Control
 }
 
 func (c *control) String() string {

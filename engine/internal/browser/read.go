@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -100,33 +101,33 @@ type reading struct {
 	Title string `json:"title"`
 	Modal int    `json:"modal"`
 	Lines []struct {
-		wire.Line
+		outline.Line
 		// Frame is the id of the frame element that a frame line stands for.
 		Frame int `json:"f"`
 	} `json:"lines"`
-	Controls    []wire.Control `json:"controls"`
-	Cut         bool           `json:"cut"`
-	Fingerprint string         `json:"fingerprint"`
+	Controls    []outline.Control `json:"controls"`
+	Cut         bool              `json:"cut"`
+	Fingerprint string            `json:"fingerprint"`
 }
 
 // A pageBuilder joins the readings of a page's documents.
 type pageBuilder struct {
-	page        wire.Page
+	page        outline.Page
 	controls    *controlTable
 	frames      frameWalk
 	fingerprint string
 }
 
-func (b *Browser) read(ctx context.Context, request wire.Reading) (wire.Page, error) {
-	return inspect(ctx, b, func(top *world) (wire.Page, error) {
+func (b *Browser) read(ctx context.Context, request wire.Reading) (outline.Page, error) {
+	return inspect(ctx, b, func(top *world) (outline.Page, error) {
 		if request.Within == 0 && b.lastReading.holds(ctx, top, request.Known) {
-			return wire.Page{Serial: request.Known}, nil
+			return outline.Page{Serial: request.Known}, nil
 		}
 		t, start, args := top.tab, top, []any(nil)
 		if request.Within != 0 {
 			c, err := b.resolve(ctx, t, request.Within)
 			if err != nil {
-				return wire.Page{}, err
+				return outline.Page{}, err
 			}
 			start, args = c.world, []any{c.id}
 		}
@@ -156,7 +157,7 @@ func (p *pageBuilder) add(ctx context.Context, w *world, outermost bool, within 
 	if err := w.survey(ctx, &read, name, within...); err != nil {
 		return err
 	}
-	described := make(map[int]*wire.Control, len(read.Controls))
+	described := make(map[int]*outline.Control, len(read.Controls))
 	for i := range read.Controls {
 		described[read.Controls[i].Index] = &read.Controls[i]
 	}
@@ -200,7 +201,7 @@ func (p *pageBuilder) addFrame(ctx context.Context, parent *world, owner int, na
 		return p.add(ctx, w, false)
 	})
 	if !answered {
-		p.page.Lines[before-1].Kind = wire.LineLostFrame
+		p.page.Lines[before-1].Kind = outline.LineLostFrame
 	} else if len(p.page.Lines) == before {
 		p.page.Lines = p.page.Lines[:before-1]
 	}
@@ -244,12 +245,12 @@ func (b *Browser) visibleText(ctx context.Context, _ wire.None) (string, error) 
 	})
 }
 
-func (b *Browser) locate(ctx context.Context, text string) ([]wire.Control, error) {
-	return inspect(ctx, b, func(top *world) ([]wire.Control, error) {
-		var all []wire.Control
+func (b *Browser) locate(ctx context.Context, text string) ([]outline.Control, error) {
+	return inspect(ctx, b, func(top *world) ([]outline.Control, error) {
+		var all []outline.Control
 		for worlds := []*world{top}; len(worlds) > 0; worlds = worlds[1:] {
 			w := worlds[0]
-			var found []wire.Control
+			var found []outline.Control
 			if err := w.call(ctx, &found, "locate", text); err != nil && w == top {
 				return nil, err
 			}

@@ -38,7 +38,7 @@ type world struct {
 	// parent is the world whose element owner is this document's frame.
 	parent *world
 	owner  int
-	// path names the frames around the document, for wire.Control.Frame.
+	// path names the frames around the document, for outline.Control.Frame.
 	path     string
 	children map[int]*world
 	// stalled has the frames that did not answer when last read.

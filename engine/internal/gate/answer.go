@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 const (
@@ -36,7 +36,7 @@ func refuse(w http.ResponseWriter, status int) {
 }
 
 // fake answers a held write with a success, in the type the page expects.
-func fake(w http.ResponseWriter, x *exchange, write wire.Write, reply *profiles.Reply) {
+func fake(w http.ResponseWriter, x *exchange, write wire.Write, reply *policy.Reply) {
 	allowOrigin(w, x.Header)
 	accept := x.Header.Get("Accept")
 	switch {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 const (
@@ -47,11 +47,11 @@ func isFieldName(text string) bool {
 }
 
 // describe returns the record of a write: its shape, with no value the user did not ask for.
-func describe(x *exchange, decision profiles.Decision, size int64, recordFields []string) wire.Write {
+func describe(x *exchange, decision policy.Decision, size int64, recordFields []string) wire.Write {
 	scheme, _, _ := strings.Cut(x.URL, ":")
 	write := wire.Write{
 		Kind: wire.WriteRequest, Method: "OTHER", Scheme: scheme, Host: x.origin.Authority(), Path: pathShape(x.path), BodySize: size,
-		Sent: decision.Action == profiles.Send, Why: decision.Why, Blocked: decision.Blocked, Replied: decision.Reply != nil,
+		Sent: decision.Action == policy.Send, Why: decision.Why, Blocked: decision.Blocked, Replied: decision.Reply != nil,
 		OperationType: decision.OperationType, Cause: x.Cause,
 	}
 	if method := strings.ToUpper(x.Method); methodWord(method) {
@@ -89,7 +89,7 @@ func describe(x *exchange, decision profiles.Decision, size int64, recordFields 
 }
 
 // actionOf returns "save" for action=save and for do[save].
-func actionOf(field profiles.Field) string {
+func actionOf(field policy.Field) string {
 	action := field.Value
 	if _, key, bracketed := strings.Cut(field.Name, "["); bracketed {
 		action = strings.TrimSuffix(key, "]")
@@ -111,7 +111,7 @@ func pathShape(path string) string {
 }
 
 // names lists each name once, and counts those it may not show and those past the cap.
-func names(fields []profiles.Field, always []string) (shown []string, unnamed, more int) {
+func names(fields []policy.Field, always []string) (shown []string, unnamed, more int) {
 	seen := map[string]bool{}
 	for _, field := range fields {
 		switch {

@@ -11,20 +11,21 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/seeded"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 const formType = "application/x-www-form-urlencoded"
 
 func described(target, contentType, body string, recordFields ...string) wire.Write {
-	x := &exchange{Request: profiles.Request{
+	x := &exchange{Request: policy.Request{
 		Method: "POST", URL: "https://shop.test" + target, Header: http.Header{"Content-Type": {contentType}}, Body: []byte(body),
 	}}
-	x.origin, _ = profiles.OriginOf(x.URL)
+	x.origin, _ = weburl.OriginOf(x.URL)
 	x.path, _, _ = strings.Cut(target, "?")
-	return describe(x, profiles.Policy{}.Judge(x.Request), int64(len(body)), recordFields)
+	return describe(x, policy.Policy{}.Judge(x.Request), int64(len(body)), recordFields)
 }
 
 func TestShapes(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 // maxHeaderBytes has room for the longest URL Chromium sends, 2 MB.
@@ -27,7 +27,7 @@ type Gate struct {
 	link     *wire.Link
 	listener net.Listener
 	upstream *upstream
-	policy   atomic.Pointer[profiles.Policy]
+	policy   atomic.Pointer[policy.Policy]
 
 	tls  *tls.Config
 	spki string
@@ -62,7 +62,7 @@ func (g *Gate) Addr() string { return g.listener.Addr().String() }
 func (g *Gate) SPKI() string { return g.spki }
 
 // SetPolicy applies to every request and socket message from now on.
-func (g *Gate) SetPolicy(policy profiles.Policy) { g.policy.Store(&policy) }
+func (g *Gate) SetPolicy(policy policy.Policy) { g.policy.Store(&policy) }
 
 // Close ends every connection. It is safe to repeat.
 func (g *Gate) Close() error {

@@ -15,8 +15,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/theseus/theseus/internal/guard/egress"
+	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 var asDocument = []string{"Upgrade-Insecure-Requests", "1"}
@@ -119,7 +120,7 @@ func TestTheGateFailsClosed(t *testing.T) {
 		if got := r.do("GET", "/early", ""); got.status != http.StatusServiceUnavailable {
 			t.Errorf("with no policy: got %d", got.status)
 		}
-		r.SetPolicy(profiles.Policy{Live: true})
+		r.SetPolicy(policy.Policy{Live: true})
 		r.do("GET", "/prefetched", "", "Sec-Purpose", "prefetch")
 		for _, bytes := range []string{
 			"\x00\x01not HTTP\r\n\r\n",
@@ -150,7 +151,7 @@ func TestEachFailureHasItsOwnMessage(t *testing.T) {
 	defer untrusted.Close()
 	closed := httptest.NewServer(nil)
 	closed.Close()
-	r.SetPolicy(profiles.Policy{Egress: profiles.Egress{Deny: []string{"denied.localhost"}}})
+	r.SetPolicy(policy.Policy{Egress: egress.Rules{Deny: []string{"denied.localhost"}}})
 	for target, want := range map[string]string{
 		untrusted.URL: "THESEUS_CA_FILE",
 		strings.Replace(untrusted.URL, "127.0.0.1", "localhost", 1): "for another name",

@@ -6,8 +6,9 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 // maxSeenBytes is how much of a body the policy sees. The rest streams, to the server or to nowhere.
@@ -15,8 +16,8 @@ const maxSeenBytes = 1 << 20
 
 // An exchange is one request on its way through the gate.
 type exchange struct {
-	profiles.Request
-	origin profiles.Origin
+	policy.Request
+	origin weburl.Origin
 	// path is as the browser wrote it.
 	path   string
 	socket bool
@@ -26,13 +27,13 @@ type exchange struct {
 
 // serve decides the fate of one request to site, which the connection names and a header cannot change.
 func (g *Gate) serve(w http.ResponseWriter, r *http.Request, site string) {
-	policy := g.policy.Load()
+	rules := g.policy.Load()
 	x, ok := newExchange(r, site)
 	switch {
 	case !ok:
 		refuse(w, http.StatusBadRequest)
 		return
-	case policy == nil, r.Header.Get("Sec-Purpose") != "":
+	case rules == nil, r.Header.Get("Sec-Purpose") != "":
 		// A prefetch would load a page that the boundary never saw.
 		refuse(w, http.StatusServiceUnavailable)
 		return
@@ -40,25 +41,25 @@ func (g *Gate) serve(w http.ResponseWriter, r *http.Request, site string) {
 	if err := x.readBody(r); err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	decision := policy.Judge(x.Request)
+	decision := rules.Judge(x.Request)
 	switch decision.Action {
-	case profiles.GrantPreflight:
+	case policy.GrantPreflight:
 		grantPreflight(w, r)
 		return
-	case profiles.Pass, profiles.Send:
+	case policy.Pass, policy.Send:
 	default:
 		size, _ := io.Copy(io.Discard, r.Body) // an upload that is cut short is a write all the same
-		write := describe(x, decision, size, policy.RecordFields)
+		write := describe(x, decision, size, rules.RecordFields)
 		g.record(write)
 		fake(w, x, write, decision.Reply)
 		return
 	}
-	if err := policy.Egress.CheckName(x.origin); err != nil {
+	if err := rules.Egress.CheckName(x.origin); err != nil {
 		g.fail(w, x, wire.Faultf(wire.FaultEgress, "%v", err))
 		return
 	}
-	if x.isWrite = decision.Action == profiles.Send; x.isWrite {
-		g.record(describe(x, decision, max(r.ContentLength, int64(len(x.Body))), policy.RecordFields))
+	if x.isWrite = decision.Action == policy.Send; x.isWrite {
+		g.record(describe(x, decision, max(r.ContentLength, int64(len(x.Body))), rules.RecordFields))
 	}
 	if x.socket {
 		g.relaySocket(w, r, x)
@@ -75,11 +76,11 @@ func (g *Gate) record(write wire.Write) {
 }
 
 func newExchange(r *http.Request, site string) (x *exchange, ok bool) {
-	origin, err := profiles.OriginOf(site)
+	origin, err := weburl.OriginOf(site)
 	if err != nil {
 		return nil, false
 	}
-	if named, _ := profiles.OriginOf(origin.Scheme + "://" + r.Host); named != origin {
+	if named, _ := weburl.OriginOf(origin.Scheme + "://" + r.Host); named != origin {
 		return nil, false
 	}
 	// The target is taken as it came, since net/url would re-encode it.
@@ -92,7 +93,7 @@ func newExchange(r *http.Request, site string) (x *exchange, ok bool) {
 	if !strings.HasPrefix(target, "/") || strings.Contains(target, "#") || r.Method == http.MethodConnect {
 		return nil, false
 	}
-	x = &exchange{Request: profiles.Request{Method: r.Method, URL: origin.String() + target, Header: r.Header}, origin: origin}
+	x = &exchange{Request: policy.Request{Method: r.Method, URL: origin.String() + target, Header: r.Header}, origin: origin}
 	x.path, _, _ = strings.Cut(target, "?")
 	if x.socket = r.Method == http.MethodGet && strings.EqualFold(r.Header.Get("Upgrade"), "websocket"); x.socket {
 		x.URL = strings.Replace(x.URL, "http", "ws", 1)

@@ -20,9 +20,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/theseus/theseus/internal/dialer"
+	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/host/dialer"
+	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 const patience = 60 * time.Second
@@ -66,7 +68,7 @@ func newRig(t testing.TB, secure bool, handler http.HandlerFunc) *rig {
 		}
 	}))
 	r.site.Config.ErrorLog = silent
-	var settings profiles.Settings
+	var settings settings.Settings
 	if r.site.EnableHTTP2 = secure; secure {
 		r.site.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
 		r.site.StartTLS()
@@ -76,7 +78,7 @@ func newRig(t testing.TB, secure bool, handler http.HandlerFunc) *rig {
 		r.site.Start()
 	}
 	t.Cleanup(r.site.Close)
-	start, _ := profiles.OriginOf(r.site.URL)
+	start, _ := weburl.OriginOf(r.site.URL)
 	d, err := dialer.New(t.Context(), dialer.Config{Settings: settings, Start: start})
 	must(t, err)
 
@@ -92,7 +94,7 @@ func newRig(t testing.TB, secure bool, handler http.HandlerFunc) *rig {
 	go engine.Serve()
 	r.Gate, err = Listen(engine)
 	must(t, err)
-	r.SetPolicy(profiles.Policy{})
+	r.SetPolicy(policy.Policy{})
 
 	transport := &http.Transport{
 		Proxy:           http.ProxyURL(&url.URL{Scheme: "http", Host: r.Addr()}),
@@ -173,13 +175,13 @@ func (r *rig) do(method, target, body string, header ...string) answered {
 }
 
 func (r *rig) allow(patterns ...string) {
-	var policy profiles.Policy
+	var rules policy.Policy
 	for _, text := range patterns {
-		pattern, err := profiles.ParsePattern(text)
+		pattern, err := weburl.ParsePattern(text)
 		must(r.t, err)
-		policy.Allow = append(policy.Allow, profiles.Allowance{URL: pattern})
+		rules.Allow = append(rules.Allow, policy.Allowance{URL: pattern})
 	}
-	r.SetPolicy(policy)
+	r.SetPolicy(rules)
 }
 
 // open asks the gate for a tunnel to the site.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/gobwas/ws"
 
+	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 // closeCodeBytes is the length of a close frame that gives no reason.
@@ -55,7 +55,7 @@ func (g *Gate) relaySocket(w http.ResponseWriter, r *http.Request, x *exchange) 
 func (g *Gate) filterFrames(conn io.Writer, page io.Reader, x *exchange) {
 	var (
 		server   = bufio.NewWriter(conn) // so that a frame's header and payload leave together
-		decision profiles.Decision
+		decision policy.Decision
 		size     int64
 	)
 	for server.Flush() == nil {
@@ -63,23 +63,23 @@ func (g *Gate) filterFrames(conn io.Writer, page io.Reader, x *exchange) {
 		if err != nil {
 			return
 		}
-		policy := g.policy.Load()
+		rules := g.policy.Load()
 		if header.OpCode.IsData() && header.OpCode != ws.OpContinuation {
-			decision, size = policy.JudgeMessage(x.URL), 0
+			decision, size = rules.JudgeMessage(x.URL), 0
 		}
-		send := decision.Action == profiles.Send
+		send := decision.Action == policy.Send
 		switch header.OpCode {
 		case ws.OpPing, ws.OpPong:
 			send = true // the browser's own: a page cannot make them
 		case ws.OpClose:
-			if send = policy.JudgeMessage(x.URL).Action == profiles.Send; !send {
+			if send = rules.JudgeMessage(x.URL).Action == policy.Send; !send {
 				// The page chooses the code and reason, so they are a message too.
 				neutral := ws.NewCloseFrame(ws.NewCloseFrameBody(ws.StatusNormalClosure, ""))
 				if _, err := server.Write(ws.MustCompileFrame(ws.MaskFrameInPlace(neutral))); err != nil {
 					return
 				}
 			} else if header.Length > closeCodeBytes {
-				g.recordMessage(x, profiles.Decision{Action: profiles.Send}, header.Length) // a reason really leaves
+				g.recordMessage(x, policy.Decision{Action: policy.Send}, header.Length) // a reason really leaves
 			}
 		default:
 			// A sent message is recorded before its first frame leaves, a held one when its size is known.
@@ -100,7 +100,7 @@ func (g *Gate) filterFrames(conn io.Writer, page io.Reader, x *exchange) {
 	}
 }
 
-func (g *Gate) recordMessage(x *exchange, decision profiles.Decision, size int64) {
+func (g *Gate) recordMessage(x *exchange, decision policy.Decision, size int64) {
 	write := describe(x, decision, size, g.policy.Load().RecordFields)
 	write.Kind, write.Method = wire.WriteSocket, "WS"
 	g.record(write)

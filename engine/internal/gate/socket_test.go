@@ -13,8 +13,8 @@ import (
 
 	"github.com/gobwas/ws"
 
+	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 // chat sends two messages, then reports every frame up to the close.
@@ -90,7 +90,7 @@ func FuzzFrames(f *testing.F) {
 	f.Add(ws.MustCompileFrame(ws.MaskFrame(ws.NewCloseFrame(ws.NewCloseFrameBody(4000, "bye")))))
 	r := newRig(f, false, nil)
 	r.host.OnEvent(func(wire.Event) {})
-	x := &exchange{Request: profiles.Request{URL: "ws://shop.test/live"}}
+	x := &exchange{Request: policy.Request{URL: "ws://shop.test/live"}}
 	f.Fuzz(func(t *testing.T, input []byte) {
 		var out bytes.Buffer
 		r.filterFrames(&out, bytes.NewReader(input), x)

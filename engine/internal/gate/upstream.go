@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/profiles"
 )
 
 const (
@@ -47,7 +47,7 @@ func newUpstream(link *wire.Link, fail func(http.ResponseWriter, *exchange, erro
 func (u *upstream) newTransport(socket bool) *http.Transport {
 	dialer := func(scheme string) func(context.Context, string, string) (net.Conn, error) {
 		return func(ctx context.Context, _, address string) (net.Conn, error) {
-			origin, err := profiles.OriginOf(scheme + "://" + address)
+			origin, err := weburl.OriginOf(scheme + "://" + address)
 			if err != nil {
 				return nil, err
 			}
@@ -103,7 +103,7 @@ func (u *upstream) dial(ctx context.Context, to wire.Destination) (net.Conn, err
 	return secured, nil
 }
 
-func explainHandshake(to profiles.Origin, err error) error {
+func explainHandshake(to weburl.Origin, err error) error {
 	if _, fromHost := errors.AsType[*wire.Fault](err); fromHost {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/image/internal/oci"
-	"github.com/theseus/theseus/internal/installed"
+	"github.com/theseus/theseus/internal/host/installed"
 )
 
 // Places in the image.

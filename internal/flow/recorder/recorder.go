@@ -8,12 +8,13 @@ import (
 	"sync"
 
 	"github.com/theseus/theseus/internal/flow"
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/wire"
 )
 
 // A Browser is the session that the person works.
 type Browser interface {
-	Look(context.Context) (*wire.Page, error)
+	Look(context.Context) (*outline.Page, error)
 	// ControlAt returns the index of the control under the mouse, or with a nil
 	// mouse the one that has the keyboard. It is 0 when there is none.
 	ControlAt(context.Context, *wire.Mouse) (int, error)
@@ -36,7 +37,7 @@ type Recorder struct {
 
 // A subject is a control as it was just before the person used it. The zero subject is none.
 type subject struct {
-	wire.Control
+	outline.Control
 	target flow.Target
 }
 
@@ -136,7 +137,7 @@ func (r *Recorder) subjectOf(ctx context.Context, gesture wire.Gesture) subject 
 		// Typing on in a field needs no new read of the page, which keeps it quick.
 		if last := r.last(); last.Action == flow.Fill && edits(gesture) {
 			if index, err := r.browser.ControlAt(ctx, nil); err == nil && index == last.index {
-				return subject{wire.Control{Index: index, Name: last.typed, Input: "text"}, last.Target}
+				return subject{outline.Control{Index: index, Name: last.typed, Input: "text"}, last.Target}
 			}
 		}
 		return r.find(ctx, nil)

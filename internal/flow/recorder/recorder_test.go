@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -24,8 +25,8 @@ const (
 // A desk is a page on which a press takes the focus.
 type desk struct{ focus int }
 
-func (*desk) Look(context.Context) (*wire.Page, error) {
-	return &wire.Page{Controls: []wire.Control{
+func (*desk) Look(context.Context) (*outline.Page, error) {
+	return &outline.Page{Controls: []outline.Control{
 		{Index: nameField, Role: "textbox", Name: "Name", Input: "text"},
 		{Index: notesField, Role: "textbox", Name: "Notes", Input: "textarea"},
 		{Index: wrapBox, Role: "checkbox", Name: "Wrap", Input: "checkbox", States: []string{"checked"}},

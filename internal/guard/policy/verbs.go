@@ -1,0 +1,90 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+var defaultVerbs = []string{
+	"delete", "archive", "publish", "unpublish", "approve", "send request", "trash", "destroy",
+	"erase", "purge", "revoke", "deactivate", "terminate", "close account", "cancel subscription",
+}
+
+// Verbs are the words that forbid a control. The zero value has the defaults,
+// which nothing can remove.
+type Verbs struct {
+	// Extra are a profile's additions.
+	Extra []string `json:"extra,omitempty"`
+}
+
+var (
+	endsInCount    = regexp.MustCompile(`[(\[]\s*\d[\d.,\s]*[k+]?\s*[)\]]\s*$`)
+	opensView      = regexp.MustCompile(`^ (open|view|show) `)
+	joinsTwoThings = regexp.MustCompile(` (and|then) `)
+)
+
+// Forbidden returns the verb that forbids a control with this label. A label
+// that only leads to a view is exempt: a link that ends in a count, as
+// "Trash (3)", or any label that begins with open, view or show.
+func (v Verbs) Forbidden(label string, isLink bool) (verb string, found bool) {
+	if verb, found = v.Named(label); !found {
+		return "", false
+	}
+	words := foldWords(strings.ReplaceAll(label, "&", " and "), "")
+	if isLink && endsInCount.MatchString(norm.NFKC.String(label)) || opensView.MatchString(words) && !joinsTwoThings.MatchString(words) {
+		return "", false
+	}
+	return verb, true
+}
+
+// Named returns a verb that text holds as whole words, with no exemptions. It
+// is for a confirm dialog's message.
+func (v Verbs) Named(text string) (verb string, found bool) {
+	// An invisible character may split one word or join two, so both readings count.
+	readings := foldWords(text, "") + "|" + foldWords(text, " ")
+	for _, verb := range defaultVerbs {
+		if strings.Contains(readings, " "+verb+" ") {
+			return verb, true
+		}
+	}
+	for _, verb := range v.Extra {
+		if words := foldWords(verb, ""); words != " " && strings.Contains(readings, words) {
+			return verb, true
+		}
+	}
+	return "", false
+}
+
+// latinTwins maps the Cyrillic and Greek letters that pass for Latin ones, after case folding.
+var latinTwins = strings.NewReplacer(
+	"а", "a", "в", "b", "с", "c", "ԁ", "d", "е", "e", "һ", "h", "н", "h", "і", "i", "к", "k", "ӏ", "l", "м", "m",
+	"о", "o", "р", "p", "ѕ", "s", "т", "t", "у", "y", "α", "a", "ε", "e", "ι", "i", "ο", "o", "ρ", "p", "τ", "t", "ı", "i",
+)
+
+// foldWords returns the words of text with a space on each side, free of case,
+// accents and width. Invisible characters become the given string.
+func foldWords(text, invisible string) string {
+	var out strings.Builder
+	for _, r := range latinTwins.Replace(cases.Fold().String(norm.NFKD.String(text))) {
+		switch {
+		case unicode.Is(unicode.Mn, r):
+		case unicode.Is(unicode.Cf, r):
+			out.WriteString(invisible)
+		case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+			out.WriteString(" " + string(r) + " ") // these scripts put no space between words
+		case unicode.IsLetter(r) || unicode.IsDigit(r):
+			out.WriteRune(r)
+		default:
+			out.WriteByte(' ')
+		}
+	}
+	return strings.Join(slices.Concat([]string{""}, strings.Fields(out.String()), []string{""}), " ")
+}
+
+// HoldsWord reports whether text has anything that a label could match.
+func HoldsWord(text string) bool { return foldWords(text, "") != " " }

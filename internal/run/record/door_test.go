@@ -1,0 +1,120 @@
+package record
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/wire"
+)
+
+func fill(name, input, value string) Call {
+	return Call{Tool: "fill", Args: map[string]any{"label": name, "value": value}, Fields: []Control{{Name: name, Input: input}}}
+}
+
+// wantNowhere looks at the folder as it would stay if the process were killed now.
+func wantNowhere(t *testing.T, run *Run, text string) {
+	t.Helper()
+	for _, name := range []string{SummaryFile, TraceFile, WritesFile} {
+		data, err := os.ReadFile(filepath.Join(run.Dir(), name))
+		check(t, err)
+		if strings.Contains(strings.ToLower(string(data)), strings.ToLower(text)) {
+			t.Errorf("%s holds %q: %s", name, text, data)
+		}
+	}
+}
+
+func TestAPasswordIsRemovedFromWhatWasStoredBeforeItWasTyped(t *testing.T) {
+	for _, password := range []string{"zqpw", `zq-Tr0ub"4dor&much-longer-than-its-placeholder`} {
+		run := newRun(t)
+		check(t, run.Update(func(s *Summary) { s.Goal, s.Criterion = "Sign in with "+password, "'"+password+" works'" }))
+		check(t, run.AddCall(Call{Tool: "note", Args: map[string]any{"text": "I will try " + password}}))
+		check(t, run.AddCall(Call{Tool: "click", Result: "Hint: " + password, Control: &Control{Name: "Rope"}}))
+		check(t, run.AddWrite(Write{Call: 2, Write: wire.Write{Path: "/rope", Cause: policy.Cause{Name: password}}}))
+		run.AddRefusal("forbidden", "'Delete "+password+"' was not pressed")
+		check(t, run.AddCall(fill("Search", "search", "rope")))
+		check(t, run.AddCall(fill("Password", "password", password)))
+		check(t, run.AddCall(Call{Tool: "read_page"}))
+		wantNowhere(t, run, "zq")
+
+		stored := reopen(t, run)
+		calls, err := stored.Calls()
+		check(t, err)
+		writes, err := stored.Writes()
+		check(t, err)
+		if !stored.Live || len(calls) != 5 || stored.Summary.Goal != "Sign in with {{typed:2}}" {
+			t.Fatalf("got %+v with %+v", stored, calls)
+		}
+		if calls[1].Result != "Hint: {{typed:2}}" || calls[1].Control.Name != "Rope" || writes[0].Path != "/rope" {
+			t.Errorf("got %+v and %+v", calls[1], writes)
+		}
+	}
+}
+
+func TestATypedValueIsRemovedHoweverItIsGrouped(t *testing.T) {
+	var typed typedValues
+	for _, value := range []string{"4000056655665556", "GB82 WEST 1234", "5550100123", "My Private Plan"} {
+		typed.add(value)
+	}
+	for in, want := range map[string]string{
+		"Card 4000 0566 5566 5556 ":              "Card {{typed:1}} ",
+		"4000-0566\u00a05566\n5556, ending 5556": "{{typed:1}}, ending 5556",
+		"gb82west1234 or 555.010.0123":           "{{typed:2}} or {{typed:3}}",
+		"PUT shop.example/tags/my-private-plan":  "PUT shop.example/tags/{{typed:4}}",
+		"my private, planet; 95 550 100 123":     "my private, planet; 95 550 100 123",
+	} {
+		if got := typed.redactText(in); got != want {
+			t.Errorf("redactText(%q) = %q, want %q", in, got, want)
+		}
+	}
+}
+
+func TestATypedWordLeavesAWrite(t *testing.T) {
+	run := newRun(t)
+	write := wire.Write{
+		Method: "PUT", Path: "/tags/zq-plan/items", Fields: []string{"name", "tags[zqPlan]"}, Query: []string{"zq_plan"},
+		Action: "zqplan", ActionField: "do", Cause: policy.Cause{Name: "Keep Zq plan"},
+	}
+	check(t, run.AddWrite(Write{Call: 1, Write: write})) // the page saves as it is typed into
+	check(t, run.AddCall(fill("Tag", "text", "Zq plan")))
+	check(t, run.AddWrite(Write{Call: 2, Write: write}))
+	check(t, run.AddSuspectedWrite(Write{Call: 2, Write: write}))
+	check(t, run.Update(func(s *Summary) { s.Matched, s.CausedWrites = []string{"Saved Zq plan"}, []string{write.String()} }))
+	wantNowhere(t, run, "zq")
+
+	writes, err := reopen(t, run).Writes()
+	check(t, err)
+	for _, w := range append(writes, run.Summary().SuspectedWrites[0]) {
+		if w.Path != "/tags/:param/items" || !slices.Equal(w.Fields, []string{"name"}) || w.UnnamedFields != 1 {
+			t.Errorf("got %+v", w)
+		}
+	}
+	if len(writes) != 2 || write.Fields[1] != "tags[zqPlan]" {
+		t.Errorf("stored %+v, and the caller has %+v", writes, write)
+	}
+}
+
+func TestATokenOfAnAddressIsRemovedWhereAPageRepeatsIt(t *testing.T) {
+	const token = "9fKq2LxT7vBn4RzW8cYd"
+	run := newRun(t)
+	check(t, run.AddCall(Call{Tool: "click", URL: "https://shop.example/invite/" + token, Result: "Your code is " + token}))
+	check(t, run.Update(func(s *Summary) { s.Matched = []string{"Welcome, " + token} }))
+	wantNowhere(t, run, token)
+}
+
+func TestASentWriteIsListedPastTheCapOrFails(t *testing.T) {
+	run := newRun(t)
+	run.listed = wire.MaxListedWrites
+	sent := Write{Write: wire.Write{Method: "POST", Sent: true}}
+	check(t, run.AddWrite(sent))
+	if writes, err := reopen(t, run).Writes(); err != nil || len(writes) != 1 {
+		t.Errorf("got %+v, %v", writes, err)
+	}
+	check(t, run.writes.close())
+	if run.AddWrite(sent) == nil {
+		t.Error("a write that was not stored gave no error")
+	}
+}
