@@ -7,58 +7,17 @@ import (
 
 	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/graphql"
-	"github.com/theseus/theseus/internal/guard/intent"
 	"github.com/theseus/theseus/internal/guard/weburl"
 )
 
-// An Action is what the gate does with a request.
-type Action int
-
-// The actions. The zero value is the safe one.
-const (
-	// Hold answers a write with a fake, and records it.
-	Hold Action = iota
-	// Send lets a write through, and records it.
-	Send
-	// Pass lets a read through.
-	Pass
-	// GrantPreflight answers the CORS preflight of a write that will be held.
-	GrantPreflight
-)
-
-// A Decision is the verdict on one request. All but Action and Operation describe a write, and are empty
-// for a read.
-type Decision struct {
-	Action Action
-	// Why is set where the method alone does not explain a hold. It never quotes the request.
-	Why string
-	// Guess is true for a GET that is held only because it looks like a command. It may be a read.
-	Guess bool
-	// Operation names what the request asks for.
-	Operation Operation
-	// Blocked is true when the block list decided.
-	Blocked bool
-	// Reply is the profile's faked answer, or nil.
-	Reply *Reply
-
-	// Query and Fields are the request's own, not redacted.
-	Query, Fields []Field
-	// OperationType and OperationName are set for a GraphQL request.
-	OperationType, OperationName string
-}
-
-// A Field is a parameter of a query or a field of a body.
-type Field struct {
-	Name, Value string
-	// Opaque is true for a value that is no plain text: a file, a JSON object or list, or one cut short.
-	Opaque bool
-}
-
-// NamesAction reports whether the field says what the server is to do, as action and do[save] do.
-func (f Field) NamesAction() bool { return intent.NamesAction(f.Name) }
-
 // Judge decides what happens to a request. Each hop of a redirect is a request of its own.
 func (p Policy) Judge(request Request) Decision {
+	d := p.judge(request)
+	d.Fate = d.Action
+	return d
+}
+
+func (p Policy) judge(request Request) Decision {
 	u, err := weburl.Parse(request.URL)
 	if err != nil {
 		return Decision{Why: "its address cannot be read"}
@@ -90,7 +49,7 @@ func (p Policy) Judge(request Request) Decision {
 		d.Why = "the site profile's block list names it"
 	case !isWrite:
 		return Decision{Action: Pass, Operation: d.Operation}
-	case p.isLive(u) || p.allows(r, atEndpoint):
+	case !p.Sealed && (p.isLive(u) || p.allows(r, atEndpoint)):
 		d.Action = Send
 	default:
 		d.Why, d.Guess = why, isGuess
@@ -113,8 +72,8 @@ func (p Policy) JudgeMessage(socketURL string) Decision {
 	}
 	r := parse(Request{Method: "WS", URL: socketURL}, u)
 	d := Decision{Blocked: p.blocks(u), Query: exported(r.query)}
-	if !d.Blocked && (p.isLive(u) || p.allows(r, false)) {
-		d.Action = Send
+	if !d.Blocked && !p.Sealed && (p.isLive(u) || p.allows(r, false)) {
+		d.Action, d.Fate = Send, Send
 	}
 	return d
 }

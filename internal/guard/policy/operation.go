@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -17,7 +19,11 @@ type Operation struct {
 	// Kind is equal for two requests of one operation: it joins the host, the
 	// route, the actions and the names of the other parameters in the query.
 	Kind string
+	Key  Key
 }
+
+// A Key is equal for two requests of one operation. It is a digest, so it may be stored and shown.
+type Key string
 
 func (r parsed) named() Operation {
 	segments := strings.Split(weburl.Loosen(r.url.Path), "/")
@@ -42,5 +48,6 @@ func (r parsed) named() Operation {
 	}
 	slices.Sort(parts)
 	operation.Kind = r.url.Authority() + operation.Route + "?" + strings.Join(slices.Compact(parts), "&")
+	operation.Key = Key(fmt.Sprintf("%.12x", sha256.Sum256([]byte(r.Method+" "+operation.Kind))))
 	return operation
 }

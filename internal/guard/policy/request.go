@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/theseus/theseus/internal/guard/effect"
 	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/graphql"
 	"github.com/theseus/theseus/internal/guard/intent"
@@ -41,6 +42,7 @@ type parsed struct {
 	query, body form.Form
 	// overrides are the methods the request asks to be taken for.
 	overrides []string
+	finding   effect.Finding
 }
 
 var overrideNames = []string{"_method", "_httpmethod", "x_http_method_override", "x_http_method", "x_method_override", "$httpmethod"}
