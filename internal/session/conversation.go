@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/theseus/theseus/internal/approval"
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
@@ -27,6 +28,9 @@ type ConversationOptions struct {
 	Lockout *Lockout
 	// Admit, if set, may refuse a session. Its release is called when that has ended.
 	Admit func() (release func(), err error)
+	// Asker and Sandbox are those of [Options].
+	Asker   approval.Asker
+	Sandbox SandboxSource
 	// Started, if set, is told each run's folder.
 	Started func(runDir string)
 }
@@ -60,6 +64,20 @@ func (c *Conversation) current() *Session {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.session
+}
+
+// Running reports whether a session is starting or has not ended.
+func (c *Conversation) Running() bool {
+	if !c.starting.TryLock() {
+		return true
+	}
+	c.starting.Unlock()
+	s := c.current()
+	if s == nil {
+		return false
+	}
+	outcome, _ := s.ending()
+	return outcome == ""
 }
 
 // Do runs any call. Progress, which may be nil, is told what a slow start is doing.
@@ -133,6 +151,7 @@ func (c *Conversation) start(ctx context.Context, call SessionStart, progress fu
 	s, result, err := Start(ctx, Options{
 		Settings: o.Settings, StartURL: call.StartURL, Criterion: call.Criterion, Goal: call.Goal, Headed: call.Headed,
 		ReadOnly: call.ReadOnly || o.ReadOnly, Remote: o.Remote, User: o.User, ImageWait: imageWait, Progress: progress, lockout: o.Lockout,
+		Asker: o.Asker, Sandbox: o.Sandbox,
 	})
 	if err != nil {
 		release()

@@ -24,11 +24,17 @@ func (s *Session) deliver(call Call, r *reply, err error, began time.Time) Resul
 	if err != nil {
 		r.result.Failed, r.result.Fault, r.headline = true, wire.KindOf(err), "Error: "+s.explain(err)
 	}
+	if err != nil {
+		r.result.Problem, r.result.Err = s.explain(err), err
+	}
 	if r.headline != "" {
 		lines = append(lines, r.headline)
 	}
 	news, writes := s.news.take()
 	lines, r.result.Writes = append(lines, news...), writes
+	for _, line := range news {
+		r.result.Notes = append(r.result.Notes, s.mask(strings.TrimPrefix(line, view.News)))
+	}
 	recorded := lines
 	if r.body != "" {
 		lines = append(lines, r.body, view.Untrusted)
@@ -71,6 +77,7 @@ func (s *Session) sign(result Result, lines []string) Result {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	result.Outcome, result.Caveats = s.outcome, s.caveats
+	result.Reason = s.mask(s.reason)
 	result.Text = strings.ToValidUTF8(s.mask(strings.Join(append(lines, s.statusLineLocked()), "\n")), "\uFFFD")
 	return result
 }

@@ -5,11 +5,13 @@ package session
 
 import (
 	"context"
+	"math"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/theseus/theseus/internal/approval"
 	"github.com/theseus/theseus/internal/host/dialer"
 	"github.com/theseus/theseus/internal/liveview"
 	"github.com/theseus/theseus/internal/page/outline"
@@ -19,7 +21,6 @@ import (
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
 	"github.com/theseus/theseus/profiles"
-	"github.com/theseus/theseus/sandbox"
 )
 
 // A Kind says who works a session.
@@ -41,6 +42,9 @@ type Budget struct {
 	Tokens      int
 }
 
+// Unlimited is a number of turns or tokens that is never reached, for a front end with limits of its own.
+const Unlimited = math.MaxInt32
+
 // Options describe a session. Their zero values are the safe ones.
 type Options struct {
 	Settings                  settings.Settings
@@ -57,6 +61,13 @@ type Options struct {
 	// Progress, if set, is told what a slow start is doing.
 	Progress func(string)
 
+	// Device is a preset such as "phone". It wins over THESEUS_DEVICE.
+	Device string
+	// Asker reaches a person, besides the live view. Nil is nobody.
+	Asker approval.Asker
+	// Sandbox is where the session gets its sandbox. Nil is [NewSandbox].
+	Sandbox SandboxSource
+
 	// lockout, if set, is engaged when a guard stops the session.
 	lockout *Lockout
 }
@@ -67,6 +78,15 @@ type Result struct {
 	Text   string
 	Failed bool
 	Fault  wire.FaultKind
+	// Problem is why the call failed, and Err the error behind it. Neither names a tool.
+	Problem string
+	Err     error
+	// Notes are what else happened since the last call, a sentence each. They name no tool.
+	Notes []string
+	// Reason says why the run has ended.
+	Reason string
+	// HeldReads are those of Writes whose name says that they only read.
+	HeldReads []record.Write
 	// Image is a screenshot, of the media type ImageType.
 	Image     []byte
 	ImageType string
@@ -91,7 +111,7 @@ type Session struct {
 	options Options
 	plan    profiles.Plan
 	run     *record.Run
-	sandbox *sandbox.Sandbox
+	sandbox Sandbox
 	link    *wire.Link
 	dialer  *dialer.Dialer
 	vault   vault

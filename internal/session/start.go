@@ -89,7 +89,11 @@ func (s *Session) launch(ctx context.Context) (err error) {
 	}
 	config := sandbox.ConfigFrom(settings)
 	config.ImageWait, config.Progress = s.options.ImageWait, s.options.Progress
-	if s.sandbox, err = sandbox.Start(ctx, config); errors.Is(err, sandbox.ErrImageNotReady) {
+	source := s.options.Sandbox
+	if source == nil {
+		source = NewSandbox
+	}
+	if s.sandbox, err = source(ctx, config); errors.Is(err, sandbox.ErrImageNotReady) {
 		return fmt.Errorf("%w, which happens once; call session_start again in a moment", err)
 	} else if err != nil {
 		return err
