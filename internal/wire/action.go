@@ -12,7 +12,7 @@ const (
 	ActPress     ActionKind = "press"     // Text, and Index if not the focused control
 	ActHover     ActionKind = "hover"     // Index
 	ActScroll    ActionKind = "scroll"    // Text, and Index if not the page
-	ActDrag      ActionKind = "drag"      // Index, To
+	ActDrag      ActionKind = "drag"      // Index, To, Offset, ToOffset
 	ActUpload    ActionKind = "upload"    // Index, Files
 	ActAnswer    ActionKind = "answer"    // Accept, Text
 	ActNavigate  ActionKind = "navigate"  // Text, NewTab, Unconfined
@@ -23,18 +23,22 @@ const (
 
 // An Action is one thing done to the browser.
 type Action struct {
-	Kind   ActionKind `json:"kind"`
-	Index  int        `json:"index,omitempty"`
-	To     int        `json:"to,omitempty"`
-	Text   string     `json:"text,omitempty"`
-	NewTab bool       `json:"new_tab,omitempty"`
-	Double bool       `json:"double,omitempty"`
-	Right  bool       `json:"right,omitempty"`
-	Accept bool       `json:"accept,omitempty"`
+	Kind ActionKind `json:"kind"`
+	// Call is the number of the session's call, which the requests that the action causes will carry.
+	Call   int    `json:"call,omitempty"`
+	Index  int    `json:"index,omitempty"`
+	To     int    `json:"to,omitempty"`
+	Text   string `json:"text,omitempty"`
+	NewTab bool   `json:"new_tab,omitempty"`
+	Double bool   `json:"double,omitempty"`
+	Right  bool   `json:"right,omitempty"`
+	Accept bool   `json:"accept,omitempty"`
 	// Offset is measured from the control's top left corner.
-	Offset *Point  `json:"offset,omitempty"`
-	Files  []File  `json:"files,omitempty"`
-	Secret *Secret `json:"secret,omitempty"`
+	Offset *Point `json:"offset,omitempty"`
+	// ToOffset is where a drag ends, measured from the top left corner of To. It may lie outside that control.
+	ToOffset *Point  `json:"to_offset,omitempty"`
+	Files    []File  `json:"files,omitempty"`
+	Secret   *Secret `json:"secret,omitempty"`
 	// Unconfined lets a navigation of the session's own follow redirects anywhere.
 	Unconfined bool `json:"unconfined,omitempty"`
 	// AwaitLoad has it wait longer for a slow page, which may begin a sign-in once it has loaded.
@@ -73,8 +77,12 @@ type Outcome struct {
 	Faked bool `json:"faked,omitempty"`
 	// Invalid lists the fields that kept a form from being sent, each with its message.
 	Invalid []string `json:"invalid,omitempty"`
-	// Remarks are whole sentences for the agent. They may quote the page.
+	// Remarks is replaced by Notes.
 	Remarks []string `json:"remarks,omitempty"`
+	// Notes are what else there is to know of the action.
+	Notes []Note `json:"notes,omitempty"`
+	// Unchanged is true when the page was watched and nothing in it changed, not even a class or a position.
+	Unchanged bool `json:"unchanged,omitempty"`
 	// Errors are those that the page's scripts did not catch, since the last action.
 	Errors []LogEntry `json:"errors,omitempty"`
 	Tabs   int        `json:"tabs"`
@@ -82,8 +90,17 @@ type Outcome struct {
 	OpenedTab bool `json:"opened_tab,omitempty"`
 }
 
+// A Note is a remark on an action or a picture.
+type Note struct {
+	// Text is one sentence with no full stop. It may quote the page.
+	Text   string `json:"text"`
+	Remedy Remedy `json:"remedy,omitempty"`
+}
+
 // A Dialog is an open alert, confirm, prompt or beforeunload.
 type Dialog struct {
 	Type    string `json:"type"`
 	Message string `json:"message"`
+	// Default is the text that a prompt offers.
+	Default string `json:"default,omitempty"`
 }

@@ -47,8 +47,10 @@ const (
 type Setup struct {
 	Policy policy.Policy `json:"policy"`
 	Verbs  policy.Verbs  `json:"verbs"`
-	Width  int           `json:"width"`
-	Height int           `json:"height"`
+	// Width and Height are the window's. Where they are 0, the device's own are taken.
+	Width     int       `json:"width"`
+	Height    int       `json:"height"`
+	Emulation Emulation `json:"emulation,omitzero"`
 	// NavigationTimeout bounds the wait for a server's answer to a navigation.
 	NavigationTimeout time.Duration `json:"navigation_timeout"`
 	// ExtraSettle is added to the wait after each action.
@@ -59,6 +61,18 @@ type Setup struct {
 	Trace bool `json:"trace,omitempty"`
 	// CoverSecrets has the engine paint over what [FindSecrets] finds, in every picture.
 	CoverSecrets bool `json:"cover_secrets,omitempty"`
+}
+
+// An Emulation is what pages are told of the user and their machine.
+type Emulation struct {
+	// Device names a preset of package device. "" is a desktop.
+	Device string `json:"device,omitempty"`
+	// Locale is a BCP 47 tag, such as "de-CH". "" is "en-US".
+	Locale string `json:"locale,omitempty"`
+	// TimeZone is an IANA name, such as "Asia/Tokyo", or an offset, such as "+05:30". "" is UTC.
+	TimeZone string `json:"time_zone,omitempty"`
+	// ColorScheme is "light" or "dark". "" is light.
+	ColorScheme string `json:"color_scheme,omitempty"`
 }
 
 // A Confinement says where tabs may go, and the page to go back to when one is found elsewhere.
@@ -90,6 +104,8 @@ type Tab struct {
 	URL     string `json:"url"`
 	Title   string `json:"title,omitempty"`
 	Current bool   `json:"current,omitempty"`
+	// Loading is true from the start of a navigation until its page has loaded.
+	Loading bool `json:"loading,omitempty"`
 }
 
 // A Framing says what a screenshot shows.
@@ -97,6 +113,8 @@ type Framing struct {
 	FullPage bool `json:"full_page,omitempty"`
 	// Small asks for a compact JPEG, for a report.
 	Small bool `json:"small,omitempty"`
+	// Numbers draws on the picture the number of each control that the last reading listed.
+	Numbers bool `json:"numbers,omitempty"`
 }
 
 // A Picture is a screenshot.
@@ -106,4 +124,6 @@ type Picture struct {
 	Scale float64 `json:"scale"`
 	// Cut is true when the page is taller than one picture can be.
 	Cut bool `json:"cut,omitempty"`
+	// Notes say what else the picture leaves out.
+	Notes []Note `json:"notes,omitempty"`
 }

@@ -1,13 +1,24 @@
 package wire
 
+import "encoding/json"
+
 // A Login is what a browser holds of a sign-in. Its JSON is that of a Playwright storage state.
 type Login struct {
 	Cookies []Cookie  `json:"cookies"`
 	Origins []Storage `json:"origins"`
 }
 
-// Empty reports whether the login holds no cookie and no stored item.
-func (l Login) Empty() bool { return len(l.Cookies) == 0 && l.Items() == 0 }
+// Empty reports whether the login holds no cookie, no stored item and no database.
+func (l Login) Empty() bool { return len(l.Cookies) == 0 && l.Items() == 0 && l.Databases() == 0 }
+
+// Databases counts the IndexedDB databases of all origins.
+func (l Login) Databases() int {
+	count := 0
+	for _, storage := range l.Origins {
+		count += len(storage.Databases)
+	}
+	return count
+}
 
 // Items counts the localStorage items of all origins.
 func (l Login) Items() int {
@@ -37,10 +48,12 @@ type Cookie struct {
 	CrossSite *bool `json:"_crHasCrossSiteAncestor,omitempty"`
 }
 
-// Storage is one origin's localStorage.
+// Storage is one origin's localStorage and IndexedDB.
 type Storage struct {
 	Origin string `json:"origin"`
 	Items  []Item `json:"localStorage"`
+	// Databases are JSON objects that only the scripts of package indexeddb read and write.
+	Databases []json.RawMessage `json:"indexedDB,omitempty"`
 }
 
 // An Item is one entry of localStorage.
@@ -49,7 +62,29 @@ type Item struct {
 	Value string `json:"value"`
 }
 
+// A Loss is a part of a login that the browser would not take, or could not give.
+type Loss struct {
+	// Kind is "cookie", "localStorage item" or "IndexedDB database".
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Place is a cookie's domain, or an origin.
+	Place string `json:"place"`
+	// Why is a clause, such as "it has expired". It holds no value.
+	Why string `json:"why"`
+}
+
+// A TakenLogin is a login with what it lacks.
+type TakenLogin struct {
+	Login  Login  `json:"login"`
+	Losses []Loss `json:"losses,omitempty"`
+}
+
 const (
+	// ImportLogin adds a login to the browser, without a request to any site. It repairs the cookies
+	// that another browser kept and Chromium would drop, and answers with what is missing all the same.
+	ImportLogin Method[Login, []Loss] = "login.import"
+	// ExportLogin returns all cookies, and the localStorage and IndexedDB of the origins named.
+	ExportLogin Method[[]string, TakenLogin] = "login.export"
 	// GiveLogin adds a login to the browser, without a request to any site.
 	// It answers with the number of cookies and items the browser would not take.
 	GiveLogin Method[Login, int] = "login.give"

@@ -1,5 +1,7 @@
 package wire
 
+import "github.com/theseus/theseus/internal/page/outline"
+
 // A Screen is news for a person watching the browser. Exactly one field is set.
 type Screen struct {
 	Frame  *ScreenFrame `json:"frame,omitempty"`
@@ -26,14 +28,18 @@ type Window struct {
 type Gesture struct {
 	Mouse *Mouse     `json:"mouse,omitempty"`
 	Key   *Keystroke `json:"key,omitempty"`
-	// Text was pasted, or composed with an input method.
+	// Text was composed with an input method.
 	Text string `json:"text,omitempty"`
+	// Paste was pasted. The page gets a real paste event.
+	Paste string `json:"paste,omitempty"`
+	// Pick is the value chosen in the open [Picker], written as HTML has it. "" clears the field.
+	Pick *string `json:"pick,omitempty"`
 	// Choice is the position in the open [Menu] that was picked, or -1 to close it.
 	Choice *int          `json:"choice,omitempty"`
 	Answer *DialogAnswer `json:"answer,omitempty"`
-	// History is "back", "forward" or "reload".
+	// History is "back", "forward", "reload" or "stop".
 	History string `json:"history,omitempty"`
-	// Address was entered in the address bar.
+	// Address was entered in the address bar. The answer does not wait for the server.
 	Address string `json:"address,omitempty"`
 	// SwitchTab and CloseTab are a [Tab.Number].
 	SwitchTab int `json:"switch_tab,omitempty"`
@@ -48,6 +54,8 @@ func (g Gesture) Acts() bool {
 // A Performance is a gesture with the rules it falls under.
 type Performance struct {
 	Gesture
+	// Call is as in an [Action].
+	Call int `json:"call,omitempty"`
 	// Unguarded lifts the forbidden verbs, for a person signing in.
 	Unguarded bool `json:"unguarded,omitempty"`
 }
@@ -98,10 +106,42 @@ type DialogAnswer struct {
 	Text   string `json:"text,omitempty"`
 }
 
-// A Menu is the list of an open select. Chromium draws it outside the page, so no [ScreenFrame] shows it.
+// A Menu is a select's list, a field's suggestions or a picker.
+// Chromium draws these outside the page, so no [ScreenFrame] shows them.
 type Menu struct {
 	Options  []MenuOption `json:"options"`
 	Selected int          `json:"selected"`
+	// Suggests is true for a datalist, beside which the person goes on typing. Each key gives a new menu, or none.
+	Suggests bool `json:"suggests,omitempty"`
+	// Picker is set in place of Options.
+	Picker *Picker `json:"picker,omitempty"`
+	// Box is where the control is, in the coordinates of a [Mouse].
+	Box Box `json:"box"`
+}
+
+// A Picker is an open chooser of a date, time or colour. Its fields are those of the input element.
+type Picker struct {
+	Type  string `json:"type"`
+	Value string `json:"value"`
+	Min   string `json:"min,omitempty"`
+	Max   string `json:"max,omitempty"`
+	Step  string `json:"step,omitempty"`
+}
+
+// A Box is a rectangle in CSS pixels.
+type Box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
+// An Edit is a field that a person changed, with the value that it ended with.
+type Edit struct {
+	// Control is the field after its last change. A password has no value.
+	Control outline.Control `json:"control"`
+	// Chosen has the labels of the options that are selected, if the field is a select.
+	Chosen []string `json:"chosen,omitempty"`
 }
 
 // A MenuOption is one choice of a [Menu].
@@ -118,6 +158,9 @@ const (
 	Perform Method[Performance, *Menu] = "screen.perform"
 	// ControlAt answers with the index of the control under the mouse or, for nil, with the focus; 0 for none.
 	ControlAt Method[*Mouse, int] = "screen.control"
+	// TakeEdits answers with the fields that gestures have changed since it was last called, in the order of
+	// their last change, by whatever means. A field whose page has gone since is among them.
+	TakeEdits Method[None, []Edit] = "screen.edits"
 )
 
 // FindSecrets asks the host where a secret stands in each of the texts. The host keeps the values,
