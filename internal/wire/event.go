@@ -7,11 +7,25 @@ import (
 	"sync/atomic"
 
 	"github.com/hashicorp/yamux"
+
+	"github.com/theseus/theseus/internal/guard/traffic"
 )
 
-// An Event is something that happened in the engine. Exactly one field is set.
+// An Event is something that happened in the engine. One field is set, or Write with its Values.
 type Event struct {
-	Write   *Write   `json:"write,omitempty"`
+	// Write is a write that was held. One that is sent comes through [RecordWrite].
+	Write *traffic.Write `json:"write,omitempty"`
+	// Values are those of Write, and must never be stored.
+	Values *traffic.Values `json:"values,omitempty"`
+	// Suspected is a GET that passed and was answered as writes are. The gate holds its operation from now on.
+	Suspected *traffic.Write `json:"suspected,omitempty"`
+	// NamedRead is a likely read that was sent, on the strength of its name or of a person's answer.
+	NamedRead *traffic.Write `json:"named_read,omitempty"`
+	// Shadowed is a read whose answer the shadow changed or made, so that it shows a held write.
+	Shadowed *traffic.Write `json:"shadowed,omitempty"`
+	// ShadowFull comes once, when the shadow has reached its cap and later reads no longer show held writes.
+	ShadowFull bool `json:"shadow_full,omitempty"`
+
 	Failure *Failure `json:"failure,omitempty"`
 	Notice  *Notice  `json:"notice,omitempty"`
 }

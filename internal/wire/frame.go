@@ -11,7 +11,7 @@ import (
 // Size caps on what the other side may send in one frame.
 const (
 	maxNameBytes    = 64
-	maxEventBytes   = 256 << 10
+	maxEventBytes   = 4 << 20
 	maxMessageBytes = 64 << 20
 )
 
