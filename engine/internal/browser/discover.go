@@ -11,7 +11,7 @@ import (
 	"github.com/chromedp/cdproto/domdebugger"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/theseus/theseus/engine/internal/cdp"
+	"github.com/theseus/theseus/internal/cdp"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 
-	"github.com/theseus/theseus/engine/internal/cdp"
+	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/wire"
 )
 

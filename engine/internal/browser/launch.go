@@ -12,8 +12,8 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/theseus/theseus/engine/internal/cdp"
 	"github.com/theseus/theseus/engine/internal/reader"
+	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/wire"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 
-	"github.com/theseus/theseus/engine/internal/cdp"
+	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/wire"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
-	"github.com/theseus/theseus/engine/internal/cdp"
+	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/wire"
 )
 

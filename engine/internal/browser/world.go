@@ -14,8 +14,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
-	"github.com/theseus/theseus/engine/internal/cdp"
 	"github.com/theseus/theseus/engine/internal/reader"
+	"github.com/theseus/theseus/internal/cdp"
 )
 
 // collectAfterBytes is how much markup the documents left behind may have had before their memory is

@@ -83,8 +83,7 @@ function api() {
       return changeCount;
     }),
 
-    openMenu: onElement(openMenuOf),
-    chooseFromMenu: onElement(chooseFromMenu),
+    ...personApi(),
 
     nextFrame,
     nextChange,

@@ -41,3 +41,8 @@ function chooseFromMenu(element, position) {
   element.dispatchEvent(new Event('change', { bubbles: true }));
   return true;
 }
+
+/** The part of api.js that serves a person in the live view. */
+function personApi() {
+  return { openMenu: onElement(openMenuOf), chooseFromMenu: onElement(chooseFromMenu) };
+}
