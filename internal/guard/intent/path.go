@@ -21,97 +21,94 @@ func IsID(segment string) bool {
 }
 
 // inPath judges the verbs of a route, as in /logout, /items/3/delete and /deleteUser.do.
-func (e evidence) inPath(route string) Finding {
-	segments := strings.FieldsFunc(route, func(r rune) bool { return r == '/' || r == ':' })
-	if len(segments) == 0 {
-		return Finding{}
-	}
-	last, extension := len(segments)-1, path.Ext(segments[len(segments)-1])
-	kind, name := strings.ToLower(strings.TrimPrefix(extension, ".")), phraseOf(segments[last])
-	isStaticPage := kind == "html" && len(e.Query) == 0 && len(name) > 2
+func (e *evidence) inPath(route string) Finding {
+	folder, file := path.Split(route)
+	extension := strings.ToLower(strings.TrimPrefix(path.Ext(file), "."))
+	isStaticPage := extension == "html" && len(e.Query) == 0 && len(words.Split(file)) > 2
+	isPicture := words.ImageTypes[extension] && !e.id && !e.token
 	switch {
-	case fileTypes[kind], isStaticPage, imageTypes[kind] && !e.id && !e.token:
-		segments[last] = "" // only the folders of a file can give a command
-	case len(name) == 1 && asksFirst[name[0]] && name[0] != "confirm" && !e.token:
-		segments = segments[:max(last-1, 0)] // /delete/preview
-	case verbs[kind] == noVerb:
-		segments[last] = strings.TrimSuffix(segments[last], extension)
+	case words.FileTypes[extension], isStaticPage, isPicture:
+		route = folder + "file" // only the folders of a file can give a command
+	case file == "preview" && !e.token:
+		route = path.Dir(path.Clean(folder)) // /delete/preview
+	case words.ProgramTypes[extension], words.CodeTypes[extension], words.ImageTypes[extension], extension == "html":
+		route = strings.TrimSuffix(route, path.Ext(file))
 	}
-	findings := []Finding{{}}
-	for i := range segments {
-		findings = append(findings, e.inSegment(segments[:i], segments[i], segments[i+1:]))
+	found := noSign
+	segments := strings.FieldsFunc(route, func(r rune) bool { return r == '/' || r == ':' })
+	for i, segment := range segments {
+		found = found.or(e.inSegment(segments[:i], segment, segments[i+1:]))
 	}
-	return gravest(findings)
+	return found
 }
 
-func (e evidence) inSegment(above []string, segment string, below []string) Finding {
-	name, parent := phraseOf(segment), phrase(above).last()
-	verb, strength := name.verb()
-	if strength == noVerb || e.Stream && listening[verb] || e.signsIn && signingIn[verb] {
-		return Finding{}
+func (e *evidence) inSegment(above []string, segment string, below []string) Finding {
+	name, parent := words.PhraseOf(segment), words.Phrase(above).Last()
+	verb, force := name.Verb()
+	if force == words.NoVerb {
+		return noSign
 	}
-	isLast, leads := len(below) == 0, name[0] == verb
+	aimed := e.aimOf(above, below)
 	isSlug := len(name) > 1 && strings.ContainsAny(segment, "- ")
-	ofItem := isLast && (IsID(parent) || e.id)
-	isCollection := len(name) > 1 && isPlural(name.last()) && !objects[name.last()] // /merge_requests/4
-	aimed := ofItem || !isLast && !isCollection && (IsID(parent) || IsID(below[0]) || below[0] == "id")
-	isSubject := e.isReadingMatter(above, isSlug) && (isSlug || !aimed) && parent != "Special"
-	if !e.token && (isSubject || isTitle(name, verb, parent, isSlug, aimed)) {
-		return Finding{}
+	isSubject := e.isReadingMatter(above, isSlug) && (isSlug || aimed == noAim) && parent != "Special"
+	// A weak verb is a noun in merge_requests, and in plugin-install unless it is aimed.
+	isCompound := len(name) > 1 && words.IsPlural(name.Last()) && !name.IsCommand()
+	isNoun := force < words.Changes && isCompound || force < words.NeedsObject && verb != name[0]
+	isSignOnStep := e.signsIn && words.SigningIn[verb] && (len(below) > 0 || !IsID(parent))
+	switch {
+	case isNoun, isSignOnStep, e.Stream && words.Listening[verb]:
+		return noSign
+	case !e.token && (isSubject || isTitle(name, parent, isSlug && aimed == noAim)):
+		return noSign
+	case force == words.OpensForm && words.MakesNew[verb] && !e.content:
+		aimed = noAim
 	}
-	ofMember := isLast && len(name) == 1 && len(above) > 1 && isPlural(above[len(above)-2]) // /users/alice/follow
-	context := slices.Concat(words.Split(parent), name)
-	guarded := e.token && !e.searches && (isLast || aimed)
-	held := true
-	switch strength {
-	case opensForm:
-		fillsBasket := verb == "add" && baskets.HasAny(context)
-		held = fillsBasket || isLast && len(name) == 1 && e.content || guarded && leads && !makesNew[verb] && e.item
-	case alsoPlace:
-		held = leads && (guarded || ofItem && name.isCommand(verb) && !year.MatchString(parent))
-	case needsObject:
-		if verb == "reset" && !ofItem && slices.Contains(context, "password") || len(above) == 0 && alsoThings[verb] {
-			return Finding{} // the link in a reset email opens a form, and /watch/3 shows a film
+	if withParent := append(words.Phrase{verb}, words.Split(parent)...); withParent.IsSure() {
+		aimed = withValue // /cart/clear
+	}
+	return weigh("its path", name, aimed)
+}
+
+// aimOf returns the aim of a verb between these segments.
+func (e *evidence) aimOf(above, below []string) aim {
+	parent := words.Phrase(above).Last()
+	if len(below) > 0 {
+		switch {
+		case !IsID(parent) && !IsID(below[0]) && below[0] != "id":
+			return noAim
+		case e.token:
+			return atItem
 		}
-		hasObject := emptying[verb] && stores.HasAny(context) || !leads && len(name) == 1 ||
-			verb == "mark" && objects.HasAny(name) || isLast && e.data && (verb == "save" || verb == "restore")
-		held = guarded || hasObject || ofMember || aimed && (leads || isLast && !isSlug)
-		if !held && isLast && leads {
-			return unsure("its path says %q", verb)
-		}
+		return nearItem
 	}
-	if !held {
-		return Finding{}
+	switch {
+	case IsID(parent) && !year.MatchString(parent):
+		return max(e.aim(), atItem)
+	case IsID(parent), len(above) > 1 && words.IsPlural(above[len(above)-2]): // /users/alice/follow
+		return max(e.aim(), nearItem)
 	}
-	return says("its path", verb)
+	return e.aim()
 }
 
 // isTitle reports whether a segment names a page or a product, as how-to-delete-a-user and toggle-switch do.
-func isTitle(name phrase, verb, parent string, isSlug, aimed bool) bool {
-	switch {
-	case len(name) > 4, len(name) > 1 && prose.HasAny(name):
-		return true
-	case !isSlug, name.isCommand(verb):
-		return false
-	case verb == "del" || verb == "drop":
+func isTitle(name words.Phrase, parent string, isLooseSlug bool) bool {
+	if len(name) > 4 || len(name) > 1 && words.Prose.HasAny(name) {
 		return true
 	}
-	qualifies := verbs[verb] <= changes && (verb != name[0] || isPlural(parent))
-	return !aimed && (len(name) > 2 || qualifies)
+	if !isLooseSlug || name.IsCommand() {
+		return false
+	}
+	verb, force := name.Verb()
+	return len(name) > 2 || force <= words.Changes && (verb != name[0] || words.IsPlural(parent))
 }
 
 // isReadingMatter reports whether the segments above a name make it a page's subject.
-func (e evidence) isReadingMatter(above []string, isSlug bool) bool {
-	if slices.Contains(above, "admin") {
+func (e *evidence) isReadingMatter(above []string, isSlug bool) bool {
+	if len(above) == 0 || slices.Contains(above, "admin") {
 		return false
 	}
-	if label, _, _ := strings.Cut(e.Host, "."); manuals[label] && len(above) > 0 {
-		return true
-	}
-	for i, segment := range above {
-		if manuals.HasAny(words.Split(segment)) || shelves[strings.ToLower(segment)] && (isSlug || i == len(above)-1) {
-			return true
-		}
-	}
-	return false
+	subdomain, _, _ := strings.Cut(e.Host, ".")
+	folders := words.Split(strings.Join(above, "/"))
+	onShelf := words.Shelves[strings.ToLower(above[len(above)-1])] || isSlug && words.Shelves.HasAny(folders)
+	return words.Manuals[subdomain] || words.Manuals.HasAny(folders) || onShelf
 }

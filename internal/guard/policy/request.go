@@ -121,8 +121,8 @@ func (r parsed) commandSign(wary bool) string {
 	}
 	for _, query := range form.Readings(r.url.Query) {
 		get.Query = query
-		finding := intent.Judge(get)
-		if finding.Outcome == intent.Command || wary && finding.Outcome == intent.Unsure {
+		finding := intent.Classify(get)
+		if finding.Outcome >= intent.Command || wary && finding.Outcome == intent.Unsure {
 			return finding.Why
 		}
 	}

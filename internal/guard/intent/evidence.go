@@ -1,0 +1,122 @@
+package intent
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/theseus/theseus/internal/guard/form"
+	"github.com/theseus/theseus/internal/guard/words"
+)
+
+// evidence is what a request shows, read once.
+type evidence struct {
+	Request
+	parameters []parameter
+	// page is the last segment of the path, without its extension, and action the most specific one that is named.
+	page, action words.Phrase
+	extension    string
+	// token is an anti-forgery token, or what may be one. sureToken is one whose name leaves no doubt.
+	token, sureToken bool
+	// id is a parameter named as one, item an id or any other number of a thing, and content what a form would store.
+	id, item, content bool
+	// ownID is a number in a parameter named just "id", which is not that of a parent.
+	ownID bool
+	// searches is true for a search or filter, and signsIn for a step of signing in.
+	searches, signsIn bool
+}
+
+type parameter struct {
+	value string
+	name  words.Phrase
+	// kind is the last word of the name before any bracket: "id" for user_id[2].
+	kind string
+	// action is "save" for action=save and for do[save], and empty for a parameter that names none.
+	action words.Phrase
+}
+
+var (
+	sureToken = regexp.MustCompile(`csrf|xsrf|forgery|nonce$|crumb$|^(sesskey|sectok|sesc|mypostkey)$|` +
+		`(form|security|sec|authenticity|verification|request|edit|atl)(token|key|hash)$`)
+	otherToken = regexp.MustCompile(`(access|api|auth|user|id|page|next|continuation|session|refresh|sync)token$`)
+	hexName    = regexp.MustCompile(`^[0-9a-f]{32}$`)
+	signInStep = regexp.MustCompile(`(?i)\b(o?auth2?|oidc|openid|saml2?|sso|authoriz\w+|session|login|password)\b`)
+	number     = regexp.MustCompile(`^([1-9]\d*(,\d+)*|[0-9a-fA-F]{8}-[0-9a-fA-F-]{27})$`)
+	idName     = regexp.MustCompile(`^(pk|.*ids?)$`)
+)
+
+func gather(r Request) *evidence {
+	extension := path.Ext(r.Path)
+	e := &evidence{Request: r, signsIn: signInStep.MatchString(r.Path)}
+	e.page = words.PhraseOf(strings.TrimSuffix(path.Base(r.Path), extension))
+	e.extension = strings.ToLower(strings.TrimPrefix(extension, "."))
+	for _, field := range r.Query {
+		e.add(field)
+	}
+	return e
+}
+
+func (e *evidence) add(field form.Field) {
+	root := words.Phrase(words.Split(form.Root(field.Name)))
+	p := parameter{strings.TrimSpace(field.Value), words.PhraseOf(field.Name), root.Last(), words.PhraseOf(ActionOf(field))}
+	e.parameters = append(e.parameters, p)
+
+	name := strings.Join(root, "")
+	e.searches = e.searches || words.SearchNames.HasAny(p.name)
+	e.signsIn = e.signsIn || name == "code" || name == "clientid"
+	switch {
+	case p.value == "" || name == "" || words.CounterNames[p.kind]:
+	case sureToken.MatchString(name), hexName.MatchString(field.Name):
+		e.token, e.sureToken = true, true
+	case strings.HasSuffix(name, "token") && !otherToken.MatchString(name), name == "tok", name == "hash" && e.Document:
+		e.token = true
+	case len(p.action) > 0:
+		if e.action == nil || !words.ModuleNames[p.kind] {
+			e.action = p.action
+		}
+	case idName.MatchString(p.kind):
+		e.id, e.item = true, true
+		e.ownID = e.ownID || field.Name == "id" && number.MatchString(p.value)
+	case number.MatchString(p.value) && p.value != "1": // 1 is more often "yes"
+		e.item = true
+	case words.ContentNames[p.kind]:
+		e.content = true
+	}
+}
+
+// aim returns how plainly the query points a verb at something. A filter form's token and values point at nothing.
+func (e *evidence) aim() aim {
+	guarded := e.token && !e.searches
+	switch {
+	case guarded && e.item, e.content && !e.searches:
+		return withValue
+	case guarded, e.id:
+		return atItem
+	}
+	return noAim
+}
+
+// isAsset reports whether a source file or picture is asked for, whose name and folder then mean nothing.
+func (e *evidence) isAsset() bool {
+	if e.token || e.id {
+		return false
+	}
+	isFile := e.extension != "" && !words.ProgramTypes[e.extension] || strings.HasPrefix(e.Path, "/@")
+	isCode := words.CodeTypes[e.extension] || e.Code && isFile
+	ofOneItem := number.MatchString(path.Base(path.Dir(e.Path))) // /items/3/delete.js
+	return isCode && !ofOneItem || words.ImageTypes[e.extension] && !e.Document
+}
+
+// showsRead reports whether the action, or else the page's name, says that it only shows something.
+func (e *evidence) showsRead() bool {
+	if e.action != nil {
+		return e.action.Shows()
+	}
+	return words.Reading.HasAny(e.page) || e.page.Asks()
+}
+
+// isResource reports whether the address names things and no deed, as /orders and /orders/3 do.
+func (e *evidence) isResource() bool {
+	namesThings := words.IsPlural(e.page.Last()) || IsID(path.Base(e.Path))
+	return namesThings && e.action == nil && !words.ProgramTypes[e.extension]
+}
