@@ -16,12 +16,8 @@ import (
 func newTestAccount(t *testing.T) *account {
 	h := &hub{settings: settings.Settings{RunsDir: t.TempDir()}, seats: newSeats(1, 1), stopping: t.Context()}
 	h.config.Logger = slog.New(slog.DiscardHandler)
-	a := h.newAccount("ci")
-	t.Cleanup(func() {
-		for connection := range a.server.Sessions() {
-			_ = connection.Close()
-		}
-	})
+	a := h.newAccount("ci", nil)
+	t.Cleanup(a.disconnect)
 	return a
 }
 
@@ -46,18 +42,13 @@ func TestTheOldestConnectionWithNoBrowserMakesRoom(t *testing.T) {
 			ids = append(ids, connect(a))
 		}
 		status := callLine("session_status", "{}", "1")
-		post(a, ids[0], status)
-		post(a, ids[1], status)
-		a.talks[ids[0]].seated.Store(true)
+		a.handles.add(a.newSession(ids[0]))
 		connect(a)
 		synctest.Wait()
 		for i, want := range []int{http.StatusOK, http.StatusNotFound, http.StatusOK} {
 			if got := post(a, ids[i], status).Code; got != want {
 				t.Errorf("connection %d: status %d, want %d", i, got, want)
 			}
-		}
-		if a.talks[ids[1]] != nil {
-			t.Error("the closed connection's conversation is kept")
 		}
 	})
 }

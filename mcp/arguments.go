@@ -17,16 +17,29 @@ import (
 
 // decode turns a model's arguments into the tool's call. It takes what has one plain meaning,
 // such as "3" for 3, and its errors never quote a value, which may be a password.
-func (t tool) decode(arguments json.RawMessage) (session.Call, error) {
-	call := reflect.New(reflect.TypeOf(t.call)).Elem()
+func (t tool) decode(arguments json.RawMessage) (call session.Call, handle string, err error) {
 	given, ok := parseJSON(arguments)
 	if !ok || given == nil {
 		given = map[string]any{}
 	}
-	if err := assign(call, given, ""); err != nil {
-		return nil, fmt.Errorf("%s: %w", t.call.Tool(), err)
+	given = unwrap(given)
+	if object, ok := given.(map[string]any); ok && t.takesHandle {
+		handle = handleIn(object[handleArgument])
+		delete(object, handleArgument)
 	}
-	return call.Interface().(session.Call), nil
+	fields := reflect.New(reflect.TypeOf(t.call)).Elem()
+	if err := assign(fields, given, ""); err != nil {
+		return nil, handle, fmt.Errorf("%s: %w", t.call.Tool(), err)
+	}
+	return fields.Interface().(session.Call), handle, nil
+}
+
+// handleIn also takes a handle as session_start wrote it, with its name in front.
+func handleIn(given any) string {
+	if given == nil {
+		return ""
+	}
+	return strings.TrimPrefix(strings.TrimSpace(fmt.Sprint(given)), handleArgument+"=")
 }
 
 func parseJSON(data []byte) (value any, ok bool) {
@@ -45,6 +58,8 @@ func assign(to reflect.Value, given any, path string) error {
 		return assignObject(to, unwrap(given), path)
 	case reflect.Slice:
 		return assignList(to, unwrap(given), path)
+	case reflect.Map:
+		return assignMap(to, unwrap(given), path)
 	}
 	var text string
 	switch given := given.(type) {
@@ -113,6 +128,22 @@ func assignList(to reflect.Value, given any, path string) error {
 		if err := assign(to.Index(i), item, fmt.Sprintf("%s[%d]", path, i)); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func assignMap(to reflect.Value, given any, path string) error {
+	object, ok := given.(map[string]any)
+	if !ok {
+		return fmt.Errorf("%s must be an object of names and values", path)
+	}
+	to.Set(reflect.MakeMap(to.Type()))
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		value := reflect.New(to.Type().Elem()).Elem()
+		if err := assign(value, object[name], fmt.Sprintf("%s[%.60q]", path, name)); err != nil {
+			return err
+		}
+		to.SetMapIndex(reflect.ValueOf(name), value)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func TestArgumentsWithOneMeaningAreTaken(t *testing.T) {
 		{"upload", `{"index": 1, "files": "[draft] a.png"}`, `{"index":1,"files":["[draft] a.png"]}`},
 		{"dialog", `{"accept": "false"}`, `{"accept":false}`},
 	} {
-		call, err := toolNamed(t, tt.tool).decode(json.RawMessage(tt.given))
+		call, _, err := toolNamed(t, tt.tool).decode(json.RawMessage(tt.given))
 		if got, _ := json.Marshal(call); err != nil || string(got) != tt.want {
 			t.Errorf("%s %s: got %s, %v; want %s", tt.tool, tt.given, got, err, tt.want)
 		}
@@ -59,7 +59,7 @@ func TestBadArgumentsAreExplained(t *testing.T) {
 		{"fill", `{"fields": [{"name": "a"}]}`, `unknown argument "fields[0].name"; it takes label, index, value`},
 		{"fill", `{"fields": ["secret"]}`, "fields[0] must be an object"},
 	} {
-		_, err := toolNamed(t, tt.tool).decode(json.RawMessage(tt.given))
+		_, _, err := toolNamed(t, tt.tool).decode(json.RawMessage(tt.given))
 		if err == nil || !strings.Contains(err.Error(), tt.want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s %s: err = %v, want %q", tt.tool, tt.given, err, tt.want)
 		}
@@ -71,12 +71,12 @@ func FuzzDecode(f *testing.F) {
 	f.Add(`{"index": "[3]", "files": [null, 1]}`)
 	f.Fuzz(func(t *testing.T, given string) {
 		for _, tool := range tools {
-			call, err := tool.decode(json.RawMessage(given))
+			call, _, err := tool.decode(json.RawMessage(given))
 			if err != nil {
 				continue
 			}
 			first, _ := json.Marshal(call)
-			again, err := tool.decode(first)
+			again, _, err := tool.decode(first)
 			if second, _ := json.Marshal(again); err != nil || string(first) != string(second) {
 				t.Errorf("%s became %s, then %s, %v", given, first, second, err)
 			}

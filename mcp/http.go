@@ -13,6 +13,7 @@ import (
 
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/host/dialer"
+	"github.com/theseus/theseus/internal/session/warm"
 	"github.com/theseus/theseus/sandbox"
 )
 
@@ -40,6 +41,8 @@ type HTTPConfig struct {
 	Origins []string
 	// MaxSessions and MaxSessionsPerUser cap the browsers running at once. Zero means 10 and 3.
 	MaxSessions, MaxSessionsPerUser int
+	// Warm is how many clean, unused containers are kept ready, besides those that run sessions.
+	Warm int
 	// Lockout is how long a user starts nothing after a guard stopped their session. Zero means 15 minutes.
 	Lockout time.Duration
 	// Drain is how long running sessions may go on once the server is told to stop. Zero ends them at once.
@@ -53,16 +56,17 @@ func ServeHTTP(ctx context.Context, config HTTPConfig) error {
 	if err != nil {
 		return err
 	}
-	if settings.RunsDir, err = filepath.Abs(settings.RunsDir); err != nil {
+	settings.RunsDir, err = filepath.Abs(settings.RunsDir)
+	if err != nil {
 		return err
 	}
-	config.Lockout = cmp.Or(config.Lockout, 15*time.Minute)
 	h := &hub{
-		config: config, settings: settings, accounts: map[string]*account{},
+		config: config, settings: settings,
 		tokens: &tokensFile{path: config.TokensFile, log: config.Logger},
 		seats:  newSeats(cmp.Or(config.MaxSessionsPerUser, 3), cmp.Or(config.MaxSessions, 10)),
 	}
-	if _, err := h.tokens.userOf(""); err != nil {
+	h.accounts.create, h.accounts.lockoutFor = h.newAccount, cmp.Or(config.Lockout, 15*time.Minute)
+	if _, err := h.tokens.current(); err != nil {
 		return err
 	}
 	for _, text := range config.Origins {
@@ -78,6 +82,11 @@ func ServeHTTP(ctx context.Context, config HTTPConfig) error {
 	}
 	defer dialer.Reserve(listener.Addr())()
 	sandbox.Prepare(sandbox.ConfigFrom(settings))
+	if config.Warm > 0 {
+		pool := warm.NewPool(settings, config.Warm, config.Logger)
+		defer pool.Close()
+		h.sandbox = pool.Take
+	}
 	return h.serve(ctx, listener)
 }
 
@@ -113,6 +122,7 @@ func (h *hub) serve(ctx context.Context, listener net.Listener) error {
 		Handler: h.routes(), ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
+	go h.accounts.closeRevoked(h.stopping, h.tokens)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 
@@ -128,7 +138,7 @@ func (h *hub) serve(ctx context.Context, listener net.Listener) error {
 		}
 	}
 	stop()
-	h.closeAccounts()
+	h.accounts.closeAll()
 	flushing, cancel := context.WithTimeout(detached, flushTimeout)
 	defer cancel()
 	if server.Shutdown(flushing) != nil {

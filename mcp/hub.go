@@ -7,10 +7,10 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/settings"
 )
 
@@ -23,9 +23,9 @@ type hub struct {
 	seats    *seats
 	// stopping is done when the drain is over.
 	stopping context.Context
-
-	mu       sync.Mutex
-	accounts map[string]*account
+	// sandbox is nil where each session starts its own.
+	sandbox  session.SandboxSource
+	accounts accounts
 }
 
 func (h *hub) routes() http.Handler {
@@ -57,7 +57,8 @@ func (h *hub) admit(w http.ResponseWriter, r *http.Request) {
 			h.refuse(w, r, http.StatusForbidden, "this origin is not allowed; the operator can add it with --allow-origin")
 			return
 		}
-		if allowCrossOrigin(w, r, origin); r.Method == http.MethodOptions {
+		allowCrossOrigin(w, r, origin)
+		if r.Method == http.MethodOptions {
 			w.WriteHeader(http.StatusNoContent)
 			return
 		}
@@ -72,16 +73,11 @@ func (h *hub) admit(w http.ResponseWriter, r *http.Request) {
 	}
 	if user == "" || len(token) < minTokenLength || !strings.EqualFold(scheme, "Bearer") {
 		w.Header().Set("WWW-Authenticate", `Bearer realm="theseus"`)
-		h.refuse(w, r, http.StatusUnauthorized, "send the header 'Authorization: Bearer TOKEN' with a token from the server's operator")
+		h.refuse(w, r, http.StatusUnauthorized,
+			"send the header 'Authorization: Bearer TOKEN' with a token from the server's operator")
 		return
 	}
-	if r.Method == http.MethodGet { // an event stream, which would outlast a shutdown
-		ctx, cancel := context.WithCancel(r.Context())
-		defer cancel()
-		defer context.AfterFunc(h.stopping, cancel)()
-		r = r.WithContext(ctx)
-	}
-	h.accountOf(user).ServeHTTP(w, r)
+	h.accounts.of(login{user, digestOf(token)}).ServeHTTP(w, r)
 }
 
 // trusts takes a page's own origin only on loopback: any other name may have been rebound to this server.
@@ -91,7 +87,8 @@ func (h *hub) trusts(text, host string) bool {
 		return false
 	}
 	address, _ := netip.ParseAddr(origin.Host)
-	return slices.Contains(h.origins, origin) || origin.Authority() == host && (origin.Host == "localhost" || address.IsLoopback())
+	isLoopback := origin.Host == "localhost" || address.IsLoopback()
+	return slices.Contains(h.origins, origin) || isLoopback && origin.Authority() == host
 }
 
 func allowCrossOrigin(w http.ResponseWriter, r *http.Request, origin string) {
@@ -108,23 +105,4 @@ func allowCrossOrigin(w http.ResponseWriter, r *http.Request, origin string) {
 func (h *hub) refuse(w http.ResponseWriter, r *http.Request, status int, why string) {
 	h.config.Logger.Warn("request refused", "status", status, "from", r.RemoteAddr)
 	http.Error(w, why, status)
-}
-
-func (h *hub) accountOf(user string) *account {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.accounts[user] == nil {
-		h.accounts[user] = h.newAccount(user)
-	}
-	return h.accounts[user]
-}
-
-func (h *hub) closeAccounts() {
-	var closing sync.WaitGroup
-	h.mu.Lock()
-	for _, a := range h.accounts {
-		closing.Go(a.close)
-	}
-	h.mu.Unlock()
-	closing.Wait()
 }

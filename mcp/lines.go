@@ -8,17 +8,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // hangupGrace lets requests that came just before the end of input be answered, as when
 // a script pipes them in. Clients wait 2 s before they send a signal.
 const hangupGrace = time.Second
+
+// maxLineBytes is how much of a line is kept, so that one over the limit can still be refused by its id.
+const maxLineBytes = 64 << 20
 
 // A lineConn carries a JSON-RPC message on each line. Unlike the SDK's own stdio
 // transport, it answers a bad line with an error and reads on.
@@ -32,12 +35,17 @@ type lineConn struct {
 	writeMu sync.Mutex
 	out     io.Writer
 
-	unanswered sync.Map // of jsonrpc.ID
+	unanswered sync.Map // a request's method, by its jsonrpc.ID
 	answered   chan struct{}
 }
 
 func newLineConn(ctx context.Context, in io.Reader, out io.Writer) *lineConn {
-	c := &lineConn{in: bufio.NewReader(in), out: out, messages: make(chan jsonrpc.Message), answered: make(chan struct{}, 1)}
+	c := &lineConn{
+		in:       bufio.NewReader(unicode.UTF8BOM.NewDecoder().Reader(in)),
+		out:      out,
+		messages: make(chan jsonrpc.Message),
+		answered: make(chan struct{}, 1),
+	}
 	c.ended, c.end = context.WithCancel(ctx)
 	return c
 }
@@ -50,11 +58,9 @@ func (c *lineConn) Connect(context.Context) (sdk.Connection, error) {
 func (c *lineConn) readAll() {
 	defer c.end()
 	for {
-		line, tooLong, err := c.readLine()
-		if message := c.parse(bytes.TrimSpace(line), tooLong); message != nil {
-			if req, ok := message.(*jsonrpc.Request); ok && req.IsCall() && req.Method != "subscriptions/listen" {
-				c.unanswered.Store(req.ID, nil)
-			}
+		line, err := c.readLine()
+		if message := c.parse(line); message != nil {
+			c.track(message)
 			select {
 			case c.messages <- message:
 			case <-c.ended.Done():
@@ -68,31 +74,28 @@ func (c *lineConn) readAll() {
 	}
 }
 
-// readLine keeps only the two ends of a line that is too long, where its id will be.
-func (c *lineConn) readLine() (line []byte, tooLong bool, err error) {
-	const endBytes = 256
+// readLine drops what a line has beyond maxLineBytes.
+func (c *lineConn) readLine() (line []byte, err error) {
 	for {
 		part, err := c.in.ReadSlice('\n')
-		line = append(line, part...)
-		if tooLong = tooLong || len(line) > maxMessageBytes; tooLong {
-			line = append(line[:endBytes], line[len(line)-endBytes:]...)
+		if len(line) < maxLineBytes {
+			line = append(line, part...)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, tooLong, err
+			return bytes.TrimSpace(line), err
 		}
 	}
 }
 
-func (c *lineConn) parse(line []byte, tooLong bool) jsonrpc.Message {
-	line = bytes.TrimPrefix(line, []byte("\ufeff"))
+func (c *lineConn) parse(line []byte) jsonrpc.Message {
 	switch {
-	case tooLong:
+	case len(line) > maxMessageBytes:
 		c.reject(line, jsonrpc.CodeInvalidRequest, fmt.Sprintf("the message is over the limit of %d MB", maxMessageBytes>>20))
 	case len(line) == 0:
 	case !json.Valid(line):
-		c.reject(nil, jsonrpc.CodeParseError, "the line is not JSON; send one JSON-RPC message on each line")
+		c.reject(line, jsonrpc.CodeParseError, "the line is not JSON; send one JSON-RPC message on each line")
 	case line[0] == '[':
-		c.reject(nil, jsonrpc.CodeInvalidRequest, "batches are not supported; send one message on each line")
+		c.reject(line, jsonrpc.CodeInvalidRequest, "batches are not supported; send one message on each line")
 	default:
 		if message, err := jsonrpc.DecodeMessage(line); err == nil {
 			return message
@@ -102,24 +105,40 @@ func (c *lineConn) parse(line []byte, tooLong bool) jsonrpc.Message {
 	return nil
 }
 
-const idMember = `"id"\s*:\s*(0|[1-9]\d{0,14}|"[\w.:-]{1,100}")\s*`
-
-var idAtEitherEnd = regexp.MustCompile(`^\{\s*(?:"\w+"\s*:\s*"[\w./]*"\s*,\s*)*` + idMember + `[,}]|` + idMember + `(?:,\s*"\w+"\s*:\s*"[\w./]*"\s*)*\}$`)
-
-// reject names the request's id where it can be found, so that the client stops waiting.
+// reject names the request's id where it has one, so that the client stops waiting.
 func (c *lineConn) reject(line []byte, code int, why string) {
-	id := "null"
-	if match := idAtEitherEnd.FindSubmatch(line); match != nil {
-		id = string(match[1]) + string(match[2])
-	}
+	var request struct{ ID any }
+	_ = json.Unmarshal(line, &request) // a line with no id is answered with null
+	id, _ := json.Marshal(request.ID)
 	if c.writeLine(fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%q}}`, id, code, why)) != nil {
 		c.end()
 	}
 }
 
+// track notes which requests are owed an answer. One that the client has cancelled must get none.
+func (c *lineConn) track(message jsonrpc.Message) {
+	req, ok := message.(*jsonrpc.Request)
+	switch {
+	case !ok:
+	case req.IsCall():
+		c.unanswered.Store(req.ID, req.Method)
+	case req.Method == "notifications/cancelled":
+		var cancelled sdk.CancelledParams
+		if json.Unmarshal(req.Params, &cancelled) != nil {
+			return
+		}
+		if id, err := jsonrpc.MakeID(cancelled.RequestID); err == nil {
+			c.unanswered.Delete(id)
+		}
+	}
+}
+
 func (c *lineConn) awaitAnswers() {
 	deadline := time.After(hangupGrace)
-	for id := range c.unanswered.Range {
+	for id, method := range c.unanswered.Range {
+		if method == "subscriptions/listen" { // it is answered only when it ends
+			continue
+		}
 		for _, waiting := c.unanswered.Load(id); waiting; _, waiting = c.unanswered.Load(id) {
 			select {
 			case <-c.answered:
@@ -140,19 +159,25 @@ func (c *lineConn) Read(context.Context) (jsonrpc.Message, error) {
 }
 
 func (c *lineConn) Write(_ context.Context, message jsonrpc.Message) error {
+	if response, ok := message.(*jsonrpc.Response); ok {
+		if _, owed := c.unanswered.Load(response.ID); !owed {
+			return nil
+		}
+		defer c.noteAnswered(response.ID)
+	}
 	line, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
 		return err
 	}
-	err = c.writeLine(line)
-	if response, ok := message.(*jsonrpc.Response); ok {
-		c.unanswered.Delete(response.ID)
-		select {
-		case c.answered <- struct{}{}:
-		default:
-		}
+	return c.writeLine(line)
+}
+
+func (c *lineConn) noteAnswered(id jsonrpc.ID) {
+	c.unanswered.Delete(id)
+	select {
+	case c.answered <- struct{}{}:
+	default:
 	}
-	return err
 }
 
 func (c *lineConn) writeLine(line []byte) error {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/theseus/theseus/internal/session"
 )
 
 // A parameter is a field of a call, as JSON sees it.
@@ -33,6 +35,8 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 		return schemaOf(t.Elem())
 	case reflect.Slice:
 		return &jsonschema.Schema{Type: "array", Items: schemaOf(t.Elem())}
+	case reflect.Map:
+		return &jsonschema.Schema{Type: "object", AdditionalProperties: schemaOf(t.Elem())}
 	case reflect.Bool:
 		return &jsonschema.Schema{Type: "boolean"}
 	case reflect.Int:
@@ -60,6 +64,10 @@ func (t tool) schema() *jsonschema.Schema {
 		for _, choice := range choices {
 			schema.Properties[name].Enum = append(schema.Properties[name].Enum, choice)
 		}
+	}
+	if _, isStart := t.call.(session.SessionStart); t.takesHandle && !isStart {
+		schema.Properties[handleArgument] = &jsonschema.Schema{Type: "string"}
+		schema.PropertyOrder = append(schema.PropertyOrder, handleArgument)
 	}
 	return schema
 }

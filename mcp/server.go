@@ -32,18 +32,16 @@ type Config struct {
 	Logger *slog.Logger
 }
 
-// A conversation is one client's sessions, as [session.Conversation] keeps them.
-type conversation interface {
-	Do(ctx context.Context, call session.Call, progress func(string)) session.Result
-	Refuse(err error) session.Result
-}
+// A router finds the conversation that a request is for. The call is nil where its arguments were
+// refused. The caller must call leave once the request is answered.
+type router func(req *sdk.CallToolRequest, call session.Call, handle string) (c *caller, leave func(), err error)
 
 // A toolServer answers tool calls.
 type toolServer struct {
-	// stopping cuts short the calls that are running.
-	stopping       context.Context
-	log            *slog.Logger
-	conversationOf func(*sdk.ServerSession) conversation
+	log   *slog.Logger
+	route router
+	// takesHandles gives the tools an argument that names one of the user's sessions.
+	takesHandles bool
 }
 
 func (s toolServer) build(version string, additions ...func(*sdk.Server)) *sdk.Server {
@@ -57,30 +55,28 @@ func (s toolServer) build(version string, additions ...func(*sdk.Server)) *sdk.S
 	}
 	server.AddReceivingMiddleware(s.survivePanics)
 	for _, t := range tools {
+		t.takesHandle = s.takesHandles
 		server.AddTool(t.definition(), func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			return s.call(ctx, t, req), nil
+			began := time.Now()
+			answer := s.call(ctx, t, req)
+			s.log.Debug("call", "tool", t.call.Tool(), "failed", answer.IsError, "ms", time.Since(began).Milliseconds())
+			return answer, nil
 		})
 	}
 	return server
 }
 
-func (s toolServer) call(ctx context.Context, t tool, req *sdk.CallToolRequest) (answer *sdk.CallToolResult) {
-	c := s.conversationOf(req.Session)
-	began := time.Now()
-	defer func() {
-		if cause := recover(); cause != nil {
-			answer = toolResult(c.Refuse(s.reportPanic(t.call.Tool(), cause)))
-		}
-		s.log.Debug("call", "tool", t.call.Tool(), "failed", answer.IsError, "ms", time.Since(began).Milliseconds())
-	}()
-	call, err := t.decode(req.Params.Arguments)
+func (s toolServer) call(ctx context.Context, t tool, req *sdk.CallToolRequest) *sdk.CallToolResult {
+	call, handle, badArguments := t.decode(req.Params.Arguments)
+	c, leave, err := s.route(req, call, handle)
 	if err != nil {
-		return toolResult(c.Refuse(err))
+		return toolResult(session.Result{Text: "Error: " + err.Error() + "\n[theseus] no session", Failed: true})
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.stopping, cancel)()
-	return toolResult(c.Do(ctx, call, progressSender(ctx, req)))
+	defer leave()
+	if badArguments != nil {
+		return toolResult(c.Refuse(badArguments))
+	}
+	return c.serve(ctx, t, call, req)
 }
 
 // toolResult has no structured content, since some clients would show the model that alone.
@@ -108,7 +104,8 @@ func (s toolServer) survivePanics(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (result sdk.Result, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: s.reportPanic(method, cause).Error()}
+				message := reportPanic(s.log, method, cause).Error()
+				result, err = nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: message}
 			}
 		}()
 		return next(ctx, method, req)
@@ -116,7 +113,8 @@ func (s toolServer) survivePanics(next sdk.MethodHandler) sdk.MethodHandler {
 }
 
 // reportPanic logs the type of the cause and not its text, which could hold something typed.
-func (s toolServer) reportPanic(during string, cause any) error {
-	s.log.Error("panic", "during", during, "cause", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
-	return errors.New(during + " hit a bug in Theseus, which the server's log describes; the call may not have taken effect")
+func reportPanic(log *slog.Logger, during string, cause any) error {
+	log.Error("panic", "during", during, "cause", fmt.Sprintf("%T", cause), "stack", string(debug.Stack()))
+	return errors.New(during + " hit a bug in Theseus, which the server's log describes; " +
+		"the call may not have taken effect")
 }

@@ -7,11 +7,10 @@ import (
 	"log/slog"
 	"os"
 
-	"github.com/theseus/theseus/internal/settings"
-
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/sandbox"
 )
 
@@ -29,15 +28,19 @@ func ServeStdio(ctx context.Context, config Config, in io.Reader, out io.Writer)
 	} else {
 		sandbox.Prepare(sandbox.ConfigFrom(settings))
 	}
+	asker := newQuestions()
+	options.Asker = asker
 	c := session.NewConversation(options)
 	defer c.Close()
-	return serveLines(ctx, config, c, in, out)
+	return serveLines(ctx, config, &caller{conversation: c, questions: asker}, in, out)
 }
 
-func serveLines(ctx context.Context, config Config, c conversation, in io.Reader, out io.Writer) error {
+func serveLines(ctx context.Context, config Config, c *caller, in io.Reader, out io.Writer) error {
 	conn := newLineConn(ctx, in, out)
 	defer conn.Close()
-	server := toolServer{stopping: conn.ended, log: config.Logger, conversationOf: func(*sdk.ServerSession) conversation { return c }}
+	c.stopping, c.log = conn.ended, config.Logger
+	only := func(*sdk.CallToolRequest, session.Call, string) (*caller, func(), error) { return c, func() {}, nil }
+	server := toolServer{log: config.Logger, route: only}
 	if _, err := server.build(config.Version).Connect(ctx, conn, nil); err != nil {
 		return err
 	}

@@ -4,9 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
+	"io"
 	"log/slog"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/theseus/theseus/internal/session"
 )
@@ -22,6 +26,8 @@ func (noteTaker) Do(_ context.Context, call session.Call, progress func(string))
 func (noteTaker) Refuse(err error) session.Result {
 	return session.Result{Text: err.Error(), Failed: true}
 }
+
+var quiet = Config{Logger: slog.New(slog.DiscardHandler)}
 
 const handshake = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}}
 {"jsonrpc":"2.0","method":"notifications/initialized"}
@@ -50,8 +56,8 @@ func TestABadLineIsAnsweredAndTheServerGoesOn(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			var out bytes.Buffer
-			in := strings.NewReader(handshake + tt.line + "\r\n\n" + callLine("note", `{"text":"still here"}`, "8"))
-			if err := serveLines(t.Context(), Config{Logger: slog.New(slog.DiscardHandler)}, noteTaker{}, in, &out); err != nil {
+			in := strings.NewReader("\ufeff" + handshake + tt.line + "\r\n\n" + callLine("note", `{"text":"still here"}`, "8"))
+			if err := serveLines(t.Context(), quiet, &caller{conversation: noteTaker{}, questions: newQuestions()}, in, &out); err != nil {
 				t.Fatal(err)
 			}
 			for line := range strings.Lines(out.String()) {
@@ -64,4 +70,37 @@ func TestABadLineIsAnsweredAndTheServerGoesOn(t *testing.T) {
 			}
 		})
 	}
+}
+
+// sleeper returns only when its call is cancelled.
+type sleeper struct{ noteTaker }
+
+func (sleeper) Do(ctx context.Context, _ session.Call, _ func(string)) session.Result {
+	<-ctx.Done()
+	return session.Result{Text: "woken"}
+}
+
+func TestACancelledCallIsNotAnswered(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in, client := io.Pipe()
+		var out bytes.Buffer
+		go func() {
+			for _, line := range []string{
+				handshake + callLine("read_page", "{}", "7"),
+				`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`,
+				`{"jsonrpc":"2.0","id":8,"method":"ping"}`,
+			} {
+				fmt.Fprintln(client, line)
+				time.Sleep(time.Second)
+			}
+			client.Close()
+		}()
+		c := &caller{conversation: sleeper{}, questions: newQuestions()}
+		if err := serveLines(t.Context(), quiet, c, in, &out); err != nil {
+			t.Fatal(err)
+		}
+		if got := out.String(); strings.Contains(got, `"id":7`) || !strings.Contains(got, `"id":8`) {
+			t.Errorf("want an answer to 8 and none to 7 in:\n%s", got)
+		}
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"regexp"
@@ -38,20 +39,42 @@ type tokensFile struct {
 	err   error
 }
 
+var errNoUser = errors.New("it names no user")
+
+func digestOf(token string) digest { return sha256.Sum256([]byte(token)) }
+
 // userOf returns "" for an unknown token, and an error while the file is unusable.
 func (f *tokensFile) userOf(token string) (string, error) {
+	users, err := f.current()
+	return users[digestOf(token)], err
+}
+
+// hasRevoked reports whether the token has left the file, or the file has gone. A typo in it revokes nothing.
+func (f *tokensFile) hasRevoked(who login) bool {
+	users, err := f.current()
+	if err != nil {
+		return errors.Is(err, errNoUser) || errors.Is(err, fs.ErrNotExist)
+	}
+	return users[who.token] != who.user
+}
+
+func (f *tokensFile) current() (map[digest]string, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	info, err := os.Stat(f.path)
 	if err != nil {
-		return "", fmt.Errorf("read the tokens file: %w", err)
+		return nil, fmt.Errorf("read the tokens file: %w", err)
 	}
-	if last := f.read; last == nil || !os.SameFile(last, info) || !last.ModTime().Equal(info.ModTime()) ||
-		last.Size() != info.Size() || last.Mode() != info.Mode() {
+	if f.read == nil || !isUnchanged(f.read, info) {
 		f.read = info
 		f.users, f.err = f.load(info.Mode())
 	}
-	return f.users[sha256.Sum256([]byte(token))], f.err
+	return f.users, f.err
+}
+
+func isUnchanged(before, now os.FileInfo) bool {
+	return os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()) &&
+		before.Size() == now.Size() && before.Mode() == now.Mode()
 }
 
 func (f *tokensFile) load(mode os.FileMode) (map[digest]string, error) {
@@ -70,7 +93,8 @@ func (f *tokensFile) load(mode os.FileMode) (map[digest]string, error) {
 		return nil, fmt.Errorf("%s: %w\n%s", f.path, err, tokensHint)
 	}
 	if plain && mode&0o004 != 0 {
-		f.log.Warn("every user of this machine can read the tokens: use chmod o-r, or list sha256: digests", "file", f.path)
+		f.log.Warn("every user of this machine can read the tokens: use chmod o-r, or list sha256: digests",
+			"file", f.path)
 	}
 	f.log.Info("tokens read", "users", len(users))
 	return users, nil
@@ -102,7 +126,7 @@ func parseTokens(text string) (users map[digest]string, plain bool, err error) {
 		plain = plain || !strings.HasPrefix(words[1], "sha256:")
 	}
 	if len(users) == 0 {
-		return nil, false, errors.New("it names no user")
+		return nil, false, errNoUser
 	}
 	return users, plain, nil
 }
@@ -124,7 +148,8 @@ func parseEntry(words []string) (digest, error) {
 		return digest(sum), nil
 	}
 	if len(words[1]) < minTokenLength || !bearerToken.MatchString(words[1]) {
-		return digest{}, fmt.Errorf("a token is at least %d letters, digits and . _ ~ + / -, with no quotes", minTokenLength)
+		return digest{}, fmt.Errorf("a token is at least %d letters, digits and . _ ~ + / -, with no quotes",
+			minTokenLength)
 	}
-	return sha256.Sum256([]byte(words[1])), nil
+	return digestOf(words[1]), nil
 }

@@ -19,6 +19,8 @@ type tool struct {
 	effect      effect
 	description string
 	choices     map[string][]string
+	// takesHandle is set over HTTP, where a user may have several sessions.
+	takesHandle bool
 }
 
 var tools = []tool{

@@ -27,11 +27,11 @@ type importRule struct {
 var importRules = []importRule{
 	{from: `\.`, to: `\./engine`, unlessFrom: `\./(engine|cmd)`, why: "the host reaches the engine only over the link"},
 	{
-		from: `\./engine`, to: `\.`, unlessTo: `\./(engine|internal/(wire|guard|text|page/outline))`,
+		from: `\./engine`, to: `\.`, unlessTo: `\./(engine|internal/(wire|guard|text|page/outline|approval|cdp))`,
 		why: "the engine shares only the link's messages, the page model and the guards with the host",
 	},
 	{
-		from: `\./internal/wire`, to: `\.`, unlessTo: `\./internal/(guard|text|page/outline|version)`,
+		from: `\./internal/wire`, to: `\.`, unlessTo: `\./internal/(guard|text|page/outline|version|approval)`,
 		why: "both sides of the link import it",
 	},
 	{from: `\./internal/guard`, to: `\.`, unlessTo: `\./internal/(guard|text)`, why: "a guard depends on nothing that it governs"},
@@ -55,7 +55,7 @@ var importRules = []importRule{
 		why: "Docker's client stays replaceable",
 	},
 	{
-		from: `\.`, to: `github\.com/chromedp`, unlessFrom: `\./(engine|internal/access/login)`,
+		from: `\.`, to: `github\.com/chromedp`, unlessFrom: `\./(engine|internal/(cdp|access/login))`,
 		why: "only the engine drives a browser, and login reads the user's",
 	},
 	{from: `\.`, to: `github\.com/modelcontextprotocol`, unlessFrom: `\./(mcp|e2e|internal/demo)`, why: "guards must not depend on the protocol"},

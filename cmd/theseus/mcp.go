@@ -45,7 +45,9 @@ func newMCPCommand() *cobra.Command {
 	httpFlags.StringSliceVar(&config.Origins, "allow-origin", nil, "an `origin` whose web pages may call the server")
 	httpFlags.IntVar(&config.MaxSessions, "max-sessions", 10, "browsers at once, in all")
 	httpFlags.IntVar(&config.MaxSessionsPerUser, "max-sessions-per-user", 3, "browsers at once, for each user")
-	httpFlags.DurationVar(&config.Lockout, "lockout", 15*time.Minute, "how long a user starts nothing after a guard stopped their session")
+	httpFlags.IntVar(&config.Warm, "warm", 0, "clean, unused containers to keep ready, so that sessions start sooner")
+	httpFlags.DurationVar(&config.Lockout, "lockout", 15*time.Minute,
+		"how long a user starts nothing after a guard stopped their session")
 	httpFlags.DurationVar(&config.Drain, "drain", 25*time.Second, "how long sessions may go on after SIGTERM")
 
 	flags := cmd.Flags()
@@ -66,11 +68,14 @@ func checkHTTPFlags(flags *pflag.FlagSet, config mcp.HTTPConfig) (err error) {
 			}
 		})
 	case config.TokensFile == "":
-		err = withHint(errors.New("--http needs --tokens FILE"), `make one with: (umask 077; echo "$USER $(openssl rand -hex 32)" >tokens)`)
+		err = withHint(errors.New("--http needs --tokens FILE"),
+			`make one with: (umask 077; echo "$USER $(openssl rand -hex 32)" >tokens)`)
 	case (config.CertFile == "") != (config.KeyFile == ""):
 		err = errors.New("--tls-cert and --tls-key go together")
 	case config.MaxSessions < 1 || config.MaxSessionsPerUser < 1:
 		err = errors.New("--max-sessions and --max-sessions-per-user must be at least 1")
+	case config.Warm < 0 || config.Warm > config.MaxSessions:
+		err = fmt.Errorf("--warm must be from 0 to --max-sessions, which is %d", config.MaxSessions)
 	case config.Lockout <= 0 || config.Drain < 0:
 		err = errors.New("--lockout must be above zero, and --drain not below")
 	}
@@ -87,7 +92,8 @@ func serveOrHelp(cmd *cobra.Command, _ []string) error {
 
 func serveStdio(cmd *cobra.Command, config mcp.Config) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
-		fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for an MCP client on standard input. To see Theseus work, press Ctrl+C and run: theseus demo")
+		fmt.Fprintln(cmd.ErrOrStderr(), "Waiting for an MCP client on standard input. "+
+			"To see Theseus work, press Ctrl+C and run: theseus demo")
 	}
 	// Otherwise a write to a client that has gone would kill the process before the summary.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
