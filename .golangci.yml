@@ -11,12 +11,14 @@ linters:
     - copyloopvar
     - durationcheck
     - errorlint
+    - exhaustive
     - forbidigo
     - gocheckcompilerdirectives
     - gocritic
     - gocyclo
     - godox
     - intrange
+    - lll
     - makezero
     - misspell
     - modernize
@@ -31,6 +33,11 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    # A switch with no default must name every case, and so must a table marked //exhaustive:enforce.
+    exhaustive:
+      check: [switch, map]
+      explicit-exhaustive-map: true
+      default-signifies-exhaustive: true
     forbidigo:
       forbid:
         - pattern: ^(fmt\.Print.*|print|println)$
@@ -54,8 +61,11 @@ linters:
       - path: ^cmd/
         linters: [forbidigo]
         text: os\.Exit
+      # A table's row or a page's markup reads best on one line.
+      - path: _test\.go$
+        linters: [lll]
       # A call is named after its tool, and has a one-line Tool method.
-      - path: ^internal/session/calls\.go$
+      - path: ^internal/session/
         linters: [revive]
         text: exported method|stutters
 

@@ -143,7 +143,7 @@ func TestHTTPKeepsUsersApart(t *testing.T) {
 	two.Fail("read_page", nil, "session_start")
 	s.connect("one", true).Fail("read_page", nil, "session_start")
 	said += two.Start(site.URL+"/me", "Never")
-	harness.Match(t, s.connect("two", false).Read(), "Cookie:")
+	harness.Match(t, s.connect("two", false).Read(), "Cookie:") // the user's only session needs no handle
 	said += one.Click("Place order") + one.Call("screenshot", nil) + one.Call("assert_state", nil) + one.Call("session_end", nil)
 	harness.NoMatch(t, said, regexp.QuoteMeta(h.Dir), "zq-operator")
 	if summary := one.Summary(); summary.Outcome != record.OutcomePassed || summary.User != "one" {

@@ -35,6 +35,7 @@ type Client struct {
 	stdin    *os.File
 	mu       sync.Mutex
 	progress []string
+	asked    []string
 }
 
 // Open serves routes and starts a session there whose criterion is phrase.
@@ -75,6 +76,7 @@ func (h *Home) ConnectOver(transport mcp.Transport) *Client {
 	h.T.Helper()
 	c := &Client{Home: h}
 	client := mcp.NewClient(&mcp.Implementation{Name: "e2e", Version: "1"}, &mcp.ClientOptions{
+		ElicitationHandler: c.elicitationHandler(),
 		ProgressNotificationHandler: func(_ context.Context, note *mcp.ProgressNotificationClientRequest) {
 			c.mu.Lock()
 			defer c.mu.Unlock()
@@ -82,7 +84,7 @@ func (h *Home) ConnectOver(transport mcp.Transport) *Client {
 		},
 	})
 	var err error
-	c.Session, err = client.Connect(h.T.Context(), transport, nil)
+	c.Session, err = client.Connect(h.T.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: h.Protocol})
 	Check(h.T, err)
 	h.T.Cleanup(func() { _ = c.Session.Close() })
 	return c

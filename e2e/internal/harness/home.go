@@ -14,6 +14,11 @@ import (
 
 // A Home is a new user: empty folders, and an environment with only the settings a test gives.
 type Home struct {
+	// Person, if set, answers the questions put to a client that connects afterwards. "" declines.
+	Person func(question string) (answer string)
+	// Protocol is the MCP version that such a client speaks. "" is the newest.
+	Protocol string
+
 	T testing.TB
 	// Dir is $HOME, and the working directory of commands.
 	Dir                  string
