@@ -7,13 +7,12 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/theseus/theseus/internal/wire"
 )
 
 // A Call is a line of trace.jsonl.
 type Call struct {
-	// Number is the call's place in the trace, from 1. [Run.AddCall] sets it.
+	// Number is the one in the call's status line: the start is 0. [Run.AddCall] sets it.
+	// Runs of earlier releases count the start as 1.
 	Number int       `json:"n"`
 	At     time.Time `json:"at"`
 	Tool   string    `json:"tool"`
@@ -37,6 +36,8 @@ type Call struct {
 	Fields []Control `json:"fields,omitempty"`
 	// OpenedTab is true when the call left a new tab current.
 	OpenedTab bool `json:"opened_tab,omitempty"`
+	// Loaded is true when the call left the tab on a new document.
+	Loaded bool `json:"loaded,omitempty"`
 }
 
 // A Control names a control in a way that another session can find it again.
@@ -53,16 +54,6 @@ type Control struct {
 	// Input is a filled control's type, and ValueLength the characters it was given.
 	Input       string `json:"input,omitempty"`
 	ValueLength int    `json:"value_length,omitempty"`
-}
-
-// A Write is a line of captured_writes.jsonl.
-type Write struct {
-	At time.Time `json:"at"`
-	// Call is the [Call.Number] of the call during or after which it was made.
-	Call int `json:"call"`
-	// Background is true when no action caused it, as with a heartbeat.
-	Background bool `json:"background,omitempty"`
-	wire.Write
 }
 
 // ArgsOf returns the JSON form of a call's arguments, not yet redacted.

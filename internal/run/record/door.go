@@ -40,7 +40,34 @@ func (d *door) summary(s Summary) Summary {
 	for i := range s.SuspectedWrites {
 		s.SuspectedWrites[i] = d.typed.redactWrite(s.SuspectedWrites[i])
 	}
+	for i := range s.ExpectedWrites {
+		s.ExpectedWrites[i] = d.typed.redactExpected(s.ExpectedWrites[i])
+	}
+	for i := range s.NamedReads {
+		s.NamedReads[i].Request = d.typed.redactText(s.NamedReads[i].Request)
+	}
+	for i := range s.Answers {
+		answer := &s.Answers[i]
+		answer.Request = d.typed.redactText(answer.Request)
+		answer.Control = d.typed.redactText(answer.Control)
+	}
 	return s
+}
+
+// redactExpected returns a copy of w that keeps the text of no value.
+func (t *typedValues) redactExpected(w ExpectedWrite) ExpectedWrite {
+	w.Path = t.redactPath(w.Path)
+	w.Values = maps.Clone(w.Values)
+	for name, text := range w.Values {
+		number, typed := t.numbers[text]
+		switch {
+		case typed:
+			w.Values[name] = typedPlaceholder(number)
+		case !secretReference.MatchString(text):
+			w.Values[name] = typedPiece
+		}
+	}
+	return w
 }
 
 // call learns what call typed, and returns a copy of it that is fit for the file.
@@ -92,20 +119,35 @@ func (t *typedValues) redactNames(call Call) Call {
 // redactWrite returns a copy of w in which no name is a typed value or a token.
 // Values stay: the user asked for those fields to be recorded.
 func (t *typedValues) redactWrite(w Write) Write {
-	segments := strings.Split(w.Path, "/")
-	for i, segment := range slices.Backward(segments) {
-		if t.names(segment) || tokenIn(segment, segments[:i]) != "" {
-			segments[i] = ":param"
-		}
-	}
-	w.Path = strings.Join(segments, "/")
+	path := w.Path
+	w.Path = t.redactPath(path)
 	w.Query, w.QueryUnnamed = t.withoutNames(w.Query, w.QueryUnnamed)
 	w.Fields, w.UnnamedFields = t.withoutNames(w.Fields, w.UnnamedFields)
 	if t.names(w.Action) {
 		w.Action, w.ActionField = "", ""
 	}
-	w.Why, w.Cause.Name = t.redactText(w.Why), t.redactText(w.Cause.Name)
+	if t.names(w.Operation) {
+		w.Operation = ""
+	}
+	// An entry with a part taken out would match other requests, or none.
+	if w.Entry != nil && (w.Path != path || t.redactText(w.Entry.String()) != w.Entry.String()) {
+		w.Entry = nil
+	}
+	w.Why = t.redactText(w.Why)
+	w.NearMiss = t.redactText(w.NearMiss)
+	w.Cause.Name = t.redactText(w.Cause.Name)
 	return w
+}
+
+// redactPath puts ":param" for each segment of a write's path that is a typed value or a token.
+func (t *typedValues) redactPath(path string) string {
+	segments := strings.Split(path, "/")
+	for i, segment := range slices.Backward(segments) {
+		if t.names(segment) || tokenIn(segment, segments[:i]) != "" {
+			segments[i] = ":param"
+		}
+	}
+	return strings.Join(segments, "/")
 }
 
 // withoutNames moves the names that were typed into the count of those unnamed.

@@ -10,7 +10,7 @@ import (
 
 // mendLocked takes out of the stored lines what the call being added has typed. The writes of that
 // call were stored before it, and a password may have stood in any earlier line.
-func (r *Run) mendLocked() error {
+func (r *Run) mendLocked(call int) error {
 	writesFrom := r.writesOfCall
 	var err error
 	if len(r.door.latest.numbers) > 0 {
@@ -20,12 +20,13 @@ func (r *Run) mendLocked() error {
 		})
 	}
 	err = errors.Join(err, mendLines(r.writes, writesFrom, func(w Write) Write {
-		if w.Call >= r.calls {
+		if w.Call >= call {
 			return r.door.typed.redactWrite(w)
 		}
 		return r.door.latest.redactWrite(w)
 	}))
-	if err = errors.Join(err, r.saveLocked()); err != nil {
+	err = errors.Join(err, r.saveLocked())
+	if err != nil {
 		r.noteLocked("typed text could not be removed from earlier lines, so this folder may hold some")
 		return fmt.Errorf("remove typed text from the record: %w", withoutFolder(err))
 	}

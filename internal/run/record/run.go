@@ -47,14 +47,16 @@ type Run struct {
 func Create(runsDir string) (*Run, error) {
 	run, err := create(runsDir)
 	if err != nil {
-		return nil, fmt.Errorf("create a run folder (THESEUS_RUNS_DIR chooses where; 'theseus doctor' checks it): %w", withoutFolder(err))
+		const hint = "THESEUS_RUNS_DIR chooses where; 'theseus doctor' checks it"
+		return nil, fmt.Errorf("create a run folder (%s): %w", hint, withoutFolder(err))
 	}
 	return run, nil
 }
 
 func create(runsDir string) (*Run, error) {
 	now := time.Now().UTC()
-	id := fmt.Sprintf("%s-%03d%s", now.Format("20060102-150405"), now.Nanosecond()/1e6, strings.ToLower(rand.Text()[:5]))
+	suffix := strings.ToLower(rand.Text()[:5])
+	id := fmt.Sprintf("%s-%03d%s", now.Format("20060102-150405"), now.Nanosecond()/1e6, suffix)
 	dir, err := filepath.Abs(filepath.Join(runsDir, id))
 	if err != nil {
 		return nil, err
@@ -69,7 +71,8 @@ func create(runsDir string) (*Run, error) {
 		Format: Format, ID: id, Kind: "agent", Outcome: OutcomeInterrupted, User: accountName(),
 		StartedAt: now.Truncate(time.Millisecond), DryRun: true, BlockedWrites: new(0), AllowedWrites: new(0),
 	}}
-	if r.trace, err = createLineFile(filepath.Join(dir, TraceFile)); err == nil {
+	r.trace, err = createLineFile(filepath.Join(dir, TraceFile))
+	if err == nil {
 		holdLock(r.trace.file)
 		r.writes, err = createLineFile(filepath.Join(dir, WritesFile))
 	}
@@ -134,7 +137,7 @@ func (r *Run) Spend(turns int, browserTime time.Duration, tokens int) {
 func (r *Run) NextCall() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.calls + 1
+	return r.calls
 }
 
 // AddCall redacts call and appends it to the trace. Give it the arguments and the result as
@@ -142,13 +145,13 @@ func (r *Run) NextCall() int {
 // A password or the like is also removed from what it has recorded already.
 func (r *Run) AddCall(call Call) error {
 	return r.whileOpen(func() error {
-		r.calls++
 		call.Number, call.At = r.calls, timeOrNow(call.At)
+		r.calls++
 		typedBefore := len(r.door.typed.numbers)
 		call = r.door.call(call)
 		var err error
 		if len(r.door.typed.numbers) > typedBefore || len(r.door.latest.numbers) > 0 {
-			err = r.mendLocked()
+			err = r.mendLocked(call.Number)
 		}
 		r.writesOfCall = r.writes.size
 		return errors.Join(err, r.appendLocked(r.trace, call))
@@ -160,11 +163,12 @@ func (r *Run) AddRefusal(kind, detail string) {
 	_ = r.whileOpen(func() error {
 		detail = r.door.typed.redactText(beginning(detail, maxDetailBytes))
 		refusals := r.summary.Refusals
-		switch i := slices.IndexFunc(refusals, func(f Refusal) bool { return f.Kind == kind && f.Detail == detail }); {
+		i := slices.IndexFunc(refusals, func(f Refusal) bool { return f.Kind == kind && f.Detail == detail })
+		switch {
 		case i >= 0:
 			refusals[i].Count++
 		case len(refusals) < maxRefusals:
-			r.summary.Refusals = append(r.summary.Refusals, Refusal{Kind: kind, Detail: detail, Call: r.calls + 1, Count: 1})
+			r.summary.Refusals = append(refusals, Refusal{Kind: kind, Detail: detail, Call: r.calls, Count: 1})
 		default:
 			r.noteLocked(fmt.Sprintf("only the first %d kinds of refusal are listed", maxRefusals))
 		}

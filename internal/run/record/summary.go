@@ -20,52 +20,6 @@ const (
 	downloadsDir   = "downloads"
 )
 
-// An Outcome says how a run ended.
-type Outcome string
-
-// The ways a run can end.
-const (
-	OutcomePassed             Outcome = "passed"
-	OutcomeGaveUp             Outcome = "gave_up"
-	OutcomeEnded              Outcome = "ended"
-	OutcomeBoundaryViolations Outcome = "boundary_violations"
-	OutcomeForbiddenActions   Outcome = "forbidden_actions"
-	OutcomeLoginRequired      Outcome = "login_required"
-	OutcomeTurnLimit          Outcome = "turn_limit"
-	OutcomeTimeLimit          Outcome = "time_limit"
-	OutcomeTokenLimit         Outcome = "token_limit"
-	OutcomeMemoryLimit        Outcome = "memory_limit"
-	OutcomeIdleTimeout        Outcome = "idle_timeout"
-	OutcomeInterrupted        Outcome = "interrupted"
-	OutcomeError              Outcome = "error"
-)
-
-// A Caveat is a reason to trust a pass less.
-type Caveat string
-
-// The caveats of a pass.
-const (
-	CaveatSimulated   Caveat = "simulated"
-	CaveatEchoed      Caveat = "echoed"
-	CaveatTrueAtStart Caveat = "true_at_start"
-	CaveatErrorPage   Caveat = "error_page"
-)
-
-// Explain says what the caveat means, as a clause without a full stop.
-func (c Caveat) Explain() string {
-	switch c {
-	case CaveatSimulated:
-		return "the text followed a faked write, so the server never confirmed it"
-	case CaveatEchoed:
-		return "the agent itself supplied the phrase, so the page may only be repeating it"
-	case CaveatTrueAtStart:
-		return "the text was already on the page when the session started"
-	case CaveatErrorPage:
-		return "the page that shows the phrase came with an error status"
-	}
-	return string(c)
-}
-
 // A Summary is summary.json. Until the run is finished it reads [OutcomeInterrupted]
 // with no end time, which is what stays if the process is killed.
 type Summary struct {
@@ -80,11 +34,17 @@ type Summary struct {
 	Matched []string `json:"matched,omitempty"`
 	// CausedWrites names, for a pass, the writes that the run's actions may have caused.
 	CausedWrites []string `json:"caused_writes,omitempty"`
+	// WritesOnly is true for a pass that rests on expected writes alone.
+	WritesOnly bool `json:"writes_only,omitempty"`
+	// Picture shows the page as the verdict found it. It is relative to the run's folder.
+	Picture string `json:"picture,omitempty"`
 
 	StartURL  string `json:"start_url"`
 	Criterion string `json:"success_criterion,omitempty"`
 	Goal      string `json:"goal,omitempty"`
 	ReadOnly  bool   `json:"read_only,omitempty"`
+	// ExpectedWrites are those that the run had to attempt.
+	ExpectedWrites []ExpectedWrite `json:"expected_writes,omitempty"`
 
 	// User is the operating-system account, or the token's user on an HTTP server.
 	User      string    `json:"user"`
@@ -104,6 +64,12 @@ type Summary struct {
 	WriteBlockGaps   []string `json:"write_block_gaps"`
 	// SuspectedWrites are GETs that passed and were answered as writes are.
 	SuspectedWrites []Write `json:"suspected_writes"`
+	// NamedReads were sent because their name, or a person, said that they only read. They count as no write.
+	NamedReads []NamedRead `json:"named_reads,omitempty"`
+	// Answers are what a person said to the run's questions.
+	Answers []Answer `json:"answers,omitempty"`
+	// DroppedLimits name the limits on the container that its daemon did not apply.
+	DroppedLimits []string `json:"dropped_limits,omitempty"`
 
 	Refusals []Refusal `json:"refusals"`
 	// Notes are other things a reader should know, such as a record that is incomplete.
@@ -118,8 +84,20 @@ type Refusal struct {
 	Kind   string `json:"kind"`
 	Detail string `json:"detail"`
 	// Call is the number of the call that first met it.
-	Call  int `json:"call,omitempty"`
+	Call  int `json:"call"`
 	Count int `json:"count"`
+}
+
+// An ExpectedWrite is a request that a run had to attempt.
+type ExpectedWrite struct {
+	Method    string   `json:"method"`
+	Host      string   `json:"host,omitempty"`
+	Path      string   `json:"path"`
+	Fields    []string `json:"fields,omitempty"`
+	Action    string   `json:"action,omitempty"`
+	Operation string   `json:"operation,omitempty"`
+	// Values are stored as {{typed:N}} where that text was typed, and otherwise as {{typed}}.
+	Values map[string]string `json:"values,omitempty"`
 }
 
 // A Profile is the site profile that applied.
@@ -139,6 +117,9 @@ type IgnoredProfile struct {
 // Warnings say what weakened the run's guards or its record.
 func (s Summary) Warnings() []string {
 	warnings := slices.Clone(s.WriteBlockGaps)
+	for _, limit := range s.DroppedLimits {
+		warnings = append(warnings, "The container ran without a limit: "+limit)
+	}
 	for _, ignored := range s.ProfilesIgnored {
 		warnings = append(warnings, "The profile "+ignored.File+" was ignored: "+ignored.Reason)
 	}
@@ -152,7 +133,13 @@ func (s Summary) clone() Summary {
 	s.Refusals = append([]Refusal{}, s.Refusals...)
 	s.ProfilesIgnored = append([]IgnoredProfile{}, s.ProfilesIgnored...)
 	s.SuspectedWrites = append([]Write{}, s.SuspectedWrites...)
-	s.Notes, s.Matched, s.CausedWrites = slices.Clone(s.Notes), slices.Clone(s.Matched), slices.Clone(s.CausedWrites)
+	s.Notes = slices.Clone(s.Notes)
+	s.Matched = slices.Clone(s.Matched)
+	s.CausedWrites = slices.Clone(s.CausedWrites)
+	s.ExpectedWrites = slices.Clone(s.ExpectedWrites)
+	s.NamedReads = slices.Clone(s.NamedReads)
+	s.Answers = slices.Clone(s.Answers)
+	s.DroppedLimits = slices.Clone(s.DroppedLimits)
 	if s.BlockedWrites != nil && s.AllowedWrites != nil {
 		s.BlockedWrites, s.AllowedWrites = new(*s.BlockedWrites), new(*s.AllowedWrites)
 	}

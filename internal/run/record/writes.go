@@ -5,12 +5,29 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/guard/traffic"
 )
 
-// maxSuspectedWrites keeps the summary small when a site answers every GET as a write.
-const maxSuspectedWrites = 50
+const (
+	// MaxListedWrites is how many held writes a run lists. Later ones are only counted.
+	MaxListedWrites = 5000
+	// maxSuspectedWrites keeps the summary small when a site answers every GET as a write.
+	maxSuspectedWrites = 50
+)
+
+// A Write is a line of captured_writes.jsonl. The file testdata/write.json has every key, so that a change
+// to the stored format cannot pass unseen.
+type Write struct {
+	At time.Time `json:"at"`
+	// Call is the [Call.Number] of the call during or before which it was made.
+	Call int `json:"call"`
+	// Background is true when the page seems to have made it by itself, as with a heartbeat.
+	// That decides how it is shown, and no verdict.
+	Background bool `json:"background,omitempty"`
+	traffic.Write
+}
 
 // AddWrite counts a write and lists it. A write that is sent ends the dry run, and is on
 // the disk itself when AddWrite returns nil: let it leave only then.
@@ -56,8 +73,9 @@ func (r *Run) countLocked(write Write) {
 // listLocked lists every write that is sent, so that a flood of held ones cannot hide it.
 func (r *Run) listLocked(write Write) error {
 	r.listed++
-	if r.listed > wire.MaxListedWrites && !write.Sent {
-		r.noteLocked(fmt.Sprintf("%s lists only the first %d writes, and after them those sent", WritesFile, wire.MaxListedWrites))
+	if r.listed > MaxListedWrites && !write.Sent {
+		const note = "%s lists only the first %d writes, and after them those sent"
+		r.noteLocked(fmt.Sprintf(note, WritesFile, MaxListedWrites))
 		return nil
 	}
 	write.At = timeOrNow(write.At)

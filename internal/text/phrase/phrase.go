@@ -13,8 +13,15 @@ var closers = map[rune]string{'"': `"”`, '“': `”"`, '„': `“”`, '\'':
 // Parse returns the phrases in straight or curly, single or double quotes, with
 // white space folded. An apostrophe neither starts nor ends one.
 func Parse(text string) []string {
-	var phrases []string
+	phrases, _ := Split(text)
+	return phrases
+}
+
+// Split returns the phrases that [Parse] does, and the text around them: around[i] comes before
+// phrases[i], and the last follows them all.
+func Split(text string) (phrases, around []string) {
 	runes := []rune(text)
+	from := 0
 	for i := 0; i < len(runes); i++ {
 		end := closing(runes, i)
 		if end < 0 {
@@ -22,10 +29,12 @@ func Parse(text string) []string {
 		}
 		if phrase := Fold(string(runes[i+1 : end])); phrase != "" {
 			phrases = append(phrases, phrase)
+			around = append(around, string(runes[from:i]))
+			from = end + 1
 		}
 		i = end
 	}
-	return phrases
+	return phrases, append(around, string(runes[from:]))
 }
 
 // Fold trims text and makes each run of white space one space.

@@ -1,0 +1,133 @@
+package verdict
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/page/outline"
+)
+
+const (
+	// negatorReach is how many words may lie between a negator and the phrase that it denies.
+	negatorReach = 7
+	// clauseBytes is as much as is looked at on each side of a phrase.
+	clauseBytes = 160
+)
+
+// The words by which a page denies something. Those of other languages are the ones that mean nothing else
+// in English.
+var (
+	negators = words.NewSet(`not no non never neither nor none nothing nobody cannot unable without
+		nicht nichts kein keine keinen keiner keinem keines nie niemals ohne pas jamais aucun aucune sans impossible
+		nunca ningún ninguna ninguno não nao nenhum nenhuma nessun nessuna nessuno senza niet geen nooit zonder
+		inte ej ikke ingen inga inget ei nem nu nelze není değil tidak belum không chưa не нет ни без немає
+		δεν μη όχι לא אין لا لم لن ليس غير नहीं 안 못`)
+	// failures deny what follows them with "to", as in "failed to save", and what they directly follow.
+	failures = words.NewSet(`fail fails failed failure unsuccessful unsuccessfully fehlgeschlagen échoué`)
+	// turns end the reach of a negator, as in "no payment is due and your order is placed".
+	turns = words.NewSet(`and but however although though so because since due as while when if unless until then
+		aber sondern und mais et pero y ma maar но и а`)
+	// auxiliaries may stand between a phrase and the negator that follows it.
+	auxiliaries = words.NewSet(`is are was were has have had can could will would do does did be been still yet
+		ist sind wurde wurden konnte kann hat noch est a n'a n'est ne se ha fue foi è is werd`)
+	// laterNegators deny the phrase that they follow. "No" and "without" begin something new there.
+	laterNegators = words.NewSet(`not never cannot nicht pas jamais não niet inte ikke değil не नहीं`)
+	// idioms are the words after which a negator denies nothing: "not only", "don't forget", "no worries".
+	idioms = words.NewSet(`only just forget worry worries problem nur`)
+)
+
+var (
+	// clauseEnd is punctuation that ends the reach of a negator. That inside a number or a word does not.
+	clauseEnd = regexp.MustCompile(`[.,:](?:\s|$)|[!?;()\[\]|•·。、]|\s-\s|[,:]\PN|\n\s*[\p{Lu}\p{Lo}\pN]`)
+	pageWord  = regexp.MustCompile(`[\pL\pM\pN]+(?:'\pL+)?`)
+	// answeredNo follows a label, as in "Paid: no".
+	answeredNo = regexp.MustCompile(`(?i)^\s*[:?=-]\s*(?:no|false|never|none|not yet|failed|nein|non|não|nee|нет|否|いいえ)` +
+		`\s*(?:$|[.,;!\n])`)
+	negatingPrefix = regexp.MustCompile(`(?i)(?:^|\PL)(?:non|un|not|no|nicht)-$`)
+
+	// Chinese puts its negator before the verb. Japanese and Korean put theirs after.
+	unspacedBefore = regexp.MustCompile(`(?:[不未没沒無无非]|没有|沒有|尚未|未能|不能|无法|無法)[被能会會是曾]?$|` +
+		`(?:没有|沒有|未能|不能|无法|無法|尚未)\p{Han}{1,4}$|(?:ไม่|ไม่ได้|ไม่สามารถ)$`)
+	unspacedAfter = regexp.MustCompile(`^\p{Hiragana}{0,8}(?:ません|ない|なかっ|ず)|^[にがはを]?(?:失敗|失败|不可|未完了)|` +
+		`^(?:不成功|未成功|不了|ไม่สำเร็จ)|^\p{Hangul}{0,4} ?(?:않|못|실패|안 ?[됨되됐]|수 없)`)
+	// unspacedDenial finds a negator anywhere in such text.
+	unspacedDenial = regexp.MustCompile(`[不未没沒無无]|ない|ません|消え|消失|않|없|ไม่`)
+)
+
+// isNegated reports whether the phrase's own sentence denies it, as "could not be saved" does "saved".
+func (p place) isNegated() bool {
+	before := level(p.before[max(0, len(p.before)-clauseBytes):])
+	after := level(p.after[:min(len(p.after), clauseBytes)])
+	if slices.ContainsFunc(wordsIn(p.found), isNegator) {
+		return false // many languages deny twice, as in "no hay ningún pedido"
+	}
+	if negatingPrefix.MatchString(before) || unspacedBefore.MatchString(before) {
+		return true
+	}
+	if answeredNo.MatchString(after) || unspacedAfter.MatchString(after) {
+		return true
+	}
+	return deniesWhatFollows(clauseBefore(before, p.found), p.found) || deniesWhatCameBefore(clauseAfter(after))
+}
+
+func wordsIn(text string) []string { return pageWord.FindAllString(strings.ToLower(text), -1) }
+
+func isNegator(word string) bool { return negators[word] || strings.HasSuffix(word, "n't") }
+
+// clauseBefore returns the words of the phrase's clause that come before it.
+func clauseBefore(before, found string) []string {
+	// A negator on a line of its own still denies the next, whatever letter that begins with.
+	lines := strings.Split(strings.TrimSpace(before), string(outline.Gap))
+	if last := strings.ToLower(strings.TrimSpace(lines[len(lines)-1])); last == "not" {
+		return []string{last}
+	}
+	start := 0
+	for _, end := range clauseEnd.FindAllStringIndex(before+string(firstRune(found)), -1) {
+		start = end[0] + 1
+	}
+	return wordsIn(before[min(start, len(before)):])
+}
+
+func clauseAfter(after string) []string {
+	if end := clauseEnd.FindStringIndex(after); end != nil {
+		after = after[:end[0]]
+	}
+	return wordsIn(after)
+}
+
+// deniesWhatFollows takes the words that lead up to a phrase.
+func deniesWhatFollows(lead []string, found string) bool {
+	said := slices.Concat(lead, wordsIn(found), []string{""})
+	for i := len(lead) - 1; i >= 0 && i >= len(lead)-1-negatorReach; i-- {
+		word, next := said[i], said[i+1]
+		switch {
+		case turns[word]:
+			return false
+		case word == "no" && unicode.IsDigit(firstRune(next)), idioms[next]: // "order no 12"
+		case word == "without" || word == "sans" || word == "non":
+			if len(lead)-i <= 2 { // "without delay your order was placed" denies only the delay
+				return true
+			}
+		case isNegator(word), next == "to" && (failures[word] || word == "yet"):
+			return true
+		}
+	}
+	return false
+}
+
+// deniesWhatCameBefore takes the words that follow a phrase, as in "could not be loaded".
+func deniesWhatCameBefore(trail []string) bool {
+	for i, word := range trail {
+		noLonger := word == "no" && i+1 < len(trail) && trail[i+1] == "longer"
+		switch {
+		case laterNegators[word], failures[word], noLonger, strings.HasSuffix(word, "n't"):
+			return i+1 == len(trail) || !idioms[trail[i+1]]
+		case !auxiliaries[word]:
+			return false
+		}
+	}
+	return false
+}
