@@ -41,11 +41,13 @@ func ReadAny(path string, limit int64) ([]byte, error) {
 	if int64(len(data)) > limit {
 		return nil, fmt.Errorf("%s is larger than the limit of %s", path, size(limit))
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return nil, describe(path, err)
-	}
-	return text, nil
+	return Decode(data), nil
+}
+
+// Decode removes a byte order mark, and turns text that it marks as UTF-16 into UTF-8.
+func Decode(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // what is not valid becomes U+FFFD
+	return text
 }
 
 func describe(path string, err error) error {

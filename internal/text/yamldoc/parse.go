@@ -16,10 +16,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"gopkg.in/yaml.v3"
+
+	"github.com/theseus/theseus/internal/text/textfile"
 )
 
 // A Problem is one thing wrong with a file. Lines count from 1.
@@ -42,17 +41,19 @@ type Doc struct {
 func Parse(data []byte) *Doc {
 	d := &Doc{}
 	d.Root = Value{doc: d}
-	data, _, err := transform.Bytes(textunicode.BOMOverride(encoding.Nop.NewDecoder()), data)
-	if err != nil {
-		d.problemf(1, "the file is not text; save it as UTF-8")
+	d.lines = splitLines(textfile.Decode(data))
+	d.checkCharacters()
+	if len(d.problems) > 0 {
 		return d
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	text := forLibrary(d.lines)
 	d.lines = strings.Split(text, "\n")
-	if d.checkCharacters(); len(d.problems) > 0 {
-		return d
-	}
-	if root := d.decode([]byte(text)); root != nil {
+	root := d.decode([]byte(text))
+	switch {
+	case root == nil:
+	case expandedSize(root, map[*yaml.Node]int{}) > maxExpandedBytes:
+		d.problemf(1, "with its aliases written out, the file is larger than %d MB", maxExpandedBytes>>20)
+	default:
 		d.checkNodes(root)
 		d.Root = d.value(root)
 	}
@@ -88,7 +89,8 @@ func (d *Doc) checkCharacters() {
 		case !utf8.ValidString(line):
 			d.problemf(i+1, "this line is not UTF-8; save the file as UTF-8")
 		case strings.ContainsFunc(line, isControl):
-			d.problemf(i+1, "this line holds a control character; remove it, or write it as an escape in double quotes")
+			d.problemf(i+1, "this line holds a control character; "+
+				"remove it, or write it as an escape in double quotes")
 		case noBreakSpace.MatchString(line):
 			d.problemf(i+1, "this line has a no-break space in its indent or after its key; use ordinary spaces")
 		default:
@@ -135,6 +137,9 @@ func (d *Doc) syntaxProblem(err error) {
 	if strings.HasPrefix(strings.TrimLeft(d.line(line), " "), "\t") {
 		hint = "indent with spaces, not tabs"
 	}
+	if strings.Contains(d.line(line), `\/`) {
+		hint = `write / in place of \/`
+	}
 	if strings.HasPrefix(d.line(line), "```") {
 		hint = "remove the Markdown fence"
 	}
@@ -178,13 +183,15 @@ func (d *Doc) checkNodes(root *yaml.Node) {
 	}
 	visit(root)
 	for n := range unused {
-		d.problemf(n.Line, "YAML reads a word that starts with & as an anchor, and nothing uses this one; put quotes around the text")
+		d.problemf(n.Line, "YAML reads a word that starts with & as an anchor, and nothing uses this one; "+
+			"put quotes around the text")
 	}
 }
 
 func (d *Doc) checkPlainText(n *yaml.Node) {
 	if len(n.LineComment) > 1 && unicode.IsDigit(rune(n.LineComment[1])) {
-		d.problemf(n.Line, "YAML drops everything from ' #'; put quotes around the text, or a space after the # of a comment")
+		d.problemf(n.Line, "YAML drops everything from ' #'; "+
+			"put quotes around the text, or a space after the # of a comment")
 	}
 	if strings.Contains(n.Value, " - ") && !strings.Contains(d.line(n.Line), n.Value) {
 		d.problemf(n.Line, "the list item below is indented too far, so YAML reads it as part of this text")

@@ -46,6 +46,11 @@ func (v Value) Present() bool { return v.node != nil }
 // IsNull reports whether the value was written as nothing, null or ~.
 func (v Value) IsNull() bool { return v.is(yaml.ScalarNode) && v.node.Tag == "!!null" }
 
+// IsEmpty reports whether the value is null, [] or {}.
+func (v Value) IsEmpty() bool {
+	return v.IsNull() || (v.IsList() || v.IsMapping()) && len(v.node.Content) == 0
+}
+
 // IsMapping reports whether the value has keys.
 func (v Value) IsMapping() bool { return v.is(yaml.MappingNode) }
 
@@ -141,7 +146,7 @@ func (v Value) List() []Value {
 	return items
 }
 
-// Entries returns a mapping's entries in order. A key written twice is a problem.
+// Entries returns a mapping's entries in order, and then those that << merges in. A key written twice is a problem.
 func (v Value) Entries() []Entry {
 	if v.node == nil || v.IsNull() {
 		return nil
@@ -150,15 +155,27 @@ func (v Value) Entries() []Entry {
 		v.Problemf("%s must hold 'key: value' pairs, with a space after each colon", v.name)
 		return nil
 	}
-	var entries []Entry
+	var entries, merged []Entry
 	firstLine := map[string]int{}
 	for pair := range slices.Chunk(v.node.Content, 2) {
+		if pair[0].Tag == "!!merge" {
+			for _, source := range v.child(pair[1], "<<").List() {
+				merged = append(merged, source.Entries()...)
+			}
+			continue
+		}
 		key, ok := v.child(pair[0], "a key").Scalar()
 		if line, seen := firstLine[key]; ok && seen {
 			v.doc.problemf(pair[0].Line, "%q is written twice, first on line %d; keep one", key, line)
 		} else if ok {
 			firstLine[key] = pair[0].Line
 			entries = append(entries, Entry{key, pair[0].Line, v.child(pair[1], strconv.Quote(key))})
+		}
+	}
+	for _, entry := range merged {
+		if _, seen := firstLine[entry.Key]; !seen {
+			firstLine[entry.Key] = entry.Line
+			entries = append(entries, entry)
 		}
 	}
 	return entries
