@@ -62,7 +62,10 @@ var (
 	nat64     = netip.MustParsePrefix("64:ff9b::/96") // RFC 6052
 	sixToFour = netip.MustParsePrefix("2002::/16")    // RFC 3056
 
-	metadataNames = []string{"metadata", "metadata.google.internal", "metadata.goog", "instance-data", "instance-data.ec2.internal", "metadata.tencentyun.com"}
+	metadataNames = []string{
+		"metadata", "metadata.google.internal", "metadata.goog",
+		"instance-data", "instance-data.ec2.internal", "metadata.tencentyun.com",
+	}
 )
 
 // ClassOf returns an address's class. An IPv6 address that wraps an IPv4 one has that one's class.
@@ -94,6 +97,8 @@ type Rules struct {
 	Deny []string `json:"deny,omitempty"`
 	// Only, when not empty, denies all but these origins and Allow.
 	Only []weburl.Origin `json:"only,omitempty"`
+	// Also are the rules of other sites that the session has been on. They can refuse a destination, and open none.
+	Also []Rules `json:"also,omitempty"`
 	// PublicStart refuses a start URL on a private or loopback address.
 	PublicStart bool `json:"public_start,omitempty"`
 }
@@ -107,7 +112,13 @@ func (e Rules) CheckName(to weburl.Origin) error {
 	case listsHost(e.Deny, to.Host, to.Port):
 		return errDenied(to)
 	case len(e.Only) > 0 && !slices.Contains(e.Only, to) && !listsHost(e.Allow, to.Host, to.Port):
-		return fmt.Errorf("%s is refused: the site profile denies every host it does not list; add it under egress.allow", to.Authority())
+		return fmt.Errorf("%s is refused: the site profile denies every host it does not list; "+
+			"add it under egress.allow", to.Authority())
+	}
+	for _, other := range e.Also {
+		if err := other.CheckName(to); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -117,12 +128,18 @@ func (e Rules) CheckAddress(to weburl.Origin, addr netip.Addr, start AddressClas
 	switch class := ClassOf(addr); {
 	case class == ClassForbidden:
 		return errNeverReachable(to)
-	case listsHost(e.Deny, addr.WithZone("").Unmap().String(), to.Port):
+	case e.deniesAddress(addr, to.Port):
 		return errDenied(to)
 	case class > start && !listsHost(e.Allow, to.Host, to.Port):
-		return fmt.Errorf("%s is refused: it is a %v address and the session started on a %v one; a site profile's egress.allow can list it", to.Authority(), class, start)
+		return fmt.Errorf("%s is refused: it is a %v address and the session started on a %v one; "+
+			"a site profile's egress.allow can list it", to.Authority(), class, start)
 	}
 	return nil
+}
+
+func (e Rules) deniesAddress(addr netip.Addr, port int) bool {
+	return listsHost(e.Deny, addr.WithZone("").Unmap().String(), port) ||
+		slices.ContainsFunc(e.Also, func(other Rules) bool { return other.deniesAddress(addr, port) })
 }
 
 func errNeverReachable(to weburl.Origin) error {
@@ -146,7 +163,8 @@ func parseHostRule(text string) (hostRule, error) {
 	}
 	host, port, err := weburl.SplitAuthority(authority)
 	if err != nil {
-		return hostRule{}, errors.New("write a host such as api.example.com, *.example.com or 10.0.0.5:8080, with no scheme or path")
+		return hostRule{}, errors.New("write a host such as api.example.com, *.example.com or 10.0.0.5:8080, " +
+			"with no scheme or path")
 	}
 	return hostRule{host: unmapped(host), port: port, below: below}, nil
 }

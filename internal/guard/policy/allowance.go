@@ -4,38 +4,62 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/theseus/theseus/internal/guard/form"
-	"github.com/theseus/theseus/internal/guard/intent"
 	"github.com/theseus/theseus/internal/guard/weburl"
 )
 
-// An Allowance picks out requests by URL and, optionally, by method and by the
-// fields of their query and body. A field that is repeated or contradicted does not match.
+// An Allowance is an entry of a site profile. It picks out requests by URL and, optionally, by further
+// conditions, all of which must hold. A field that is repeated or contradicted does not match.
 type Allowance struct {
 	URL weburl.Pattern `json:"url"`
 	// Methods is empty for any method.
 	Methods []string `json:"methods,omitempty"`
-	// Fields must have exactly these values.
-	Fields map[string]string `json:"fields,omitempty"`
+	// Operations must list every operation that the request names.
+	Operations []string `json:"operation,omitempty"`
+	// Headers, and the Fields of the query and body, must each have one of the listed values.
+	Headers map[string][]string `json:"headers,omitempty"`
+	Fields  map[string][]string `json:"fields,omitempty"`
 	// Present must be there with any value, and Absent must not be there.
 	Present []string `json:"present,omitempty"`
 	Absent  []string `json:"absent,omitempty"`
+	// Only, unless nil, are the fields that may be there besides those of Fields and Present.
+	Only []string `json:"only,omitzero"`
 }
 
-func (a Allowance) namesFields() bool { return len(a.Fields)+len(a.Present)+len(a.Absent) > 0 }
+// namesFields reports whether the entry tells apart the requests to one URL by more than their method.
+func (a Allowance) namesFields() bool {
+	return a.readsFields() || len(a.Operations)+len(a.Headers) > 0
+}
+
+func (a Allowance) readsFields() bool {
+	return len(a.Fields)+len(a.Present)+len(a.Absent) > 0 || a.Only != nil
+}
 
 // String describes the requests that match, for a message.
 func (a Allowance) String() string {
 	var conditions []string
+	if len(a.Operations) > 0 {
+		conditions = append(conditions, "the operation "+strings.Join(a.Operations, " or "))
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.Headers)) {
+		conditions = append(conditions, name+": "+strings.Join(a.Headers[name], " or "))
+	}
 	for _, name := range slices.Sorted(maps.Keys(a.Fields)) {
-		conditions = append(conditions, fmt.Sprintf("%s=%s", name, a.Fields[name]))
+		conditions = append(conditions, name+"="+strings.Join(a.Fields[name], " or "))
 	}
 	conditions = append(conditions, a.Present...)
 	for _, name := range a.Absent {
 		conditions = append(conditions, "no "+name)
 	}
+	switch {
+	case len(a.Only) > 0:
+		conditions = append(conditions, "no other field but "+strings.Join(a.Only, " or "))
+	case a.Only != nil:
+		conditions = append(conditions, "no other field")
+	}
+
 	text := strings.TrimSpace(strings.Join(a.Methods, "/") + " " + a.URL.String())
 	if len(conditions) > 0 {
 		text += " with " + strings.Join(conditions, " and ")
@@ -43,76 +67,54 @@ func (a Allowance) String() string {
 	return text
 }
 
-func (a Allowance) matches(r parsed) bool {
-	if !a.URL.MatchURL(r.url) || !a.takesMethodOf(r) {
-		return false
-	}
-	if !a.namesFields() {
-		return true
-	}
-	if r.query.Unclear || r.body.Unclear {
-		return false
-	}
-	// A form posts to its own page, so ?do=edit may stand beside the button do[preview]. Either way the server only reads.
-	fields := slices.DeleteFunc(slices.Clone(r.query.Fields), func(field form.Field) bool {
-		return !a.lists(field.Name) && !slices.Contains(a.Absent, field.Name) && intent.NamesAction(field.Name) &&
-			field.Name == form.Root(field.Name) && intent.OpensPage(field.Value)
-	})
-	fields = append(fields, r.body.Fields...)
-	for name, want := range a.Fields {
-		if field, ok := a.sole(fields, name); !ok || field.Opaque || field.Value != want {
-			return false
+// YAML returns the entry as a profile has it, on one line. Whatever it holds stays text.
+func (a Allowance) YAML() string {
+	pairs := []string{"url: " + strconv.Quote(a.URL.String())}
+	add := func(wanted bool, key, value string) {
+		if wanted {
+			pairs = append(pairs, key+": "+value)
 		}
 	}
-	for _, name := range a.Present {
-		if _, ok := a.sole(fields, name); !ok {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(fields, func(field form.Field) bool {
-		return slices.ContainsFunc(a.Absent, func(name string) bool { return overlaps(field.Name, name) })
-	})
+	add(len(a.Methods) > 0, "methods", yamlList(a.Methods))
+	add(len(a.Operations) > 0, "operation", yamlValues(a.Operations))
+	add(len(a.Headers) > 0, "headers", yamlMapping(a.Headers))
+	add(len(a.Fields) > 0, "fields", yamlMapping(a.Fields))
+	add(len(a.Present) > 0, "present", yamlList(a.Present))
+	add(len(a.Absent) > 0, "absent", yamlList(a.Absent))
+	add(a.Only != nil, "only", yamlList(a.Only))
+	return "{" + strings.Join(pairs, ", ") + "}"
 }
 
-// takesMethodOf wants every override listed too: POST with _method=DELETE is not the POST an entry meant.
-func (a Allowance) takesMethodOf(r parsed) bool {
-	if len(a.Methods) == 0 && !a.namesFields() {
-		return true
+func yamlMapping(values map[string][]string) string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		pairs = append(pairs, fmt.Sprintf("%s: %s", yamlText(name), yamlValues(values[name])))
 	}
-	if len(a.Methods) > 0 && !slices.Contains(a.Methods, r.Method) {
-		return false
-	}
-	return !slices.ContainsFunc(r.overrides, func(method string) bool {
-		return method != r.Method && !isSafe(method) && !slices.Contains(a.Methods, method)
-	})
+	return "{" + strings.Join(pairs, ", ") + "}"
 }
 
-// sole returns the field of this name, if no other could stand in its place on the server.
-func (a Allowance) sole(fields []form.Field, name string) (form.Field, bool) {
-	var rivals []form.Field
-	for _, field := range fields {
-		if field.Name != name && a.lists(field.Name) {
-			continue
-		}
-		// do[save] beside do[preview] is a second action, where query[page] beside query[type] is only more data.
-		sibling := intent.NamesAction(name) && form.Root(form.Fold(field.Name)) == form.Root(form.Fold(name))
-		if overlaps(field.Name, name) || sibling {
-			rivals = append(rivals, field)
-		}
+func yamlValues(values []string) string {
+	if len(values) == 1 {
+		return yamlText(values[0])
 	}
-	if len(rivals) != 1 || rivals[0].Name != name {
-		return form.Field{}, false
-	}
-	return rivals[0], true
+	return yamlList(values)
 }
 
-func (a Allowance) lists(name string) bool {
-	_, valued := a.Fields[name]
-	return valued || slices.Contains(a.Present, name)
+func yamlList(items []string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = yamlText(item)
+	}
+	return "[" + strings.Join(texts, ", ") + "]"
 }
 
-// overlaps reports whether a server might store two fields in one place, or one inside the other.
-func overlaps(a, b string) bool {
-	a, b = form.Fold(a)+"[", form.Fold(b)+"["
-	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
+// yamlText quotes all but plain words.
+func yamlText(text string) string {
+	const letters = "abcdefghijklmnopqrstuvwxyz_"
+	lower := strings.ToLower(text)
+	isWord := text != "" && strings.ContainsAny(lower[:1], letters) && strings.Trim(lower, letters+"0123456789.-") == ""
+	if isWord && !slices.Contains([]string{"null", "true", "false"}, lower) {
+		return text
+	}
+	return strconv.Quote(text)
 }

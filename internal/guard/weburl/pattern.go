@@ -9,7 +9,21 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/theseus/theseus/internal/guard/shape"
 )
+
+// IDSegment stands in a pattern's path for an item's id. Unlike *, it matches no word, so
+// /orders/:id is not /orders/purge. It starts a segment, and a . or a : may follow it.
+const IDSegment = ":id"
+
+// CutID splits a segment of a path where an id in it would end.
+func CutID(segment string) (head, rest string) {
+	if end := strings.IndexAny(segment, ".:"); end >= 0 {
+		return segment[:end], segment[end:]
+	}
+	return segment, ""
+}
 
 const (
 	maxURLLength = 2048
@@ -18,7 +32,8 @@ const (
 
 // A Pattern matches URLs. Before any ?, ** matches anything and * stays within
 // the host or one path segment; after it, * stays within one parameter. With no
-// ? any query matches. The zero value matches nothing. In JSON it is its string.
+// ? any query matches. [IDSegment] matches an item's id. The zero value matches
+// nothing. In JSON it is its string.
 type Pattern struct {
 	text string
 	// site is the canonical scheme and authority, and "" after a leading **.
@@ -70,12 +85,13 @@ func parsePattern(text string) (Pattern, error) {
 		}
 	}
 	site := globToRegexp(p.site, `[^/]*`, verbatim)
-	p.place = regexp.MustCompile(`(?s)^` + site + globToRegexp(p.path, `[^/]*`, Unescape) + `$`)
-	p.loosePlace = regexp.MustCompile(`(?is)^` + site + globToRegexp(strings.TrimSuffix(p.path, "/"), `[^/]*`, Unescape) + `/?$`)
+	p.place = regexp.MustCompile(`(?s)^` + site + pathToRegexp(p.path, `([^/.:]+)`) + `$`)
+	p.loosePlace = regexp.MustCompile(`(?is)^` + site + pathToRegexp(strings.TrimSuffix(p.path, "/"), `[^/]+`) + `/?$`)
 	if hasQuery {
 		p.query = regexp.MustCompile(`(?s)^` + globToRegexp(query, `[^&;]*`, verbatim) + `$`)
 		for parameter := range strings.SplitSeq(query, "&") {
-			p.looseQuery = append(p.looseQuery, regexp.MustCompile(`(?is)^`+globToRegexp(parameter, `.*`, unescapeQuery)+`$`))
+			loose := globToRegexp(parameter, `.*`, unescapeQuery)
+			p.looseQuery = append(p.looseQuery, regexp.MustCompile(`(?is)^`+loose+`$`))
 		}
 	}
 	return p, nil
@@ -115,6 +131,20 @@ func verbatim(text string) string { return text }
 
 func unescapeQuery(text string) string { return Unescape(strings.ReplaceAll(text, "+", " ")) }
 
+// pathToRegexp puts id in the place of each [IDSegment].
+func pathToRegexp(path, id string) string {
+	segments := strings.Split(path, "/")
+	for i, segment := range segments {
+		rest, startsWithID := strings.CutPrefix(segment, IDSegment)
+		if more, _ := CutID(rest); startsWithID && more == "" {
+			segments[i] = id + globToRegexp(rest, `[^/]*`, Unescape)
+		} else {
+			segments[i] = globToRegexp(segment, `[^/]*`, Unescape)
+		}
+	}
+	return strings.Join(segments, "/")
+}
+
 func globToRegexp(glob, star string, decode func(string) string) string {
 	var out strings.Builder
 	marks := wildcard.FindAllString(glob, -1)
@@ -147,9 +177,19 @@ func (p Pattern) MatchURL(u URL) bool {
 	if u.Query != "" {
 		length += len("?") + len(u.Query)
 	}
-	return p.place != nil && length <= maxURLLength &&
-		p.place.MatchString(site+Unescape(u.Path)) && !IsAmbiguous(u.Path) &&
-		(p.query == nil || p.query.MatchString(u.Query))
+	if p.place == nil || length > maxURLLength {
+		return false
+	}
+	match := p.place.FindStringSubmatch(site + Unescape(u.Path))
+	if match == nil || IsAmbiguous(u.Path) {
+		return false
+	}
+	for _, id := range match[1:] {
+		if !shape.IsID(id) {
+			return false
+		}
+	}
+	return p.query == nil || p.query.MatchString(u.Query)
 }
 
 // coversSiteOf reports whether the pattern takes every path of u's site, so that how the path is read cannot matter.
