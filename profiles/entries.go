@@ -9,95 +9,56 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
-// oneLine returns a line of text, and "" for an absent value or after a problem.
-func oneLine(value yamldoc.Value) string {
-	text, ok := value.Scalar()
-	if text = strings.TrimSpace(text); ok && (text == "" || strings.ContainsFunc(text, unicode.IsControl)) {
-		value.Problemf("this must be one line of text")
-		return ""
-	}
-	return text
-}
-
-func choice(value yamldoc.Value, what string, choices ...string) string {
-	text := strings.ToLower(oneLine(value))
-	if text != "" && !slices.Contains(choices, text) {
-		value.Problemf("%s must be %s", what, strings.Join(choices, " or "))
-	}
-	return text
-}
-
-// parseWith reads a line through parse. It reports false for an absent value or after a problem.
-func parseWith[T any](value yamldoc.Value, parse func(string) (T, error)) (parsed T, ok bool) {
-	text := oneLine(value)
-	if text == "" {
-		return parsed, false
-	}
-	parsed, err := parse(text)
-	if err != nil {
-		value.Problemf("%v", err)
-	}
-	return parsed, err == nil
-}
-
-// entries returns a list's items. One may stand alone, but "a, b" without brackets would be misread as one.
-func entries(value yamldoc.Value) []yamldoc.Value {
-	if !value.IsList() && !value.IsMapping() && !value.IsNull() && strings.Contains(value.Text(), ",") {
-		value.Problemf("put [ and ] around a list")
-		return nil
-	}
-	return value.List()
-}
-
-func listOf[T any](value yamldoc.Value, parse func(string) (T, error)) []T {
-	var list []T
-	for _, item := range entries(value) {
-		if parsed, ok := parseWith(item, parse); ok {
-			list = append(list, parsed)
-		}
-	}
-	return list
-}
+// conditionKeys narrow an entry. One that is left empty would quietly widen it to the whole URL.
+var conditionKeys = []string{"methods", "operation", "headers", "fields", "present", "absent"}
 
 func readAllowances(value yamldoc.Value) []policy.Allowance {
 	var allowances []policy.Allowance
 	for _, item := range entries(value) {
-		allowance, _ := readAllowance(item, parseOneSitePattern)
-		allowances = append(allowances, allowance)
+		allowances = append(allowances, readAllowance(entryKeys(item), parseOneSitePattern))
 	}
 	return allowances
 }
 
-// readAllowance reads a bare pattern, or a mapping with a url, conditions and any of the extra keys.
-func readAllowance(item yamldoc.Value, parse func(string) (weburl.Pattern, error), extra ...string) (policy.Allowance, map[string]yamldoc.Value) {
-	keys := map[string]yamldoc.Value{"url": item}
-	if item.IsMapping() {
-		keys = item.Fields(append([]string{"url", "methods", "fields", "present", "absent"}, extra...)...)
+// entryKeys reads a bare pattern, or a mapping with a url, conditions and any of the extra keys.
+func entryKeys(item yamldoc.Value, extra ...string) map[string]yamldoc.Value {
+	if !item.IsMapping() {
+		return map[string]yamldoc.Value{"url": item}
 	}
+	keys := item.Fields(slices.Concat([]string{"url"}, conditionKeys, []string{"only"}, extra)...)
 	if !keys["url"].Present() {
 		item.Problemf("this entry needs a url")
 	}
-	a := policy.Allowance{
-		Methods: listOf(keys["methods"], parseMethod),
-		Fields:  readFields(keys["fields"]),
-		Present: listOf(keys["present"], parseFieldName),
-		Absent:  listOf(keys["absent"], parseFieldName),
-	}
-	a.URL, _ = parseWith(keys["url"], parse)
-	// A condition left empty would quietly widen the entry to the whole URL.
-	for _, name := range []string{"methods", "fields", "present", "absent"} {
-		if value := keys[name]; len(value.List()) == 0 || value.IsMapping() && len(value.Entries()) == 0 {
-			value.Problemf("%s is empty; fill it in or remove it", name)
+	for _, name := range conditionKeys {
+		if keys[name].IsEmpty() {
+			keys[name].Problemf("%s is empty; fill it in or remove it", name)
 		}
 	}
-	return a, keys
+	return keys
+}
+
+func readAllowance(keys map[string]yamldoc.Value, parseURL func(string) (weburl.Pattern, error)) policy.Allowance {
+	a := policy.Allowance{
+		Methods:    listOf(keys["methods"], parseMethod),
+		Operations: listOf(keys["operation"], parseOperation),
+		Headers:    readHeaders(keys["headers"]),
+		Fields:     readValues(keys["fields"], "to take any value, list its name under present"),
+		Present:    listOf(keys["present"], parseFieldName),
+		Absent:     listOf(keys["absent"], parseFieldName),
+	}
+	if keys["only"].Present() {
+		a.Only = append([]string{}, listOf(keys["only"], parseFieldName)...)
+	}
+	a.URL, _ = parseWith(keys["url"], parseURL)
+	return a
 }
 
 var methodName = regexp.MustCompile(`^[A-Za-z-]{1,20}$`)
@@ -116,26 +77,50 @@ func parseFieldName(text string) (string, error) {
 	return text, nil
 }
 
-func readFields(value yamldoc.Value) map[string]string {
-	var fields map[string]string
-	for _, entry := range value.Entries() {
-		if fields == nil {
-			fields = map[string]string{}
-		}
-		if entry.Value.IsNull() {
-			entry.Value.Problemf("the field %.60q needs a value; to take any value, list its name under present", entry.Key)
-			continue
-		}
-		fields[entry.Key] = entry.Value.Text()
+func parseOperation(text string) (string, error) {
+	if strings.ContainsAny(text, ",*") {
+		return "", fmt.Errorf("%.60q is not one operation's name; write each name whole, in a list", text)
 	}
-	return fields
+	return text, nil
+}
+
+func readHeaders(value yamldoc.Value) map[string][]string {
+	headers := readValues(value, "write the one that it must have")
+	for name := range headers {
+		if !httpguts.ValidHeaderFieldName(name) {
+			value.Problemf("%.60q is not a header's name", name)
+		}
+	}
+	return headers
+}
+
+// readValues reads names with one value each, or a list of them.
+func readValues(value yamldoc.Value, hintForNone string) map[string][]string {
+	var values map[string][]string
+	for _, entry := range value.Entries() {
+		if entry.Value.IsEmpty() {
+			entry.Value.Problemf("%.60q needs a value; %s", entry.Key, hintForNone)
+		}
+		if values == nil {
+			values = map[string][]string{}
+		}
+		for _, item := range entry.Value.List() {
+			values[entry.Key] = append(values[entry.Key], item.Text())
+		}
+	}
+	return values
 }
 
 func readReplies(value yamldoc.Value) []policy.Reply {
 	var replies []policy.Reply
 	for _, item := range entries(value) {
-		to, keys := readAllowance(item, weburl.ParsePattern, "status", "type", "body", "location")
-		reply := policy.Reply{To: to, Status: cmp.Or(keys["status"].Int(200, 599), http.StatusOK), Location: oneLine(keys["location"]), Body: "{}"}
+		keys := entryKeys(item, "status", "type", "body", "location")
+		reply := policy.Reply{
+			To:       readAllowance(keys, weburl.ParsePattern),
+			Status:   cmp.Or(keys["status"].Int(200, 599), http.StatusOK),
+			Location: oneLine(keys["location"]),
+			Body:     "{}",
+		}
 		if body := keys["body"]; body.IsMapping() || body.IsList() {
 			reply.Body = body.JSON()
 		} else if body.Present() {

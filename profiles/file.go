@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
 )
@@ -24,11 +24,16 @@ type File struct {
 	Name     string
 	Origins  []weburl.Origin
 	Problems []Problem
+	// Misnamed is a file such as site.yaml.txt, as some editors save one. Of that, only the guards apply.
+	Misnamed bool
 
-	profile profile
+	profile     profile
+	originsLine int
+	// clues are set when not all of the file's origins could be read.
+	clues *clues
 }
 
-// A Problem is a reason to ignore a profile.
+// A Problem is a reason why a profile cannot be used.
 type Problem struct {
 	// Line is 0 for a problem with the file as a whole.
 	Line    int
@@ -45,32 +50,39 @@ func (p Problem) String() string {
 // Effects says in short phrases what the profile changes.
 func (f File) Effects() []string { return f.profile.effects() }
 
-// ReadDir reads every .yaml and .yml file in dir, in order of name. A missing
-// directory has none; one that cannot be listed is returned as a file with a problem.
+// Flaw says why the file is not used whole, or returns "" if it is.
+func (f File) Flaw() string {
+	switch {
+	case len(f.Problems) > 1:
+		return fmt.Sprintf("%v (and %d more)", f.Problems[0], len(f.Problems)-1)
+	case len(f.Problems) == 1:
+		return f.Problems[0].String()
+	case f.Misnamed:
+		return "its name must end in .yaml; until it is renamed, only its block, egress and forbidden_text apply"
+	}
+	return ""
+}
+
+var (
+	profileName = regexp.MustCompile(`(?i)^[^.].*\.ya?ml$`)
+	mistakeName = regexp.MustCompile(`(?i)^[^.].*\.ya?ml(\.txt|\s+)$`)
+)
+
+// ReadDir reads every profile in dir, in order of name. A missing directory
+// has none; one that cannot be listed is returned as a file with a problem.
 func ReadDir(dir string) []File {
-	if dir == "" {
+	names, err := listProfiles(dir)
+	if err != nil {
+		problem := Problem{Message: "the profiles directory cannot be read: " + cause(err)}
+		return []File{{Name: filepath.Base(dir), Problems: []Problem{problem}, clues: &clues{}}}
+	}
+	if len(names) == 0 {
 		return nil
 	}
-	entries, err := os.ReadDir(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := os.Lstat(dir); err != nil {
-			return nil
-		}
-	}
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		extension := strings.ToLower(filepath.Ext(entry.Name()))
-		return strings.HasPrefix(entry.Name(), ".") || extension != ".yaml" && extension != ".yml"
-	})
-	if len(entries) > maxProfiles {
-		err = fmt.Errorf("it has more than %d profiles", maxProfiles)
-	}
-	if err != nil {
-		return []File{{Name: filepath.Base(dir), Problems: []Problem{{Message: "the profiles directory cannot be read: " + cause(err)}}}}
-	}
 	exposed := checkDirectory(dir)
-	files := make([]File, len(entries))
-	for i, entry := range entries {
-		files[i] = ReadFile(filepath.Join(dir, entry.Name()))
+	files := make([]File, len(names))
+	for i, name := range names {
+		files[i] = ReadFile(filepath.Join(dir, name))
 		if exposed != nil {
 			files[i].Problems = slices.Insert(files[i].Problems, 0, Problem{Message: "its directory " + cause(exposed)})
 		}
@@ -79,26 +91,47 @@ func ReadDir(dir string) []File {
 	return files
 }
 
+func listProfiles(dir string) ([]string, error) {
+	// A link that leads nowhere is not a missing directory.
+	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	entries, err := os.ReadDir(dir)
+	var names []string
+	for _, entry := range entries {
+		if profileName.MatchString(entry.Name()) || mistakeName.MatchString(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	if len(names) > maxProfiles {
+		return nil, fmt.Errorf("it has more than %d profiles", maxProfiles)
+	}
+	return names, err
+}
+
 func checkDirectory(dir string) error {
 	info, err := os.Stat(dir)
 	if err != nil {
 		return err
 	}
-	return checkOwnership(info)
+	return checkOwnership(dir, info)
 }
 
 func markSharedOrigins(files []File) {
-	claims := map[weburl.Origin][]int{}
-	for i, file := range files {
+	claims := map[weburl.Origin][]string{}
+	for _, file := range files {
 		for _, origin := range file.Origins {
-			claims[origin] = append(claims[origin], i)
+			if !file.Misnamed {
+				claims[origin] = append(claims[origin], file.Name)
+			}
 		}
 	}
-	for i := range files {
-		for _, origin := range files[i].Origins {
-			if at := slices.IndexFunc(claims[origin], func(other int) bool { return other != i }); at >= 0 {
-				message := fmt.Sprintf("%q names %v too; keep each origin in one file", files[claims[origin][at]].Name, origin)
-				files[i].Problems = append(files[i].Problems, Problem{Line: files[i].profile.originsLine, Message: message})
+	for i, file := range files {
+		for _, origin := range file.Origins {
+			at := slices.IndexFunc(claims[origin], func(name string) bool { return name != file.Name })
+			if at >= 0 && !file.Misnamed {
+				message := fmt.Sprintf("%q names %v too; keep each origin in one file", claims[origin][at], origin)
+				files[i].Problems = append(files[i].Problems, Problem{Line: file.originsLine, Message: message})
 			}
 		}
 	}
@@ -106,15 +139,14 @@ func markSharedOrigins(files []File) {
 
 // ReadFile reads one profile by itself, with no regard to its directory or the files beside it.
 func ReadFile(path string) File {
-	file := File{Name: filepath.Base(path)}
 	text, info, err := readSmallFile(path)
 	if err != nil {
-		file.Problems = []Problem{{Message: cause(err)}}
-		return file
+		return File{Name: filepath.Base(path), Problems: []Problem{{Message: cause(err)}}, clues: &clues{}}
 	}
-	file.profile, file.Problems = parseProfile(text)
-	file.Origins = file.profile.origins
-	if err := checkOwnership(info); err != nil {
+	file := parseFile(text)
+	file.Name = filepath.Base(path)
+	file.Misnamed = mistakeName.MatchString(file.Name)
+	if err := checkOwnership(path, info); err != nil {
 		file.Problems = slices.Insert(file.Problems, 0, Problem{Message: "the file " + err.Error()})
 	}
 	return file

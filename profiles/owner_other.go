@@ -5,4 +5,4 @@ package profiles
 import "io/fs"
 
 // checkOwnership passes everything: mode bits say nothing about Windows access lists.
-func checkOwnership(fs.FileInfo) error { return nil }
+func checkOwnership(string, fs.FileInfo) error { return nil }

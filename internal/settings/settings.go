@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/theseus/theseus/internal/guard/policy"
 )
 
 // Settings are the user's environment variables. A field is named after its
@@ -38,21 +38,28 @@ type Settings struct {
 
 	AllowWrites bool
 	BlockWrites bool
-	// WriteAllow and StartAllow are patterns as typed. A bad one fails [NewPlan].
+	Reads       policy.ReadMode
+	Ask         policy.AskMode
+	// WriteAllow and StartAllow are patterns as typed. A bad one keeps sessions from starting.
 	WriteAllow   []string
 	StartAllow   []string
 	RecordFields []string
 	Trace        bool
 
 	// MaxTurns and MaxWallClock are zero when unset, since a profile may then
-	// choose them. A [Plan] has the limits in force.
+	// choose them. A session's plan has the limits in force.
 	MaxTurns     int
 	MaxWallClock time.Duration
 	MaxTokens    int
 	MaxMemoryMB  int
 	IdleTimeout  time.Duration
 
+	// Viewport is zero when unset, which leaves it to the device.
+	Viewport  Size
+	Emulation Emulation
+	// ViewportWidth and ViewportHeight are the former form of Viewport.
 	ViewportWidth, ViewportHeight int
+
 	// Timeout bounds a navigation; Settle is an extra wait after each action.
 	Timeout, Settle time.Duration
 
@@ -76,8 +83,13 @@ const (
 
 	// MaxNumber keeps every limit far from overflowing a duration.
 	MaxNumber = 1_000_000_000
+)
 
-	minViewport, maxViewport = 100, 8192
+var (
+	readModes = map[string]policy.ReadMode{
+		"none": policy.ReadsNone, "proved": policy.ReadsProved, "named": policy.ReadsNamed,
+	}
+	askModes = map[string]policy.AskMode{"never": policy.AskNever, "reads": policy.AskReads, "writes": policy.AskWrites}
 )
 
 // Load reads the settings through getenv. The error names every
@@ -104,6 +116,8 @@ func Load(getenv func(string) string) (Settings, error) {
 
 		AllowWrites:  env.toggle("THESEUS_ALLOW_WRITES", false),
 		BlockWrites:  env.toggle("THESEUS_BLOCK_WRITES", true),
+		Reads:        readModes[env.choice("THESEUS_READS", "proved", "none", "named")],
+		Ask:          askModes[env.choice("THESEUS_ASK", "reads", "never", "writes")],
 		WriteAllow:   env.list("THESEUS_WRITE_ALLOW"),
 		StartAllow:   env.list("THESEUS_START_ALLOW"),
 		RecordFields: env.list("THESEUS_RECORD_FIELDS"),
@@ -121,15 +135,22 @@ func Load(getenv func(string) string) (Settings, error) {
 		HTTPSProxy: cmp.Or(getenv("HTTPS_PROXY"), getenv("https_proxy")),
 		NoProxy:    cmp.Or(getenv("NO_PROXY"), getenv("no_proxy")),
 	}
-	s.ViewportWidth, s.ViewportHeight = env.viewport("THESEUS_VIEWPORT")
-	s.Warnings, s.profilesDirNamed = env.warnings, env.text("THESEUS_PROFILES_DIR") != ""
+	s.Viewport = env.viewport("THESEUS_VIEWPORT")
+	s.ViewportWidth, s.ViewportHeight = cmp.Or(s.Viewport.Width, 1280), cmp.Or(s.Viewport.Height, 720)
+	s.Emulation = env.emulation()
+	s.profilesDirNamed = env.text("THESEUS_PROFILES_DIR") != ""
+	s.Warnings = env.warnings
 	return s, errors.Join(env.problems...)
 }
 
-// CheckProfilesDir returns an error if THESEUS_PROFILES_DIR is set and names nothing. The default folder may be missing.
+// CheckProfilesDir returns an error if THESEUS_PROFILES_DIR is set and names no folder.
+// The default folder may be missing.
 func (s Settings) CheckProfilesDir() error {
-	if _, err := os.Stat(s.ProfilesDir); s.profilesDirNamed && errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is no folder %s, so no profile applies\nhint: correct THESEUS_PROFILES_DIR, or make the folder", s.ProfilesDir)
+	info, err := os.Stat(s.ProfilesDir)
+	isNoFolder := errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir()
+	if s.profilesDirNamed && isNoFolder {
+		return fmt.Errorf("there is no folder %s, so no profile would apply\n"+
+			"hint: correct THESEUS_PROFILES_DIR, or make the folder", s.ProfilesDir)
 	}
 	return nil
 }
@@ -145,97 +166,4 @@ func Variables() []string {
 	})
 	slices.Sort(names)
 	return names
-}
-
-// environment reads variables and gathers what is wrong with them.
-type environment struct {
-	getenv   func(string) string
-	problems []error
-	warnings []string
-}
-
-func (e *environment) text(name string) string { return strings.TrimSpace(e.getenv(name)) }
-
-func (e *environment) refuse(name, value, want string) {
-	e.problems = append(e.problems, fmt.Errorf("%s is %.60q: set it to %s", name, value, want))
-}
-
-// path expands a leading ~, which an MCP client's JSON settings pass on as typed.
-func (e *environment) path(name, fallback string) string {
-	value := cmp.Or(e.text(name), fallback)
-	if value != "~" && !strings.HasPrefix(value, "~/") && !strings.HasPrefix(value, `~\`) {
-		return value
-	}
-	home := cmp.Or(e.getenv("HOME"), e.getenv("USERPROFILE"))
-	if home == "" {
-		var err error
-		if home, err = os.UserHomeDir(); err != nil {
-			e.refuse(name, value, "a full path, since there is no home directory")
-			return ""
-		}
-	}
-	return filepath.Join(home, value[1:])
-}
-
-func (e *environment) list(name string) []string {
-	var items []string
-	for item := range strings.SplitSeq(e.text(name), ",") {
-		if item = strings.TrimSpace(item); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
-}
-
-func (e *environment) choice(name string, choices ...string) string {
-	value := strings.ToLower(e.text(name))
-	if slices.Contains(choices, value) {
-		return value
-	}
-	if value != "" {
-		e.refuse(name, value, "one of "+strings.Join(choices, ", "))
-	}
-	return choices[0]
-}
-
-func (e *environment) toggle(name string, whenUnclear bool) bool {
-	value := e.text(name)
-	switch strings.ToLower(value) {
-	case "1", "true", "yes", "on", "y", "t", "enabled":
-		return true
-	case "", "0", "false", "no", "off", "n", "f", "disabled":
-		return false
-	}
-	taken := "off"
-	if whenUnclear {
-		taken = "on"
-	}
-	e.warnings = append(e.warnings, fmt.Sprintf("%s is %.60q, which is neither on nor off and counts as %s: set it to 1 or 0", name, value, taken))
-	return whenUnclear
-}
-
-func (e *environment) number(name string, least, fallback int) int {
-	value := e.text(name)
-	if value == "" {
-		return fallback
-	}
-	n, err := strconv.Atoi(value)
-	if err != nil || n < least || n > MaxNumber {
-		e.refuse(name, value, fmt.Sprintf("a whole number from %d to %d", least, MaxNumber))
-		return fallback
-	}
-	return n
-}
-
-func (e *environment) viewport(name string) (width, height int) {
-	if value := e.text(name); value != "" {
-		left, right, _ := strings.Cut(strings.ToLower(value), "x")
-		width, _ = strconv.Atoi(strings.TrimSpace(left))
-		height, _ = strconv.Atoi(strings.TrimSpace(right))
-		if min(width, height) >= minViewport && max(width, height) <= maxViewport {
-			return width, height
-		}
-		e.refuse(name, value, fmt.Sprintf("a size such as 1280x720, each side from %d to %d", minViewport, maxViewport))
-	}
-	return 1280, 720
 }
