@@ -1,6 +1,6 @@
 GO ?= go
 
-.PHONY: build demo test bench soak lint setup
+.PHONY: build demo test race bench soak lint setup
 
 # The binary is static. Tests are compiled the same way, so that they share its build cache.
 STATIC = CGO_ENABLED=0 GOFLAGS="-trimpath $(GOFLAGS)"
@@ -16,6 +16,10 @@ demo: setup build
 
 test: setup
 	$(STATIC) $(GO) test -timeout 20m ./...
+
+# The unit tests under the race detector, which needs a C compiler. `make soak` has the whole product under it.
+race: setup
+	CGO_ENABLED=1 $(GO) test -race -trimpath -timeout 10m $$($(GO) list ./... | grep -v /e2e)
 
 # Run it on a machine that is otherwise idle.
 bench: setup
