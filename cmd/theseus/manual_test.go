@@ -1,11 +1,8 @@
 package main
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -55,33 +52,30 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	}
 }
 
-// pluginDigests has a line for each version of the plugin. Claude Code offers an update
-// only when the version changes, so changed files need a new one.
-var pluginDigests = map[string]string{
-	"0.1.0": "3543a9e606c0",
-}
-
-func TestPluginVersionFollowsItsFiles(t *testing.T) {
-	files := filesEnding(t, ".md")
-	maps.Copy(files, filesEnding(t, ".json"))
-	digest := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if strings.HasPrefix(name, "plugin/") {
-			fmt.Fprintln(digest, name, strings.ReplaceAll(files[name], "\r", ""))
-		}
-	}
-	var plugin struct{ Name, Version string }
-	var marketplace struct {
-		Plugins []struct{ Name, Source string }
-	}
+// Claude Code updates a plugin only when its version changes. With none, each commit is a version.
+func TestThePluginHasNoFixedVersion(t *testing.T) {
+	files := filesEnding(t, ".json")
+	type plugin struct{ Name, Source, Version string }
+	var marketplace struct{ Plugins []plugin }
 	if err := json.Unmarshal([]byte(files[".claude-plugin/marketplace.json"]), &marketplace); err != nil {
 		t.Fatal(err)
 	}
 	listed := marketplace.Plugins[0]
-	if err := json.Unmarshal([]byte(files[path.Join(listed.Source, ".claude-plugin/plugin.json")]), &plugin); err != nil || plugin.Name != listed.Name {
-		t.Fatalf("the marketplace lists %+v and finds %+v: %v", listed, plugin, err)
+	var found plugin
+	if err := json.Unmarshal([]byte(files[path.Join(listed.Source, ".claude-plugin/plugin.json")]), &found); err != nil {
+		t.Fatal(err)
 	}
-	if got := fmt.Sprintf("%.6x", digest.Sum(nil)); got != pluginDigests[plugin.Version] {
-		t.Errorf("plugin/ changed: raise its version, and add that to pluginDigests; the digest is now %s", got)
+	if found.Name != listed.Name || found.Version != "" || listed.Version != "" {
+		t.Errorf("the marketplace lists %+v and finds %+v", listed, found)
+	}
+}
+
+// Codex drops each variable that its set-up does not name, a guard's among them.
+func TestTheCodexSetUpPassesOnEverySetting(t *testing.T) {
+	page := filesEnding(t, ".md")["docs/clients.md"]
+	for _, name := range settings.Variables() {
+		if !strings.Contains(page, `"`+name+`",`) {
+			t.Errorf("env_vars in docs/clients.md lacks %s", name)
+		}
 	}
 }
