@@ -15,7 +15,8 @@ RUN CGO_ENABLED=0 go build -trimpath -buildvcs=false -o /theseus \
 FROM ${DEBIAN_IMAGE} AS browser
 ENV DEBIAN_FRONTEND=noninteractive
 RUN apt-get update && apt-get upgrade -y && apt-get install -y --no-install-recommends \
-    ca-certificates chromium-headless-shell fontconfig fonts-dejavu-core fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei
+    ca-certificates chromium-headless-shell fontconfig \
+    fonts-dejavu-core fonts-liberation fonts-noto-color-emoji fonts-noto-core fonts-wqy-microhei
 COPY --from=source /theseus /theseus
 RUN /theseus image pack > /browser.tar && mkdir /rootfs && tar -xf /browser.tar -C /rootfs && rm /browser.tar
 

@@ -30,7 +30,7 @@ const (
 
 	enginePath = "/usr/local/bin/theseus"
 	// recipe is the browser image's tag. Raise it when an engine needs a browser layer that is packed differently.
-	recipe = "1"
+	recipe = "2"
 
 	labelRepository = "theseus.repository"
 	labelLayerBytes = "theseus.layer-bytes"

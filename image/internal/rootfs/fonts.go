@@ -24,10 +24,21 @@ const (
 //go:embed fonts.conf
 var fontsConf []byte
 
-// fonts cover Latin, Greek, Cyrillic, Arabic, Hebrew, Chinese, Japanese, Korean and emoji.
-var fonts = []string{
+// fonts are patterns of file names. The first six cover Latin, Greek, Cyrillic, Armenian,
+// Georgian, Arabic, Hebrew, Chinese, Japanese, Korean and emoji.
+var fonts = append([]string{
 	"LiberationSans-*.ttf", "LiberationSerif-*.ttf", "LiberationMono-*.ttf",
 	"DejaVuSans.ttf", "wqy-microhei.ttc", "NotoColorEmoji.ttf",
+}, notoFonts(`SansArabic SansBengali SansDevanagari SansEthiopic SansGujarati SansGurmukhi SansKannada SansKhmer
+	SansLao SansMalayalam SansMyanmar SansOriya SansSinhala SansTamil SansTelugu SansThaana SansThai SerifTibetan`)...)
+
+// notoFonts takes one weight of each family, from which Chromium makes bold: 3 MB of the package's 42.
+func notoFonts(families string) []string {
+	var names []string
+	for family := range strings.FieldsSeq(families) {
+		names = append(names, "Noto"+family+"-Regular.ttf")
+	}
+	return names
 }
 
 func addFonts(ctx context.Context, files oci.Files, scratch string) error {

@@ -26,7 +26,8 @@ const (
 )
 
 // Packages are the Debian packages that hold what is collected.
-const Packages = "ca-certificates chromium-headless-shell fontconfig fonts-dejavu-core fonts-liberation fonts-noto-color-emoji fonts-wqy-microhei"
+const Packages = "ca-certificates chromium-headless-shell fontconfig " +
+	"fonts-dejavu-core fonts-liberation fonts-noto-color-emoji fonts-noto-core fonts-wqy-microhei"
 
 // Facts is the content of [FactsPath].
 type Facts struct {
