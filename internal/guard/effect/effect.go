@@ -57,4 +57,12 @@ type Request struct {
 	Query, Form form.Form
 	// Overrides are the methods that the request asks to be taken for, in upper case.
 	Overrides []string
+	// Document is true for a form or link that loads a tab or frame.
+	Document bool
 }
+
+// isBodySeen reports whether Body is all that the server would read.
+func (r *Request) isBodySeen() bool { return !r.BodyCut && r.Header.Get("Content-Encoding") == "" }
+
+// peer describes the server by the request's address, for a protocol that can poll in place of a socket.
+func (r *Request) peer() peer { return peer{path: r.URL.Path, query: r.Query} }

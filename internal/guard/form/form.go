@@ -3,15 +3,17 @@ package form
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
+	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
 )
+
+const urlEncoded = "application/x-www-form-urlencoded"
 
 // MaxFields bounds the work one request can cause.
 const MaxFields = 10_000
@@ -29,6 +31,15 @@ type Form struct {
 	Fields []Field
 	// Unclear is true when a server might find other fields than these.
 	Unclear bool
+}
+
+// Value returns the value of the one field of this name, or "" if there is none or several.
+func (f Form) Value(name string) string {
+	named := slices.DeleteFunc(slices.Clone(f.Fields), func(field Field) bool { return field.Name != name })
+	if len(named) != 1 {
+		return ""
+	}
+	return named[0].Value
 }
 
 // Query reads a query string, splitting it at & alone.
@@ -59,7 +70,7 @@ func encoded(raw string, isBody bool) Form {
 	return form
 }
 
-// Body reads a JSON, URL-encoded or multipart body. cut says that body is only its beginning.
+// Body reads a URL-encoded or multipart body, or JSON under any type. cut says that body is only its beginning.
 func Body(contentType string, body []byte, cut bool) Form {
 	if len(body) == 0 {
 		return Form{}
@@ -67,22 +78,19 @@ func Body(contentType string, body []byte, cut bool) Form {
 	form := Form{Unclear: true}
 	media, parameters, _ := mime.ParseMediaType(contentType)
 	switch {
-	case media == "application/x-www-form-urlencoded":
-		if form = encoded(string(body), true); cut && len(form.Fields) > 0 {
+	case media != "multipart/form-data" && startsLikeJSON(body):
+		form = JSON(body)
+		form.Unclear = form.Unclear || !IsOnlyJSON(media, body)
+	case media == urlEncoded:
+		form = encoded(string(body), true)
+		if cut && len(form.Fields) > 0 {
 			form.Fields[len(form.Fields)-1].Opaque = true
 		}
 	case media == "multipart/form-data":
 		form = parts(multipart.NewReader(bytes.NewReader(body), parameters["boundary"]))
-	case IsJSON(media):
-		form = JSON(body)
 	}
 	form.Unclear = form.Unclear || cut
 	return form
-}
-
-// IsJSON reports whether a media type, without parameters, is JSON's.
-func IsJSON(media string) bool {
-	return media == "application/json" || media == "text/json" || strings.HasSuffix(media, "+json")
 }
 
 func parts(reader *multipart.Reader) Form {
@@ -95,7 +103,8 @@ func parts(reader *multipart.Reader) Form {
 			return form
 		}
 		disposition := part.Header.Values("Content-Disposition")
-		if len(disposition) != 1 || part.FormName() == "" || strings.Contains(disposition[0], "*=") || part.Header.Get("Content-Transfer-Encoding") != "" {
+		isNamedOnce := len(disposition) == 1 && part.FormName() != "" && !strings.Contains(disposition[0], "*=")
+		if !isNamedOnce || part.Header.Get("Content-Transfer-Encoding") != "" {
 			form.Unclear = true
 		}
 		field := Field{Name: part.FormName(), Opaque: true}
@@ -107,48 +116,6 @@ func parts(reader *multipart.Reader) Form {
 	}
 	form.Unclear = true
 	return form
-}
-
-// JSON reads the keys of an object, or of each object in a list. An opaque field's value is its JSON text.
-func JSON(body []byte) Form {
-	form := Form{Unclear: !json.Valid(body)}
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	switch first, _ := decoder.Token(); first {
-	case json.Delim('{'):
-		form.readMembers(decoder)
-	case json.Delim('['):
-		form.Unclear = true // a batch: one entry says nothing of the next
-		for {
-			if next, _ := decoder.Token(); next != json.Delim('{') || !form.readMembers(decoder) {
-				break
-			}
-		}
-	default:
-		form.Unclear = true
-	}
-	return form
-}
-
-// readMembers reads up to an object's closing brace, and reports whether it got there.
-func (f *Form) readMembers(decoder *json.Decoder) bool {
-	for len(f.Fields) < MaxFields {
-		key, err := decoder.Token()
-		name, isKey := key.(string)
-		if !isKey {
-			return err == nil
-		}
-		var raw json.RawMessage
-		err = decoder.Decode(&raw)
-		field := Field{Name: name, Value: string(raw), Opaque: err != nil || raw[0] == '{' || raw[0] == '['}
-		if err == nil && raw[0] == '"' {
-			err = json.Unmarshal(raw, &field.Value)
-		}
-		if f.Fields = append(f.Fields, field); err != nil {
-			return false
-		}
-	}
-	f.Unclear = true
-	return false
 }
 
 // Fold returns a name as forgiving servers compare it: in any case, and with PHP's _ for a dot or space.

@@ -2,8 +2,8 @@
 package graphql
 
 import (
+	"cmp"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -30,78 +30,112 @@ const (
 // An Operation is what a request would run.
 type Operation struct {
 	Type, Name string
+	// Label is the name or, if there is none, the fields that are selected. A batch has each of its labels once.
+	Label string
+	// HasMore is true when the request carries fields that are no part of GraphQL, as one that saves a query does.
+	HasMore bool
+	// Stored is true when the request has no document, and names one that the server keeps.
+	Stored bool
+	// Hash is that of Apollo's persisted query, with or without its document. A batch has them all.
+	Hash string
+	// Batch is the number of requests in a batch, or 0.
+	Batch int
 }
 
 // Reads reports whether the operation is known to change nothing.
 func (o Operation) Reads() bool { return o.Type == "query" || o.Type == "subscription" }
 
-// OfBatch returns the first operation in a JSON list that does not read, or else the first.
+// OfBatch returns the operation of a JSON list of requests. It reads only if each of them does.
 func OfBatch(body []byte) Operation {
-	var entries []json.RawMessage
-	if json.Unmarshal(body, &entries) != nil || len(entries) == 0 || len(entries) > maxBatch {
+	entries := form.Entries(body)
+	if len(entries) > maxBatch {
 		return Operation{Type: Unknown}
 	}
-	operations := make([]Operation, len(entries))
+	var (
+		batch          Operation
+		labels, hashes []string
+	)
+	stored, hasMore := true, false
 	for i, entry := range entries {
-		if operations[i] = Of(form.JSON(entry)); !operations[i].Reads() {
-			return operations[i]
+		one := Of(form.JSON(entry))
+		if i == 0 || batch.Reads() && !one.Reads() || batch.Type == Unknown && one.Type == Mutation {
+			batch = one
 		}
+		stored, hasMore = stored && one.Stored, hasMore || one.HasMore
+		labels, hashes = append(labels, one.Label), append(hashes, one.Hash)
 	}
-	return operations[0]
+	batch.Label, batch.Hash = joinAll(labels), joinAll(hashes)
+	batch.Stored, batch.HasMore, batch.Batch = stored, hasMore, len(entries)
+	return batch
+}
+
+// joinAll lists each text once, or returns "" if one is missing.
+func joinAll(texts []string) string {
+	if slices.Contains(texts, "") {
+		return ""
+	}
+	return strings.Join(slices.Compact(slices.Sorted(slices.Values(texts))), ",")
 }
 
 // Of returns the operation that a request's fields select. It is [Unknown] when
 // a server could take its document from anywhere but the one "query" field.
 func Of(request form.Form) Operation {
 	values := map[string]string{}
-	plain := !request.Unclear
+	isPlain, hasMore, namesStored := !request.Unclear, false, false
 	for _, field := range request.Fields {
 		_, repeated := values[field.Name]
 		values[field.Name] = field.Value
+		if field.Value == "null" {
+			values[field.Name] = "" // were it an operation's name, any mutation in the document would still count
+		}
 		switch field.Name {
 		case "query", "operationName":
-			plain = plain && !repeated && !field.Opaque
+			isPlain = isPlain && !repeated && !field.Opaque
 		case "variables", "extensions":
-			plain = plain && !repeated
+			isPlain = isPlain && !repeated
 		default:
-			plain = plain && !NamesDocument(field.Name)
+			namesStored = namesStored || NamesDocument(field.Name)
+			hasMore = hasMore || !NamesDocument(field.Name)
 		}
 	}
-	name := values["operationName"]
-	if name == "null" {
-		name = "" // JSON's null; were it a name, any mutation in the document would still count
-	}
-	operation := Select(values["query"], name)
-	if operation.Type != Mutation && (!plain || !hashAgrees(values["extensions"], values["query"])) {
+	document := values["query"]
+	operation := Select(document, values["operationName"])
+	hash, isSoleHash := persistedHash(values["extensions"])
+	operation.Hash, operation.HasMore = hash, hasMore
+	operation.Stored = isPlain && document == "" && (hash != "" || namesStored && operation.Name != "")
+	hashAgrees := isSoleHash && (hash == "" || hash == fmt.Sprintf("%x", sha256.Sum256([]byte(document))))
+	if operation.Type != Mutation && (!isPlain || namesStored || !hashAgrees) {
 		operation.Type = Unknown
 	}
 	return operation
 }
 
-var documentField = regexp.MustCompile(`^(query|mutation|operations?|operationname|extensions|document|hash|sha256hash|persisted.*|(query|doc|document|operation)?(id|hash))$`)
+var documentField = regexp.MustCompile(`^(query|mutation|operations?|operationname|extensions|document|hash|` +
+	`sha256hash|persisted.*|(query|doc|document|operation)?(id|hash))$`)
 
 // NamesDocument reports whether servers use a field of this name to supply or pick the document.
 func NamesDocument(name string) bool {
-	return documentField.MatchString(strings.NewReplacer("_", "", "-", "").Replace(form.Root(form.Fold(name))))
+	folded := form.Root(form.Fold(name))
+	return documentField.MatchString(strings.ReplaceAll(strings.ReplaceAll(folded, "_", ""), "-", ""))
 }
 
-// hashAgrees makes sure that a persisted hash sent beside a document is that document's own.
-func hashAgrees(extensions, document string) bool {
-	if extensions == "" || extensions == "null" {
-		return true
+// persistedHash returns Apollo's hash, if any. isSole is false when the extensions may pick a document in another way.
+func persistedHash(extensions string) (hash string, isSole bool) {
+	if extensions == "" {
+		return "", true
 	}
 	parsed := form.JSON([]byte(extensions))
 	for _, field := range parsed.Fields {
 		if !NamesDocument(field.Name) {
 			continue
 		}
-		own := form.Field{Name: "sha256Hash", Value: fmt.Sprintf("%x", sha256.Sum256([]byte(document)))}
-		hashes := slices.DeleteFunc(form.JSON([]byte(field.Value)).Fields, func(f form.Field) bool { return f.Name == "version" })
-		if len(hashes) != 1 || hashes[0] != own {
-			return false
+		named := form.Object([]byte(field.Value), "version", "sha256Hash")["sha256Hash"]
+		if named == "" || hash != "" {
+			return "", false
 		}
+		hash = named
 	}
-	return !parsed.Unclear
+	return hash, !parsed.Unclear
 }
 
 // Select returns the operation in document that name picks.
@@ -116,22 +150,19 @@ func Select(document, name string) Operation {
 		return picked[at]
 	}
 	if len(picked) != 1 {
-		return Operation{Type: Unknown, Name: name}
+		return Operation{Type: Unknown, Name: name, Label: name}
 	}
 	return picked[0]
 }
 
 var mutationStart = regexp.MustCompile(`(?s)(^|[}\r\n])[\s,\x{feff}]*mutation\b[^{]*\{`)
 
-// MutationIn finds a mutation in text that may be no GraphQL at all, or a dialect the parser does not take.
-func MutationIn(text string) (Operation, bool) {
+// HasMutation finds a mutation in text that may be no GraphQL at all, or a dialect the parser does not take.
+func HasMutation(text string) bool {
 	if !strings.Contains(text, Mutation) {
-		return Operation{}, false
+		return false
 	}
-	if operation := Select(text, ""); operation.Type == Mutation {
-		return operation, true
-	}
-	return Operation{Type: Mutation}, parse(text) == nil && mutationStart.MatchString(text)
+	return Select(text, "").Type == Mutation || parse(text) == nil && mutationStart.MatchString(text)
 }
 
 func parse(document string) []Operation {
@@ -141,7 +172,21 @@ func parse(document string) []Operation {
 	}
 	var operations []Operation
 	for _, operation := range parsed.Operations {
-		operations = append(operations, Operation{Type: string(operation.Operation), Name: operation.Name})
+		label := cmp.Or(operation.Name, fieldsOf(operation))
+		operations = append(operations, Operation{Type: string(operation.Operation), Name: operation.Name, Label: label})
 	}
 	return operations
+}
+
+// fieldsOf names the fields that an operation selects, or returns "" if a fragment hides some.
+func fieldsOf(operation *ast.OperationDefinition) string {
+	var names []string
+	for _, selection := range operation.SelectionSet {
+		field, isField := selection.(*ast.Field)
+		if !isField {
+			return ""
+		}
+		names = append(names, field.Name)
+	}
+	return joinAll(names)
 }

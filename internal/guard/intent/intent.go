@@ -41,6 +41,9 @@ type Finding struct {
 	Why     string
 }
 
+// WhySignOut is the reason for [SignOut].
+const WhySignOut = "it signs out, which would end the real login"
+
 var noSign = Finding{}
 
 // Classify looks for each sign of a command, and returns the gravest finding.
@@ -51,17 +54,17 @@ func Classify(r Request) Finding {
 	}
 	found := e.inPath(r.Path)
 	for _, p := range e.parameters {
-		found = found.or(e.inAction(p)).or(e.inName(p)).or(e.inState(p)).or(e.inValue(p))
+		found = found.Or(e.inAction(p)).Or(e.inName(p)).Or(e.inState(p)).Or(e.inValue(p))
 	}
-	found = found.or(e.inToken()).or(e.inLabel())
+	found = found.Or(e.inToken()).Or(e.inLabel())
 	if found.Outcome == Unsure && r.Loading {
 		return noSign
 	}
 	return found
 }
 
-// or returns the graver finding, and the first of two equal ones.
-func (f Finding) or(other Finding) Finding {
+// Or returns the graver finding, and the first of two equal ones.
+func (f Finding) Or(other Finding) Finding {
 	if other.Outcome > f.Outcome {
 		return other
 	}
@@ -88,7 +91,7 @@ func weigh(where string, phrase words.Phrase, aimed aim) Finding {
 	case force == words.NoVerb:
 		return noSign
 	case force == words.SignsOut:
-		return Finding{SignOut, "it signs out, which would end the real login"}
+		return Finding{SignOut, WhySignOut}
 	case aimed >= aimNeeded[force]:
 		return Finding{Command, why}
 	case force > words.OpensForm && aimed+1 == aimNeeded[force] && verb == phrase[0]:

@@ -37,7 +37,7 @@ func (e *evidence) inPath(route string) Finding {
 	found := noSign
 	segments := strings.FieldsFunc(route, func(r rune) bool { return r == '/' || r == ':' })
 	for i, segment := range segments {
-		found = found.or(e.inSegment(segments[:i], segment, segments[i+1:]))
+		found = found.Or(e.inSegment(segments[:i], segment, segments[i+1:]))
 	}
 	return found
 }

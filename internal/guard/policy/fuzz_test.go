@@ -56,13 +56,13 @@ func FuzzJudge(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, target string, kind uint8, body string) {
 		request := post("/"+strings.TrimPrefix(target, "/"), types[int(kind)%len(types)], body)
-		if (policy.Policy{}).Judge(request).Action != policy.Hold {
+		if (policy.Policy{}).Judge(request).Fate != policy.Hold {
 			t.Fatal("the zero policy let a POST through")
 		}
-		if d := (policy.Policy{}).Judge(opened(request.URL)); d.Action == policy.Send || d.Action == policy.Hold && d.Why == "" {
+		if d := (policy.Policy{}).Judge(opened(request.URL)); d.Fate == policy.Send || d.Fate == policy.Hold && d.Why == "" {
 			t.Fatalf("a GET got %+v", d)
 		}
-		if guard.Judge(request).Action != policy.Send || request.Header.Get("Content-Type") != formType {
+		if guard.Judge(request).Fate != policy.Send || request.Header.Get("Content-Type") != formType {
 			return
 		}
 		// The standard library, as a server, must find just the action that was allowed.

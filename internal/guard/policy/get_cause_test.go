@@ -39,9 +39,9 @@ func TestAGETIsJudgedWithItsCause(t *testing.T) {
 		usual, wary := policy.Policy{}.Judge(request), policy.Policy{Wary: true}.Judge(request)
 		got := "reads"
 		switch {
-		case usual.Action == policy.Hold:
+		case usual.Fate == policy.Hold:
 			got = "command"
-		case wary.Action == policy.Hold:
+		case wary.Fate == policy.Hold:
 			got = "unsure"
 		}
 		if got != row[0] || wary.Guess != (got != "reads") {
@@ -55,7 +55,7 @@ func TestALabelNeverFreesARequest(t *testing.T) {
 		for _, label := range []string{"View", "Search", "Cancel", "How to delete"} {
 			request := opened(address)
 			request.Cause = policy.Cause{Timing: policy.OnAction, Name: label, Own: true}
-			if hold && (policy.Policy{}).Judge(request).Action != policy.Hold {
+			if hold && (policy.Policy{}).Judge(request).Fate != policy.Hold {
 				t.Errorf("%q freed %s", label, address)
 			}
 		}
@@ -67,8 +67,8 @@ func TestOnlyTheGETRuleGuesses(t *testing.T) {
 		{Method: http.MethodPost, URL: site + "/items/3/delete"},
 		opened("/items/3?_method=DELETE"),
 	} {
-		if d := (policy.Policy{}).Judge(request); d.Action != policy.Hold || d.Guess {
-			t.Errorf("%s %s: action %v, guess %v", request.Method, request.URL, d.Action, d.Guess)
+		if d := (policy.Policy{}).Judge(request); d.Fate != policy.Hold || d.Guess {
+			t.Errorf("%s %s: action %v, guess %v", request.Method, request.URL, d.Fate, d.Guess)
 		}
 	}
 }
@@ -84,8 +84,8 @@ func TestAnOperationIsTheSameForEveryItem(t *testing.T) {
 		"/rows/3/x.php?action=list&id=1":        false,
 		"/rows/3/x.php?action=view&id=1&flip=1": false,
 	} {
-		if (of(address).Kind == first.Kind) != same {
-			t.Errorf("%s: same kind should be %v", address, same)
+		if (of(address).Key == first.Key) != same {
+			t.Errorf("%s: same key should be %v", address, same)
 		}
 	}
 }

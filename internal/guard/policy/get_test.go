@@ -38,8 +38,8 @@ func getCases(t testing.TB) map[string]bool {
 func TestWritesByGET(t *testing.T) {
 	for address, hold := range getCases(t) {
 		d := policy.Policy{}.Judge(opened(address))
-		if (d.Action == policy.Hold) != hold || hold == (d.Why == "") {
-			t.Errorf("%s: held = %v (%s), want %v", address, d.Action == policy.Hold, d.Why, hold)
+		if (d.Fate == policy.Hold) != hold || hold == (d.Why == "") {
+			t.Errorf("%s: held = %v (%s), want %v", address, d.Fate == policy.Hold, d.Why, hold)
 		}
 	}
 }
@@ -53,16 +53,16 @@ func TestTheGETRuleCoversEveryCarrier(t *testing.T) {
 		"socket":  {Method: "GET", URL: "wss://shop.test/logout"},
 		"flood":   {Method: "GET", URL: site + "/?" + strings.Repeat("a=1&", 10_000) + "action=delete"},
 	} {
-		if (policy.Policy{}).Judge(request).Action != policy.Hold {
+		if (policy.Policy{}).Judge(request).Fate != policy.Hold {
 			t.Errorf("%s was not held", name)
 		}
 	}
 	// A script sends its token with reads too, so an unknown action is no sign there.
-	if (policy.Policy{}).Judge(policy.Request{Method: "GET", URL: site + "/ajax?action=widget&widget=3&nonce=ab12"}).Action != policy.Pass {
+	if (policy.Policy{}).Judge(policy.Request{Method: "GET", URL: site + "/ajax?action=widget&widget=3&nonce=ab12"}).Fate != policy.Pass {
 		t.Error("a script's read was held")
 	}
 	listening := policy.Request{Method: "GET", URL: site + "/rooms/3/subscribe", Header: http.Header{"Accept": {"text/event-stream"}}}
-	if (policy.Policy{}).Judge(listening).Action != policy.Pass {
+	if (policy.Policy{}).Judge(listening).Fate != policy.Pass {
 		t.Error("an event stream was held")
 	}
 }
@@ -73,7 +73,7 @@ func TestASearchPassesWhateverItsWords(t *testing.T) {
 		typed := url.QueryEscape(strings.Join(rapid.SliceOfN(word, 1, 4).Draw(t, "words"), " "))
 		name := rapid.SampledFrom([]string{"q", "s", "search", "keyword", "filter[title]"}).Draw(t, "name")
 		token := rapid.SampledFrom([]string{"", "&csrf_token=ab12"}).Draw(t, "token")
-		if d := (policy.Policy{}).Judge(opened("/search?" + name + "=" + typed + token)); d.Action != policy.Pass {
+		if d := (policy.Policy{}).Judge(opened("/search?" + name + "=" + typed + token)); d.Fate != policy.Pass {
 			t.Fatalf("held: %s", d.Why)
 		}
 	})
@@ -92,7 +92,7 @@ func TestAHeldGETStaysHeldHoweverItIsSpelled(t *testing.T) {
 		}
 		noise := rapid.StringMatching(`(&[a-z_]{1,8}=[a-zA-Z0-9]{0,8}){0,4}`).Draw(t, "noise")
 		d := policy.Policy{}.Judge(opened(spelled.String() + noise))
-		if d.Action != policy.Hold {
+		if d.Fate != policy.Hold {
 			t.Fatalf("%s%s passed", spelled.String(), noise)
 		}
 	})

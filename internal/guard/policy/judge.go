@@ -3,8 +3,8 @@ package policy
 import (
 	"net/http"
 	"slices"
-	"strings"
 
+	"github.com/theseus/theseus/internal/guard/effect"
 	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/graphql"
 	"github.com/theseus/theseus/internal/guard/weburl"
@@ -12,78 +12,147 @@ import (
 
 // Judge decides what happens to a request. Each hop of a redirect is a request of its own.
 func (p Policy) Judge(request Request) Decision {
-	d := p.judge(request)
-	d.Fate = d.Action
-	return d
-}
-
-func (p Policy) judge(request Request) Decision {
 	u, err := weburl.Parse(request.URL)
 	if err != nil {
 		return Decision{Why: "its address cannot be read"}
 	}
 	r := parse(request, u)
-	if method := r.Header.Get("Access-Control-Request-Method"); r.Method == http.MethodOptions && method != "" && len(r.Body) == 0 {
-		return Decision{Action: p.preflight(r, method)}
+	if r.isPreflight() {
+		fate := p.preflight(r)
+		return Decision{Fate: fate, Action: fate}
 	}
-	d := Decision{Blocked: p.blocks(u), Operation: r.named()}
-	isWrite, why := r.isWrite()
-	isGuess := false
-	operation, atEndpoint := r.operation(), p.isGraphQL(u)
+	return p.decide(p.examine(r))
+}
+
+// decide goes through the rules in their order. The first that applies has the last word.
+func (p Policy) decide(s subject) Decision {
+	d := Decision{Finding: s.finding, Operation: s.operation, Hash: s.graphQL.Hash}
+	readBasis, isRead := p.passesAsRead(s)
+	writeBasis, isSent := p.sendsAsWrite(s)
 	switch {
-	case !atEndpoint || operation.Type == "":
-	case !operation.Reads():
-		isWrite, why = true, "it is a GraphQL mutation"
-		if operation.Type == graphql.Unknown {
-			why = "it is a GraphQL request whose operation cannot be seen, such as a persisted one"
-		}
-	case r.Method == http.MethodPost && len(r.overrides) == 0 && slices.ContainsFunc(p.GraphQL, func(endpoint weburl.Pattern) bool { return endpoint.MatchURL(u) }):
-		isWrite = false
-	}
-	if !isWrite && isSafe(r.Method) {
-		why = r.commandSign(p.Wary)
-		isWrite, isGuess = why != "", true
-	}
-	switch {
-	case d.Blocked:
-		d.Why = "the site profile's block list names it"
-	case !isWrite:
-		return Decision{Action: Pass, Operation: d.Operation}
-	case !p.Sealed && (p.isLive(u) || p.allows(r, atEndpoint)):
-		d.Action = Send
+	case p.blocks(s.url):
+		d.Blocked, d.Why = true, "the site profile's block list names it"
+	case isRead:
+		d.Fate, d.Basis = Pass, readBasis
+	case isSent:
+		d.Fate, d.Basis = Send, writeBasis
 	default:
-		d.Why, d.Guess = why, isGuess
+		if p.asksAbout(s) {
+			d.Fate = Ask
+		}
+		d.Why, d.Guess = p.whyHeld(s), s.isGuess
+		d.Remainder, d.Challenge = p.remainderOf(s), p.challengeFor(s)
 	}
-	if at := slices.IndexFunc(p.Replies, func(reply Reply) bool { return reply.To.matches(r) }); at >= 0 && d.Action == Hold {
-		d.Reply = &p.Replies[at]
+	d.Action = d.Fate
+	if d.Fate == Pass && d.Basis == ByProof {
+		return d
 	}
-	d.Query, d.Fields = exported(r.query), exported(r.body)
-	if atEndpoint || operation.Type != graphql.Unknown || operation.Name != "" {
-		d.OperationType, d.OperationName = operation.Type, operation.Name
+	if d.Fate == Hold || d.Fate == Ask {
+		d.Reply = p.replyTo(s)
 	}
-	return d
-}
-
-// JudgeMessage decides what happens to a message that the page sends on the WebSocket at socketURL.
-func (p Policy) JudgeMessage(socketURL string) Decision {
-	u, err := weburl.Parse(socketURL)
-	if err != nil {
-		return Decision{}
-	}
-	r := parse(Request{Method: "WS", URL: socketURL}, u)
-	d := Decision{Blocked: p.blocks(u), Query: exported(r.query)}
-	if !d.Blocked && !p.Sealed && (p.isLive(u) || p.allows(r, false)) {
-		d.Action, d.Fate = Send, Send
+	d.Query, d.Fields = exported(s.query), exported(s.body)
+	if s.isGraphQL {
+		d.OperationType, d.OperationName = s.graphQL.Type, s.graphQL.Name
 	}
 	return d
 }
 
-func exported(f form.Form) []Field {
-	fields := make([]Field, len(f.Fields))
-	for i, field := range f.Fields {
-		fields[i] = Field(field)
+func (p Policy) passesAsRead(s subject) (basis Basis, passes bool) {
+	mayRead := p.Reads != ReadsNone || effect.IsPlainMethod(s.Method)
+	switch {
+	case s.signsOut:
+		return "", false
+	case mayRead && s.finding.IsProved():
+		return ByProof, true
+	case mayRead && slices.ContainsFunc(p.ReadEntries, s.isReadBy):
+		return ByEntry, true
+	case p.Reads == ReadsNamed && s.finding.Effect == effect.LikelyRead:
+		return ByName, true
 	}
-	return fields
+	return ByPerson, s.finding.BringsData() && slices.Contains(p.Approved, s.operation.Key)
+}
+
+// isReadBy reports whether a reads entry covers the request. Where the request
+// shows that it writes, the entry must name the very part that shows it.
+func (s subject) isReadBy(entry Allowance) bool {
+	if !s.isAllowedBy(entry) {
+		return false
+	}
+	if s.finding.Effect != effect.Write {
+		return true
+	}
+	switch s.ground {
+	case effect.InAddress:
+		return true
+	case effect.InMethod:
+		return len(entry.Methods) > 0
+	case effect.InOperation:
+		return entry.namesFields()
+	case effect.InStatement:
+	}
+	return false
+}
+
+// isAllowedBy takes only entries that name fields at a listed GraphQL endpoint, so that a wide pattern does not undo it.
+func (s subject) isAllowedBy(entry Allowance) bool {
+	return (!s.atEndpoint || entry.namesFields()) && entry.matches(s.parsed)
+}
+
+func (p Policy) sendsAsWrite(s subject) (basis Basis, sends bool) {
+	switch {
+	case p.Sealed:
+		return "", false
+	case p.isLive(s.url):
+		return ByLiveWrites, true
+	case slices.ContainsFunc(p.Allow, s.isAllowedBy):
+		return ByEntry, true
+	}
+	return ByPerson, !s.signsOut && slices.Contains(p.Approved, s.operation.Key)
+}
+
+func (p Policy) asksAbout(s subject) bool {
+	switch {
+	case p.Ask != AskReads && p.Ask != AskWrites, s.signsOut, slices.Contains(p.Declined, s.operation.Key):
+		return false
+	case s.finding.BringsData():
+		return true
+	case p.Sealed:
+		return false
+	case s.isGuess:
+		return true
+	}
+	return p.Ask == AskWrites && !s.isBackground()
+}
+
+func (p Policy) whyHeld(s subject) string {
+	if s.finding.IsProved() && p.Reads == ReadsNone {
+		return "THESEUS_READS is none, so only GET, HEAD and OPTIONS pass"
+	}
+	return s.finding.Why
+}
+
+func (p Policy) replyTo(s subject) *Reply {
+	for i, reply := range p.Replies {
+		if reply.To.matches(s.parsed) {
+			return &p.Replies[i]
+		}
+	}
+	return nil
+}
+
+func (p Policy) remainderOf(s subject) []byte {
+	if p.Reads == ReadsNone {
+		return nil
+	}
+	return s.remainder
+}
+
+// challengeFor returns the answer that makes an Apollo client send the document of a persisted query.
+func (p Policy) challengeFor(s subject) *Reply {
+	if !s.graphQL.Stored || s.graphQL.Hash == "" || p.Reads == ReadsNone {
+		return nil
+	}
+	return &Reply{Status: http.StatusOK, Type: "application/json", Body: graphql.NotFound(s.graphQL)}
 }
 
 func (p Policy) isLive(u weburl.URL) bool {
@@ -98,27 +167,10 @@ func (p Policy) blocks(u weburl.URL) bool {
 	})
 }
 
-// isGraphQL is generous, since it decides what is held. Sending a query takes an exact match.
-func (p Policy) isGraphQL(u weburl.URL) bool {
-	return slices.ContainsFunc(p.GraphQL, func(pattern weburl.Pattern) bool { return pattern.Resembles(u) })
-}
-
-// allows takes only entries that name fields at a GraphQL endpoint, so that a wide pattern does not undo its listing.
-func (p Policy) allows(r parsed, atEndpoint bool) bool {
-	return slices.ContainsFunc(p.Allow, func(a Allowance) bool { return (!atEndpoint || a.namesFields()) && a.matches(r) })
-}
-
-// preflight asks the real server unless the request to come is sure to be held.
-func (p Policy) preflight(r parsed, method string) Action {
-	r.Method = strings.ToUpper(method)
-	isWrite, _ := r.isWrite()
-	isWrite = isWrite || r.commandSign(p.Wary) != ""
-	isWrite = isWrite || strings.Contains(strings.ToLower(r.Header.Get("Access-Control-Request-Headers")), "method")
-	maySend := p.isLive(r.url) || p.isGraphQL(r.url) || slices.ContainsFunc(p.Allow, func(a Allowance) bool {
-		return a.URL.MatchURL(r.url) && (len(a.Methods) == 0 || slices.Contains(a.Methods, r.Method))
-	})
-	if p.blocks(r.url) || isWrite && !maySend {
-		return GrantPreflight
+func exported(f form.Form) []Field {
+	fields := make([]Field, len(f.Fields))
+	for i, field := range f.Fields {
+		fields[i] = Field(field)
 	}
-	return Pass
+	return fields
 }

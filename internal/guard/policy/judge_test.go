@@ -52,11 +52,11 @@ func policyOf(t *testing.T, rules string) policy.Policy {
 	return guard
 }
 
-func expect(t *testing.T, guard policy.Policy, want policy.Action, requests ...policy.Request) {
+func expect(t *testing.T, guard policy.Policy, want policy.Fate, requests ...policy.Request) {
 	t.Helper()
 	for _, r := range requests {
-		if d := guard.Judge(r); d.Action != want {
-			t.Errorf("%s %s %.200s %v: got action %d (%s), want %d", r.Method, r.URL, r.Body, r.Header, d.Action, d.Why, want)
+		if d := guard.Judge(r); d.Fate != want {
+			t.Errorf("%s %s %.200s %v: got action %d (%s), want %d", r.Method, r.URL, r.Body, r.Header, d.Fate, d.Why, want)
 		}
 	}
 }
@@ -68,7 +68,7 @@ func TestTheZeroPolicyHoldsEveryWrite(t *testing.T) {
 		as("GET", post("/a", "", "", "X-HTTP-Method-Override", "delete")), as("GET", post("/a", "", "", "X-Http-Method", "PUT")),
 		post("/a", "", "", "X-HTTP-Method-Override", "GET"), policy.Request{Method: "GET", URL: "gopher://x"})
 	expect(t, policy.Policy{}, policy.Pass, as("GET", post("/a", "", "")), as("HEAD", post("/a", "", "")), as("OPTIONS", post("/a", "", "")))
-	if (policy.Policy{}).JudgeMessage("wss://shop.test/live").Action != policy.Hold {
+	if (policy.Policy{}).JudgeMessage("wss://shop.test/live").Fate != policy.Hold {
 		t.Error("a socket message was not held")
 	}
 }
@@ -134,7 +134,7 @@ allow:
 		gql(`{"query":"mutation {b}","query":"{a}"}`), gql(`{"query":"{a}","Query":"mutation {b}"}`), gql(`{"query":"{a}","doc_id":"7"}`),
 		gql(`{"extensions":{"persistedQuery":{"sha256Hash":"ab"}}}`), gql(fmt.Sprintf(persisted, "other")), gql(`{"query":"{a"}`), gql(``),
 		gql(`{"query":"`+strings.Repeat("{a", 100_000)+`"}`), post("/api/gql?query=mutation{b}", jsonType, `{"query":"{a}"}`),
-		as("DELETE", gql(`{"query":"{a}"}`)), post("/other", jsonType, `{"query":"{a}"}`),
+		as("DELETE", gql(`{"query":"{a}"}`)), post("/other", jsonType, `{"query":"{a}","a":1}`),
 		opened(`/api/gql?extensions={"persistedQuery":{"sha256Hash":"ab"}}`), opened("/api/gql?query=mutation{b}"),
 		post("/api/%67ql", jsonType, `{"query":"mutation {b}"}`), post("/api/GQL/", jsonType, `{"query":"mutation {b}"}`))
 	expect(t, guard, policy.Send, gql(`{"query":"mutation SignIn {b}","operationName":"SignIn"}`), post("/api/search", "", ""))
@@ -150,8 +150,8 @@ func TestLiveCoversOnlyItsOwnOriginsAndBlockWins(t *testing.T) {
 		opened("/cron/run"), opened("/CRON//run/"), opened("/x/..%2fcron;a/run"), opened("/cron/run?"+strings.Repeat("a", 3000)),
 		opened("/a?x=1&job=%77ipe"), post("/cron/run", "", ""))
 	expect(t, guard, policy.Pass, opened("/cron/run/log"), opened("/a?job=list"))
-	for address, want := range map[string]policy.Action{"wss://shop.test/live": policy.Send, "wss://other.test/live": policy.Hold, "wss://shop.test/cron/run": policy.Hold} {
-		if got := guard.JudgeMessage(address).Action; got != want {
+	for address, want := range map[string]policy.Fate{"wss://shop.test/live": policy.Send, "wss://other.test/live": policy.Hold, "wss://shop.test/cron/run": policy.Hold} {
+		if got := guard.JudgeMessage(address).Fate; got != want {
 			t.Errorf("%s: got %d", address, got)
 		}
 	}
@@ -169,7 +169,7 @@ func TestPreflights(t *testing.T) {
 
 func TestReplies(t *testing.T) {
 	guard := policyOf(t, "replies: [{url: '**/orders', methods: [POST], status: 201, body: {id: 7}}]")
-	if d := guard.Judge(post("/orders", "", "")); d.Action != policy.Hold || d.Reply == nil || d.Reply.Status != 201 || d.Reply.Body != `{"id":7}` || d.Reply.Type != jsonType {
+	if d := guard.Judge(post("/orders", "", "")); d.Fate != policy.Hold || d.Reply == nil || d.Reply.Status != 201 || d.Reply.Body != `{"id":7}` || d.Reply.Type != jsonType {
 		t.Errorf("got %+v", d)
 	}
 	if d := guard.Judge(as("PUT", post("/orders", "", ""))); d.Reply != nil {

@@ -12,7 +12,7 @@ func (p Policy) Doubts(address, label string) bool {
 		Cause:  Cause{Timing: OnAction, Own: true},
 	}
 	p.Wary = false
-	if p.Judge(link).Action != Pass {
+	if p.Judge(link).Fate != Pass {
 		return false
 	}
 	p.Wary, link.Cause.Name = true, label

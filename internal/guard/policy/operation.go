@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/intent"
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/guard/words"
 )
 
 // An Operation is what a request asks for, whichever item it is aimed at. It is not redacted.
@@ -16,38 +18,49 @@ type Operation struct {
 	Route string
 	// Actions are the fields of the query and body that say what the server is to do, as action=lock does.
 	Actions []Field
-	// Kind is equal for two requests of one operation: it joins the host, the
-	// route, the actions and the names of the other parameters in the query.
-	Kind string
-	Key  Key
+	Key     Key
 }
 
-// A Key is equal for two requests of one operation. It is a digest, so it may be stored and shown.
+// A Key is equal for two requests of one operation: the same methods, origin, route,
+// actions, names of parameters and finding. It is a digest, so it may be stored and shown.
 type Key string
 
-func (r parsed) named() Operation {
-	segments := strings.Split(weburl.Loosen(r.url.Path), "/")
+func (s subject) named() Operation {
+	segments := strings.Split(weburl.Loosen(s.url.Path), "/")
 	for i, segment := range segments {
-		if intent.IsID(segment) {
+		if intent.IsID(segment) && !isNumberedName(segment) {
 			segments[i] = "*"
 		}
 	}
 	operation := Operation{Route: strings.Join(segments, "/")}
 	var parts []string
-	for _, field := range r.query.Fields {
-		if !intent.NamesAction(field.Name) {
-			name, _, _ := strings.Cut(field.Name, "[")
-			parts = append(parts, name)
+	for _, field := range s.query.Fields {
+		parts = append(parts, form.Root(field.Name))
+		if picksRoute(field) {
+			parts = append(parts, field.Name+"="+field.Value)
 		}
 	}
-	for _, field := range slices.Concat(r.query.Fields, r.body.Fields) {
+	for _, field := range slices.Concat(s.query.Fields, s.body.Fields) {
 		if intent.NamesAction(field.Name) && !field.Opaque {
 			operation.Actions = append(operation.Actions, Field(field))
 			parts = append(parts, field.Name+"="+field.Value)
 		}
 	}
 	slices.Sort(parts)
-	operation.Kind = r.url.Authority() + operation.Route + "?" + strings.Join(slices.Compact(parts), "&")
-	operation.Key = Key(fmt.Sprintf("%.12x", sha256.Sum256([]byte(r.Method+" "+operation.Kind))))
+	whole := fmt.Sprintf("%q %q %q %q %q %q %q",
+		s.Method, s.overrides, s.url.Origin(), operation.Route, slices.Compact(parts), s.finding, s.graphQL.Hash)
+	operation.Key = Key(fmt.Sprintf("%.12x", sha256.Sum256([]byte(whole))))
 	return operation
+}
+
+// isNumberedName reports whether a segment with a digit is a name all the same, as deleteV2 is.
+func isNumberedName(segment string) bool {
+	verb, _ := words.PhraseOf(segment).Verb()
+	return verb != ""
+}
+
+// picksRoute reports whether a parameter picks what runs, as page=users and mode=edit do, and page=2 does not.
+func picksRoute(field form.Field) bool {
+	isRouting := words.RouteNames[field.Name] && !words.SearchNames[field.Name] || words.ModeNames[field.Name]
+	return isRouting && !intent.IsID(field.Value)
 }

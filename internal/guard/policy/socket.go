@@ -5,21 +5,33 @@ import (
 	"github.com/theseus/theseus/internal/guard/weburl"
 )
 
+// socketMethod stands for the method of a socket's messages.
+const socketMethod = "WS"
+
 // A Socket is one WebSocket that the server has accepted. It is safe for concurrent use.
 type Socket struct {
-	handshake Request
-	protocol  *effect.Socket
+	handshake parsed
+	// protocol is nil when the address cannot be read.
+	protocol *effect.Socket
 }
 
 // NewSocket describes the socket of this handshake. subprotocol is the one that the server chose, or "".
 func NewSocket(handshake Request, subprotocol string) *Socket {
-	address, _ := weburl.Parse(handshake.URL) // no message leaves for an address that cannot be read
-	return &Socket{handshake, effect.NewSocket(address, subprotocol)}
+	address, err := weburl.Parse(handshake.URL)
+	if err != nil {
+		return &Socket{}
+	}
+	handshake.Method = socketMethod
+	return &Socket{parse(handshake, address), effect.NewSocket(address, subprotocol)}
 }
 
 // Hear takes the beginning of the server's first message, which may show the
 // protocol. Call it before the page gets that message. Later calls do nothing.
-func (s *Socket) Hear(message []byte) { s.protocol.Hear(message) }
+func (s *Socket) Hear(message []byte) {
+	if s.protocol != nil {
+		s.protocol.Hear(message)
+	}
+}
 
 // A Message is what a page sends on a socket, with its frames joined and unmasked.
 type Message struct {
@@ -31,5 +43,23 @@ type Message struct {
 
 // JudgeSocket decides what happens to a message.
 func (p Policy) JudgeSocket(socket *Socket, message Message) Decision {
-	return p.JudgeMessage(socket.handshake.URL)
+	if socket.protocol == nil {
+		return Decision{Why: "its address cannot be read"}
+	}
+	var result effect.Result
+	if !message.Cut {
+		result = socket.protocol.Classify(effect.Message{Data: message.Data, Binary: message.Binary})
+	}
+	s := newSubject(socket.handshake, result)
+	s.Cause = message.Cause
+	s.signsOut = !s.finding.IsProved() && s.namesSignOut()
+	s.operation = s.named()
+	d := p.decide(s)
+	d.Challenge = nil // it is an answer to a request
+	return d
+}
+
+// JudgeMessage is the former JudgeSocket.
+func (p Policy) JudgeMessage(socketURL string) Decision {
+	return p.JudgeSocket(NewSocket(Request{URL: socketURL}, ""), Message{Cut: true})
 }

@@ -1,14 +1,39 @@
 package words
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
-// A statement begins a text or follows a mark, so that a search for "how to drop table legs" is none.
-var changingStatement = regexp.MustCompile(`(?is)(^|[;()\n]|\*/)\s*(explain\s+analyze\s+)?(` +
-	`(drop|alter|create|rename)\s+(\w+\s+){0,3}?` +
-	`(table|database|schema|view|index|user|role|function|procedure|trigger|sequence|extension|measurement|series)\b|` +
-	`(truncate|optimize|repair|grant|revoke|kill|flush|vacuum|exec|execute)\s|call\s+[\w.]+\s*\(|` +
-	`delete\s+(\w+\s+)?from\b|(insert|replace|upsert|merge)\s+(\w+\s+){0,2}into\b|` +
-	`update\s+(\S+\s+){1,4}set\b|(insert|delete)\s+(data|where)\s*\{)`)
+const changingStatement = `(` +
+	`(drop|alter|create|rename)\s+(\w+\s+){0,3}?(table|database|schema|view|index|user|role|function|procedure|` +
+	`trigger|sequence|extension|measurement|series|keyspace|graph)\b|` +
+	`delete\s+(\w+\s+)?from\b|(insert|replace|upsert|merge)\s+(\w+\s+){0,2}into\b|update\s+(\S+\s+){1,4}set\b|` +
+	`(truncate|optimize|repair)\s+table\b|truncate\s+\S+\s*(;|$|cascade)|(grant|revoke)\s[^;]+\s(to|from)\s|` +
+	`kill\s+(query|connection|\d)|flush\s+(privileges|tables|logs|hosts|status)|vacuum\s+(full|analyze)|` +
+	`exec(ute)?\s+(immediate|[sx]p_|\w+\.)|call\s+[\w.]+\s*\(|select\s[^;]+\sinto\s|copy\s+\S+\s+from\s+('|stdin)|` +
+	`(insert|delete)\s+(data|where)\s*\{|` + // SPARQL
+	`match\s*\(.*\s(delete|set|remove|create|merge)\s|(create|merge)\s*\(\w*:)` // Cypher
 
-// HasChangingStatement reports whether text holds a statement of SQL, or of a language like it, that changes data.
-func HasChangingStatement(text string) bool { return changingStatement.MatchString(text) }
+var (
+	leadingStatement = regexp.MustCompile(`(?is)(^|[;()\n]|\banalyze\s)\s*` + changingStatement)
+	anyStatement     = regexp.MustCompile(`(?is)` + changingStatement)
+	comment          = regexp.MustCompile(`(?s)/\*.*?\*/|--[^\n]*`)
+	// statementWord spares the slow patterns most texts.
+	statementWord = NewSet(`drop alter create rename delete insert replace upsert merge update truncate optimize repair
+		grant revoke kill flush vacuum exec execute call into copy match`)
+)
+
+// HasChangingStatement reports whether text holds a statement that changes data,
+// in SQL or a language like it. The words of "how to delete from a list" are none.
+func HasChangingStatement(text string) bool {
+	return statementWord.HasAny(Split(strings.ToLower(text))) && matchesEitherWay(leadingStatement, text)
+}
+
+// MayHaveChangingStatement is like [HasChangingStatement], but finds one anywhere, as in the bytes of a binary message.
+func MayHaveChangingStatement(text string) bool { return matchesEitherWay(anyStatement, text) }
+
+// matchesEitherWay reads text with and without its comments, since what looks like one may stand inside a string.
+func matchesEitherWay(statement *regexp.Regexp, text string) bool {
+	return statement.MatchString(text) || statement.MatchString(comment.ReplaceAllString(text, " "))
+}

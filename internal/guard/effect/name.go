@@ -1,0 +1,106 @@
+package effect
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/theseus/theseus/internal/guard/words"
+)
+
+// effectOfName says what the name of an operation suggests: [LikelyRead], [Write] or [Unknown].
+// Names that are joined by commas are those of a batch.
+func effectOfName(name string) Effect {
+	var results []Result
+	for one := range strings.SplitSeq(name, ",") {
+		parts := strings.FieldsFunc(one, func(r rune) bool { return strings.ContainsRune("./:#", r) })
+		results = append(results, found(effectOfParts(parts), "", ""))
+	}
+	return together(results).Effect
+}
+
+// effectOfParts judges a name by its last part. The others name a service or a thing, unless one is a bare verb.
+func effectOfParts(parts []string) Effect {
+	if len(parts) == 0 {
+		return Unknown
+	}
+	for _, part := range parts[:len(parts)-1] {
+		if phrase := words.PhraseOf(part); len(phrase) > 0 && onlyChanges(phrase[0]) && !strings.HasSuffix(part, "Service") {
+			return Write
+		}
+	}
+	name := unglueRead(words.PhraseOf(parts[len(parts)-1]))
+	for len(name) > 1 && words.Qualifiers[name[0]] {
+		name = name[1:]
+	}
+	switch {
+	case len(name) == 0:
+		return Unknown
+	case slices.ContainsFunc(name, isDrastic):
+		return Write
+	case leadsWithRead(name), endsWithRead(name):
+		return LikelyRead
+	case slices.ContainsFunc(name, func(word string) bool { return mayChange(word) && !words.Carriers[word] }):
+		return Write
+	}
+	return Unknown
+}
+
+var (
+	gluedRead = regexp.MustCompile(`^(?:batch)?(get|list|describe|search|fetch)([a-z]{4,}|$)`)
+	// gluedOther finds a second deed in what follows, or the rest of a word such as "listings".
+	gluedOther = regexp.MustCompile(`^(t?ing|en|away|or|and)|add|create|update|save|set$|delete|remove|clear|lock|token`)
+)
+
+// unglueRead parts a name in one case, such as getfeedtree, into its verb and the rest.
+func unglueRead(name words.Phrase) words.Phrase {
+	if len(name) != 1 {
+		return name
+	}
+	parts := gluedRead.FindStringSubmatch(name[0])
+	if parts == nil || gluedOther.MatchString(parts[2]) {
+		return name
+	}
+	return words.Split(parts[1] + " " + parts[2])
+}
+
+// leadsWithRead knows GetBuild and list_orders, but neither GetOrCreate nor list_add.
+func leadsWithRead(name words.Phrase) bool {
+	verb, objects := name[0], name[1:]
+	joined := slices.IndexFunc(objects, func(word string) bool { return words.Joiners[word] })
+	switch {
+	case joined >= 0 && (joined == 0 || slices.ContainsFunc(objects[joined:], mayChange)):
+		return false
+	case len(objects) > 0 && len(objects) < 3 && (words.LeaveTraces[objects[0]] || words.LeaveTraces[objects.Last()]):
+		return false
+	case !words.Listing[verb] && words.Minted.HasAny(objects):
+		return false
+	case words.Fetching[verb]:
+		return true
+	case slices.ContainsFunc(objects, onlyChanges), mayChange(objects.Last()):
+		return false
+	}
+	return words.Listing[verb] || words.Inspecting[verb] && len(objects) > 0
+}
+
+// endsWithRead knows torrent-get and order_list. A longer name that ends in a noun may begin with a verb we lack.
+func endsWithRead(name words.Phrase) bool {
+	if slices.ContainsFunc(name, func(word string) bool { return mayChange(word) || words.Joiners[word] }) {
+		return false
+	}
+	last := name.Last()
+	return words.Fetching[last] || len(name) == 2 && words.Listing[last] && (!words.Marking[last] || last == "stats")
+}
+
+func forceOf(word string) words.Force {
+	_, force := words.Phrase{word}.Verb()
+	return force
+}
+
+// isDrastic reports whether a word rules out a read wherever it stands.
+func isDrastic(word string) bool { return forceOf(word) >= words.Changes }
+
+// onlyChanges reports whether a word is a changing verb that is seldom a noun.
+func onlyChanges(word string) bool { return isDrastic(word) || words.Storing[word] }
+
+func mayChange(word string) bool { return forceOf(word) > words.NoVerb || words.Storing[word] }

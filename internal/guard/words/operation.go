@@ -1,0 +1,34 @@
+package words
+
+// These lists tell what the name of a POST or of a remote call says.
+var (
+	// Fetching verbs only read, whichever end of a name they stand at.
+	Fetching = NewSet(`get mget describe fetch find lookup autocomplete suggest typeahead`)
+	// Listing words read when they lead a name, and are nouns too: list_add changes a list.
+	Listing = NewSet(`list search msearch qsearch query preview filter browse count stats view`)
+	// Inspecting verbs read when an object follows. Alone, they may mark something: /messages/3/read.
+	Inspecting = NewSet(`read show load check retrieve is has can exists compare estimate calculate render inspect`)
+	// Marking words, alone after an item, record that it was seen or chosen.
+	Marking = NewSet(`view count filter stats`)
+	// Searching words name the few pages whose forms only read.
+	Searching = NewSet(`search find lookup preview`)
+	// Qualifiers stand before the verb of a name: BatchGetItem.
+	Qualifiers = NewSet(`batch bulk admin multi api wp`)
+	// Joiners lead to a second deed: GetOrCreate.
+	Joiners = NewSet(`and or then`)
+	// Carriers run whatever their body says.
+	Carriers = NewSet(`query sql execute exec run batch`)
+
+	// Storing verbs change something when they stand in the name of a POST. [Phrase.Verb] knows others.
+	Storing = NewSet(`add create update save saved insert put patch edit write append replace upsert modify rename submit
+		store new attach associate disassociate deregister untag autosave`)
+	// LeaveTraces are objects whose fetching changes them: get_lock, check_in.
+	LeaveTraces = NewSet(`lock lease in out off`)
+	// Minted are things that a server makes anew each time that they are fetched.
+	Minted = NewSet(`credentials token otp presigned signed nonce`)
+
+	// OverrideNames are the headers and fields that ask for another method, in lower case and with _ for a hyphen.
+	OverrideNames = NewSet(`_method _httpmethod x_http_method_override x_http_method x_method_override $httpmethod`)
+	// OperationHeaders name the operation of a request, in lower case.
+	OperationHeaders = NewSet(`x-amz-target soapaction x-action x-operation x-rpc-method x-method-name x-command`)
+)
