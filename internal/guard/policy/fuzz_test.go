@@ -51,7 +51,7 @@ func FuzzJudge(f *testing.F) {
 	f.Add("/gql", uint8(1), `[{"query":"query A {a} mutation B {b}","operationName":"A","extensions":{"persistedQuery":{}}}]`)
 	types := []string{formType, jsonType, "multipart/form-data; boundary=b", "application/graphql"}
 	guard := policy.Policy{
-		Allow:   []policy.Allowance{{URL: pattern(f, site+"/ajax"), Fields: map[string]string{"action": "find"}}},
+		Allow:   []policy.Allowance{{URL: pattern(f, site+"/ajax"), Fields: map[string][]string{"action": {"find"}}}},
 		GraphQL: []weburl.Pattern{pattern(f, site+"/gql")},
 	}
 	f.Fuzz(func(t *testing.T, target string, kind uint8, body string) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/intent"
+	"github.com/theseus/theseus/internal/guard/shape"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/guard/words"
 )
@@ -28,7 +29,7 @@ type Key string
 func (s subject) named() Operation {
 	segments := strings.Split(weburl.Loosen(s.url.Path), "/")
 	for i, segment := range segments {
-		if intent.IsID(segment) && !isNumberedName(segment) {
+		if namesItem(segment) {
 			segments[i] = "*"
 		}
 	}
@@ -53,14 +54,13 @@ func (s subject) named() Operation {
 	return operation
 }
 
-// isNumberedName reports whether a segment with a digit is a name all the same, as deleteV2 is.
-func isNumberedName(segment string) bool {
-	verb, _ := words.PhraseOf(segment).Verb()
-	return verb != ""
+// namesItem reports whether text stands for an item. Names with a digit, such as deleteV2, do not.
+func namesItem(text string) bool {
+	return shape.IsID(text) || strings.ContainsAny(text, "0123456789@") && !shape.IsRouteWord(text)
 }
 
 // picksRoute reports whether a parameter picks what runs, as page=users and mode=edit do, and page=2 does not.
 func picksRoute(field form.Field) bool {
 	isRouting := words.RouteNames[field.Name] && !words.SearchNames[field.Name] || words.ModeNames[field.Name]
-	return isRouting && !intent.IsID(field.Value)
+	return isRouting && !namesItem(field.Value)
 }
