@@ -41,11 +41,11 @@ func (e errand) show(cmd *cobra.Command, s *session.Session) (shown *liveview.Vi
 	var saving sync.Mutex
 	var report string
 	saved := make(chan struct{})
-	e.subject.Finish = func(ctx context.Context, criterion string) (err error) {
+	e.subject.Save = func(ctx context.Context, submission liveview.Submission) (err error) {
 		saving.Lock()
 		defer saving.Unlock()
 		if report == "" {
-			if report, err = e.save(ctx, criterion); err == nil {
+			if report, err = e.save(ctx, submission.Criterion); err == nil {
 				close(saved)
 			}
 		}

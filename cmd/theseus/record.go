@@ -61,7 +61,7 @@ func (r recording) run(cmd *cobra.Command) error {
 	defer s.End()
 	steps := recorder.New(s)
 	shown, await, err := errand{
-		subject: liveview.Subject{Mode: liveview.Recording, Criterion: r.criterion, Perform: steps.Perform, Refused: steps.Retract},
+		subject: liveview.Subject{Mode: liveview.Recording, Criterion: r.criterion, Perform: steps.Perform},
 		advice:  "Work through the site in the live view, then press Save flow. Ctrl+C gives up.",
 		save: func(ctx context.Context, criterion string) (string, error) {
 			return r.save(ctx, s, steps, criterion)
@@ -70,7 +70,13 @@ func (r recording) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	steps.OnChange(shown.SetSteps)
+	steps.OnChange(func(lines []string) {
+		var listed []liveview.Step
+		for _, line := range lines {
+			listed = append(listed, liveview.Step{Text: line})
+		}
+		shown.SetSteps(listed)
+	})
 	return await()
 }
 

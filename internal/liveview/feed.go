@@ -6,98 +6,74 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"time"
 
+	"github.com/theseus/theseus/internal/session/watch"
 	"github.com/theseus/theseus/internal/wire"
 )
 
 // maxEntries is how far back a page that opens late can see.
-const maxEntries = 500
+const maxEntries = 1000
 
-// An EntryKind says which list an [Entry] goes in, and how it is marked.
-type EntryKind string
-
-// The kinds of [Entry].
-const (
-	Call       EntryKind = "call"
-	FailedCall EntryKind = "failed"
-	HeldWrite  EntryKind = "held"
-	SentWrite  EntryKind = "sent"
-	refusal    EntryKind = "refused"
-)
-
-// An Entry is a call or a write. It is shown as plain text.
-type Entry struct {
-	Kind   EntryKind `json:"kind"`
-	Title  string    `json:"title"`
-	Detail string    `json:"detail"`
+// A state is what a page shows, apart from its lists of calls and writes. A part is replaced
+// and never changed in place, so its pointer tells whether a page has it already.
+type state struct {
+	Subject   *Subject          `json:"subject,omitempty"`
+	Picture   *wire.ScreenFrame `json:"picture,omitempty"`
+	Window    *wire.Window      `json:"window,omitempty"`
+	Badge     *badge            `json:"badge,omitempty"`
+	Limits    *[]watch.Limit    `json:"limits,omitempty"`
+	Steps     *[]Step           `json:"steps,omitempty"`
+	Questions *[]*question      `json:"questions,omitempty"`
+	// Challenge is the zero value once it has been answered.
+	Challenge *wire.Challenge `json:"challenge,omitempty"`
+	Banner    *banner         `json:"banner,omitempty"`
 }
 
-// A Limit is one of the session's budgets.
-type Limit struct {
-	Name  string `json:"name"`
-	Left  int    `json:"left"`
-	Total int    `json:"total"`
-}
-
-// feed is what the pages show. A slow page skips to the latest picture.
-type feed struct {
-	mu      sync.Mutex
-	changed chan struct{}
-
-	picture  *wire.ScreenFrame
-	window   *wire.Window
-	limits   *[]Limit
-	steps    *[]string
-	farewell *string
-	entries  []Entry
-	added    int
-
-	pages        int
-	stopWatching func()
+// A Step is one step of the flow being recorded.
+type Step struct {
+	ID   int    `json:"id"`
+	Text string `json:"text"`
 }
 
 // A message is what changed since a page's last one.
 type message struct {
-	Subject  *Subject          `json:"subject,omitempty"`
-	Picture  *wire.ScreenFrame `json:"picture,omitempty"`
-	Window   *wire.Window      `json:"window,omitempty"`
-	Limits   *[]Limit          `json:"limits,omitempty"`
-	Steps    *[]string         `json:"steps,omitempty"`
-	Farewell *string           `json:"farewell,omitempty"`
-	Entries  []Entry           `json:"entries,omitempty"`
+	state
+	Entries []entry `json:"entries,omitempty"`
 }
 
 // A cursor is what one page has been sent.
 type cursor struct {
-	message
-	added int
+	state
+	entries int
 }
 
-// Add appends an entry to its list.
-func (v *View) Add(entry Entry) {
-	f := &v.feed
-	f.update(func() {
-		f.entries = append(f.entries[max(0, len(f.entries)+1-maxEntries):], entry)
-		f.added++
-	})
+// A feed holds what the pages show. A slow page skips to the latest picture.
+type feed struct {
+	mu sync.Mutex
+	// changed is closed and replaced at each update.
+	changed chan struct{}
+
+	state
+	entries []entry
+	// added counts the entries, those that have been dropped too.
+	added   int
+	traffic trafficSoFar
+
+	openPages, visiblePages int
+	// pageDue is when to stop expecting a page, while none is open.
+	pageDue      time.Time
+	stopWatching func()
 }
 
-// Refuse tells the person why what they did had no effect. It does not block.
-func (v *View) Refuse(reason string) {
-	v.Add(Entry{Kind: refusal, Title: reason})
-	if v.subject.Refused != nil {
-		go v.subject.Refused()
-	}
-}
-
-// SetLimits replaces the budgets shown.
-func (v *View) SetLimits(limits ...Limit) {
-	v.feed.update(func() { v.feed.limits = &limits })
+func newFeed() *feed {
+	return &feed{changed: make(chan struct{})}
 }
 
 // SetSteps replaces the steps of the flow being recorded.
-func (v *View) SetSteps(steps []string) {
-	v.feed.update(func() { v.feed.steps = &steps })
+func (v *View) SetSteps(steps []Step) {
+	steps = append([]Step{}, steps...) // an empty list is news too, and null would not be
+	v.feed.update(func() { v.feed.Steps = &steps })
 }
 
 func (f *feed) update(change func()) {
@@ -108,19 +84,31 @@ func (f *feed) update(change func()) {
 	f.changed = make(chan struct{})
 }
 
+func (f *feed) addLocked(added entry) {
+	excess := max(0, len(f.entries)+1-maxEntries)
+	f.entries = append(f.entries[excess:], added)
+	f.added++
+}
+
 // next moves the cursor to now, and returns what it passed and a channel that closes at the next change.
 func (f *feed) next(sent *cursor) (message, <-chan struct{}) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	unsent := min(len(f.entries), f.added-sent.entries)
 	news := message{
-		Picture:  ifChanged(&sent.Picture, f.picture),
-		Window:   ifChanged(&sent.Window, f.window),
-		Limits:   ifChanged(&sent.Limits, f.limits),
-		Steps:    ifChanged(&sent.Steps, f.steps),
-		Farewell: f.farewell,
-		Entries:  f.entries[max(0, len(f.entries)-(f.added-sent.added)):],
+		state: state{
+			Picture:   ifChanged(&sent.Picture, f.Picture),
+			Window:    ifChanged(&sent.Window, f.Window),
+			Badge:     ifChanged(&sent.Badge, f.Badge),
+			Limits:    ifChanged(&sent.Limits, f.Limits),
+			Steps:     ifChanged(&sent.Steps, f.Steps),
+			Questions: ifChanged(&sent.Questions, f.Questions),
+			Challenge: ifChanged(&sent.Challenge, f.Challenge),
+			Banner:    f.Banner,
+		},
+		Entries: f.entries[len(f.entries)-unsent:],
 	}
-	sent.added = f.added
+	sent.entries = f.added
 	return news, f.changed
 }
 
@@ -132,51 +120,51 @@ func ifChanged[T any](sent **T, current *T) *T {
 	return current
 }
 
-// join counts a visible page. The screen is watched from the first to join until the last leaves.
-func (v *View) join() (leave func()) {
-	f := &v.feed
+func (f *feed) showScreen(screen wire.Screen) {
 	f.update(func() {
-		if f.pages++; f.pages == 1 {
+		if screen.Frame != nil {
+			f.Picture = screen.Frame
+		}
+		if screen.Window != nil {
+			f.Window = screen.Window
+		}
+	})
+}
+
+// countVisible counts a visible page. The screen is watched from the first to come until the last leaves.
+func (v *View) countVisible() (leave func()) {
+	f := v.feed
+	f.update(func() {
+		f.visiblePages++
+		if f.visiblePages == 1 {
 			ctx, cancel := context.WithCancel(context.Background())
 			f.stopWatching = cancel
-			go func() { _ = v.subject.Watch(ctx, f.show) }() // if the browser is gone, the farewell says why
+			go func() { _ = v.subject.Watch(ctx, f.showScreen) }() // if the browser is gone, the banner says why
 		}
 	})
 	return func() {
 		f.update(func() {
-			if f.pages--; f.pages == 0 {
+			f.visiblePages--
+			if f.visiblePages == 0 {
 				f.stopWatching()
 			}
 		})
 	}
 }
 
-func (f *feed) show(screen wire.Screen) {
-	f.update(func() {
-		if screen.Frame != nil {
-			f.picture = screen.Frame
-		}
-		if screen.Window != nil {
-			f.window = screen.Window
-		}
-	})
-}
-
 // serveEvents streams messages as server-sent events, until the page leaves or the session ends.
 func (v *View) serveEvents(w http.ResponseWriter, r *http.Request) {
+	v.launcher.remove()
+	defer v.feed.countOpen()()
 	if !r.URL.Query().Has("hidden") {
-		defer v.join()()
+		defer v.countVisible()()
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	var sent cursor
 	for {
 		news, changed := v.feed.next(&sent)
 		news.Subject = ifChanged(&sent.Subject, &v.subject)
-		data, err := json.Marshal(news)
-		if err == nil {
-			_, err = fmt.Fprintf(w, "data: %s\n\n", data)
-		}
-		if err != nil || http.NewResponseController(w).Flush() != nil || news.Farewell != nil {
+		if sendEvent(w, news) != nil || news.Banner != nil {
 			return
 		}
 		select {
@@ -185,4 +173,15 @@ func (v *View) serveEvents(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
+}
+
+func sendEvent(w http.ResponseWriter, news message) error {
+	data, err := json.Marshal(news)
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintf(w, "data: %s\n\n", data); err != nil {
+		return err
+	}
+	return http.NewResponseController(w).Flush()
 }

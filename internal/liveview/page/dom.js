@@ -27,3 +27,21 @@ export function make(tag, properties, ...children) {
   element.append(...children);
   return element;
 }
+
+/**
+ * Sets an element's text, and hides the element while it has none.
+ * @param {string} id
+ * @param {string | undefined} text
+ */
+export function setText(id, text) {
+  Object.assign(part(id), { textContent: text ?? '', hidden: !text });
+}
+
+/**
+ * Makes a sentence of a message that is written as a clause. One that starts with a name or an address keeps its case.
+ * @param {string} text
+ */
+export function sentence(text) {
+  const capitalised = text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  return /[.?!]$|^$/.test(capitalised) ? capitalised : `${capitalised}.`;
+}

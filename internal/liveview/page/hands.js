@@ -1,20 +1,16 @@
 // Passes the person's mouse, keyboard and clipboard to the page on the screen.
 
-import { find, make } from './dom.js';
-import { onMenu, send } from './server.js';
+import { find } from './dom.js';
+import { closeMenus, enterSuggestions } from './menus.js';
+import { focusPage, scale, screen } from './screen.js';
+import { send } from './server.js';
 
 const [ALT, CONTROL, SHIFT] = [1, 2, 8];
 const WHEEL_LINE_PX = 40;
-const MENU_ROWS = 10;
 
-const screen = find('screen', HTMLImageElement);
 // Keys go to a hidden field, because only a field gets pastes and composed text.
 const keyboard = find('keyboard', HTMLTextAreaElement);
-const menu = find('menu', HTMLSelectElement);
 
-/** The size of the remote page, in its own pixels. */
-export const pageSize = { width: 1, height: 1 };
-const lastPress = { x: 0, y: 0 };
 let dragging = false;
 
 /**
@@ -32,8 +28,8 @@ function modifiersOf(event) {
  */
 function sendMouse(action, event, extra) {
   const box = screen.getBoundingClientRect();
-  const x = ((event.clientX - box.left) * pageSize.width) / box.width;
-  const y = ((event.clientY - box.top) * pageSize.height) / box.height;
+  const x = (event.clientX - box.left) / scale();
+  const y = (event.clientY - box.top) / scale();
   const { button, buttons, detail: clicks } = event;
   send({ mouse: { action, x, y, button, buttons, clicks, modifiers: modifiersOf(event), ...extra } });
 }
@@ -41,9 +37,8 @@ function sendMouse(action, event, extra) {
 function forwardMouse() {
   screen.addEventListener('mousedown', (event) => {
     event.preventDefault();
-    if (!menu.hidden) return choose(-1);
-    keyboard.focus({ preventScroll: true });
-    Object.assign(lastPress, { x: event.offsetX + screen.offsetLeft, y: event.offsetY });
+    if (closeMenus()) return;
+    focusPage();
     dragging = true;
     sendMouse('down', event);
   });
@@ -57,8 +52,8 @@ function forwardMouse() {
   screen.addEventListener('contextmenu', (event) => event.preventDefault());
   screen.addEventListener('wheel', (event) => {
     event.preventDefault();
-    const scale = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PX;
-    sendMouse('wheel', event, { delta_x: event.deltaX * scale, delta_y: event.deltaY * scale });
+    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PX;
+    sendMouse('wheel', event, { delta_x: event.deltaX * unit, delta_y: event.deltaY * unit });
   }, { passive: false });
 }
 
@@ -73,6 +68,7 @@ function sendKey(action, event) {
   if (pastes || event.isComposing || ['Dead', 'Process', 'Unidentified'].includes(key)) return;
   event.preventDefault();
   if (key === 'Escape' && event.shiftKey) return keyboard.blur();
+  if (key === 'ArrowDown' && action === 'down' && enterSuggestions()) return;
   const types = [...key].length === 1 && !shortcut;
   // Alt or AltGr chose the character, so the page must not take it for a shortcut.
   const modifiers = types ? modifiersOf(event) & SHIFT : modifiersOf(event);
@@ -87,43 +83,14 @@ function sendFieldText() {
 function forwardKeyboard() {
   keyboard.addEventListener('keydown', (event) => sendKey('down', event));
   keyboard.addEventListener('keyup', (event) => sendKey('up', event));
+  keyboard.addEventListener('paste', (event) => {
+    event.preventDefault();
+    const text = event.clipboardData?.getData('text/plain');
+    if (text) send({ paste: text });
+  });
   keyboard.addEventListener('compositionend', sendFieldText);
   keyboard.addEventListener('input', (event) => {
     if (!(event instanceof InputEvent && event.isComposing)) sendFieldText();
-  });
-}
-
-/** @param {import('./server.js').Menu} open */
-function showMenu({ options, selected }) {
-  menu.replaceChildren();
-  for (const { label, group, disabled } of options) {
-    if (group && menu.lastElementChild?.getAttribute('label') !== group) menu.append(make('optgroup', { label: group }));
-    (group ? menu.lastElementChild : menu)?.append(make('option', { disabled: Boolean(disabled) }, label));
-  }
-  const rows = menu.querySelectorAll('*').length;
-  Object.assign(menu, { size: Math.max(2, Math.min(rows, MENU_ROWS)), hidden: false, selectedIndex: selected });
-  const right = screen.offsetLeft + screen.offsetWidth;
-  menu.style.left = `${Math.max(0, Math.min(lastPress.x - 20, right - menu.offsetWidth))}px`;
-  menu.style.top = `${Math.max(0, Math.min(lastPress.y + 12, screen.offsetHeight - menu.offsetHeight))}px`;
-  menu.focus();
-}
-
-/** @param {number} choice */
-function choose(choice) {
-  menu.hidden = true;
-  keyboard.focus({ preventScroll: true });
-  send({ choice });
-}
-
-function standInForMenus() {
-  onMenu(showMenu);
-  menu.addEventListener('click', ({ target }) => {
-    if (target instanceof HTMLOptionElement && !target.disabled) choose(target.index);
-  });
-  menu.addEventListener('keydown', (event) => {
-    if (!['Enter', 'Tab', 'Escape'].includes(event.key)) return;
-    event.preventDefault();
-    choose(event.key === 'Escape' ? -1 : menu.selectedIndex);
   });
 }
 
@@ -131,6 +98,5 @@ function standInForMenus() {
 export function takeHands() {
   forwardMouse();
   forwardKeyboard();
-  standInForMenus();
-  keyboard.focus({ preventScroll: true });
+  focusPage();
 }

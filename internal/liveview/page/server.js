@@ -1,11 +1,10 @@
 // Requests to Theseus. Gestures go one batch at a time, so that they arrive in order.
 
-import { part } from './dom.js';
+import { part, sentence, setText } from './dom.js';
 
 /**
- * @typedef {{ label: string, group?: string, disabled?: boolean }} MenuOption
- * @typedef {{ options: MenuOption[], selected: number }} Menu
- * @typedef {{ menu?: Menu, problem?: string }} Reply
+ * @typedef {import('./menus.js').Menu} Menu
+ * @typedef {{ problem?: string, doubt?: boolean, menu?: Menu, acted?: boolean, expected_writes?: string[] }} Reply
  * @typedef {{ mouse?: { action: string } & Record<string, unknown> } & Record<string, unknown>} Gesture
  */
 
@@ -14,34 +13,43 @@ const PROBLEM_SHOWN_MS = 8000;
 /** @type {Gesture[]} */
 const queue = [];
 let sending = false;
+let drained = Promise.resolve();
 let problemTimer = 0;
-/** @type {(menu: Menu) => void} */
+/** @type {(menu: Menu | undefined) => void} */
 let menuListener = () => {};
 
-/** @param {(menu: Menu) => void} listener */
+/** @param {(menu: Menu | undefined) => void} listener is told what each batch of gestures left open */
 export function onMenu(listener) {
   menuListener = listener;
 }
 
-/** @param {string} text */
+/** @param {string | undefined} text */
 export function showProblem(text) {
-  const problem = Object.assign(part('problem'), { textContent: text, hidden: false });
+  if (!text || !part('farewell').hidden) return;
+  setText('problem', sentence(text));
   clearTimeout(problemTimer);
-  problemTimer = window.setTimeout(() => (problem.hidden = true), PROBLEM_SHOWN_MS);
+  problemTimer = window.setTimeout(() => setText('problem', ''), PROBLEM_SHOWN_MS);
 }
 
 /**
- * Posts to the view's server, and shows any problem it reports.
  * @param {string} path
  * @param {unknown} body
  * @returns {Promise<Reply>}
  */
-export async function post(path, body) {
-  /** @type {Reply} */
-  const reply = await fetch(path, { method: 'POST', body: JSON.stringify(body) })
+export function request(path, body) {
+  return fetch(path, { method: 'POST', body: JSON.stringify(body) })
     .then((response) => response.json())
     .catch(() => ({ problem: 'Theseus does not answer.' }));
-  if (reply.problem && part('farewell').hidden) showProblem(reply.problem);
+}
+
+/**
+ * Makes a request, and shows over the screen any problem that it reports.
+ * @param {string} path
+ * @param {unknown} body
+ */
+export async function post(path, body) {
+  const reply = await request(path, body);
+  showProblem(reply.problem);
   return reply;
 }
 
@@ -52,16 +60,14 @@ export function send(gesture) {
   if (!sending) drained = drain();
 }
 
-let drained = Promise.resolve();
-
 /** Resolves once every gesture so far has been performed. */
 export const allSent = () => drained;
 
 async function drain() {
   sending = true;
   while (queue.length > 0) {
-    const { menu } = await post('gestures', queue.splice(0));
-    if (menu) menuListener(menu);
+    const { menu, acted } = await post('gestures', queue.splice(0));
+    if (acted) menuListener(menu);
   }
   sending = false;
 }

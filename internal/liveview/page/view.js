@@ -1,131 +1,135 @@
 // The live view: listens to the session and shows what it says.
 
-import { find, make, part } from './dom.js';
-import { pageSize, takeHands } from './hands.js';
-import { allSent, post, showProblem } from './server.js';
-import { showWindow, takeWindow } from './window.js';
+import { make, part, sentence, setText } from './dom.js';
+import { offerWrites, stop, takeFinish } from './finish.js';
+import { takeHands } from './hands.js';
+import { clearLists, isWrite, showEntry, showLimits, showSteps } from './lists.js';
+import { takeMenus } from './menus.js';
+import { showQuestions } from './question.js';
+import { showLastPicture, showPicture } from './screen.js';
+import { showProblem } from './server.js';
+import { showChallenge, showLoading, showWindow, takeWindow } from './window.js';
 
 /**
- * @typedef {{ mode: 'watch' | 'login' | 'record', site: string, goal: string, criterion: string, live: boolean }} Subject
- * @typedef {{ kind: string, title: string, detail: string }} Entry
- * @typedef {{ name: string, left: number, total: number }} Limit
- * @typedef {object} Message
- * @property {Subject} [subject]
- * @property {{ jpeg: string, width: number, height: number }} [picture]
- * @property {import('./window.js').RemoteWindow} [window]
- * @property {Limit[]} [limits]
- * @property {string[]} [steps]
- * @property {Entry[]} [entries]
- * @property {string} [farewell]
+ * @typedef {{ mode: 'watch' | 'login' | 'record', site: string, goal: string, criterion: string }} Subject
+ * @typedef {{ text: string, tone: string }} Badge
+ * @typedef {object} Banner
+ * @property {string} tone
+ * @property {string} title
+ * @property {string} reason
+ * @property {string[]} [caveats]
+ * @property {string} [report]
+ * @property {string} [picture]
  */
 
-const MAX_ROWS = 500;
-const WORDING = {
-  login: {
-    purpose: 'Signing in to',
-    title: 'Sign in',
-    help: 'Sign in as you always do, then save. What you do here really reaches the site. No agent is connected.',
-    save: 'Save login',
-  },
-  record: {
-    purpose: 'Recording a flow on',
-    title: 'Record',
-    help: 'Work through the site, then save. What you type is not kept: each value becomes a variable.',
-    save: 'Save flow',
-  },
-};
+/**
+ * @typedef {object} Message
+ * @property {Subject} [subject] comes first on each connection
+ * @property {import('./screen.js').Picture} [picture]
+ * @property {import('./window.js').RemoteWindow} [window]
+ * @property {import('./window.js').Challenge} [challenge]
+ * @property {Badge} [badge]
+ * @property {import('./lists.js').Limit[]} [limits]
+ * @property {import('./lists.js').Step[]} [steps]
+ * @property {import('./lists.js').Entry[]} [entries]
+ * @property {import('./question.js').Question[]} [questions]
+ * @property {Banner} [banner]
+ */
+
+const PURPOSES = { login: 'Signing in to', record: 'Recording a flow on' };
 
 /** @type {EventSource | undefined} */
 let events;
+/** @type {Subject['mode'] | undefined} */
+let shownMode;
 
 /** @param {Subject} subject */
-function showSubject({ mode, site, goal, criterion, live }) {
-  part('calls').replaceChildren();
-  part('writes').replaceChildren();
-  part('policy').textContent = live ? 'Writes are live' : 'Writes are held';
-  part('policy').classList.toggle('live', live);
+function showSubject({ mode, site, goal, criterion }) {
+  clearLists();
+  if (shownMode) return;
+  shownMode = mode;
   part('task').hidden = mode !== 'watch';
-  part('task-criterion').textContent = criterion;
-  part('purpose').textContent = mode === 'watch' ? goal || site : `${WORDING[mode].purpose} ${site}`;
-  if (mode === 'watch' || document.body.classList.contains('interactive')) return;
+  part('task-title').textContent = criterion ? 'Passes when' : 'Limits';
+  setText('task-criterion', criterion);
+  part('purpose').textContent = mode === 'watch' ? goal || site : `${PURPOSES[mode]} ${site}`;
+  if (mode === 'watch') return;
 
   document.body.classList.add('interactive');
-  part('finish-title').textContent = WORDING[mode].title;
-  part('finish-help').textContent = WORDING[mode].help;
-  part('save').textContent = WORDING[mode].save;
   part('stop').textContent = 'Cancel';
   part('calls-title').textContent = 'Steps';
   part('calls-card').hidden = mode !== 'record';
-  part('proof').hidden = mode !== 'record';
-  find('criterion', HTMLInputElement).value = criterion;
+  takeFinish(mode, criterion);
   takeWindow();
+  takeMenus();
   takeHands();
 }
 
-/** @param {Entry} entry */
-function showEntry({ kind, title, detail }) {
-  const isWrite = kind === 'held' || kind === 'sent';
-  const list = part(isWrite ? 'writes' : 'calls');
-  const atEnd = list.scrollTop + list.clientHeight >= list.scrollHeight - 8;
-  const badge = isWrite ? [make('span', { className: kind === 'sent' ? 'badge live' : 'badge' }, kind)] : [];
-  list.append(make('li', { className: kind }, ...badge, make('b', {}, title), make('p', {}, detail)));
-  if (list.childElementCount > MAX_ROWS) list.firstElementChild?.remove();
-  if (atEnd) list.scrollTop = list.scrollHeight;
+/** @param {Badge} badge */
+function showBadge({ text, tone }) {
+  setText('policy', text);
+  part('policy').className = `badge ${tone}`;
 }
 
-/** @param {Limit} limit */
-function makeLimit({ name, left, total }) {
-  return [
-    make('span', {}, name),
-    make('progress', { ariaLabel: name, max: Math.max(total, 1), value: left }),
-    make('span', {}, `${left.toLocaleString('en')} left`),
-  ];
+/**
+ * @param {import('./lists.js').Entry[]} entries
+ * @param {boolean} areOld true for those that a page gets as it connects
+ */
+function showEntries(entries, areOld) {
+  for (const entry of entries) {
+    if (entry.kind === 'notice') {
+      if (!areOld) showProblem(entry.title);
+    } else if (isWrite(entry) || shownMode === 'watch') {
+      showEntry(entry);
+    }
+  }
+  if (shownMode === 'record' && entries.some(isWrite)) offerWrites();
 }
 
-/** @param {string} farewell */
-function end(farewell) {
+/** @param {Banner} banner */
+function end({ tone, title, reason, caveats = [], report, picture }) {
   events?.close();
-  Object.assign(part('farewell'), { textContent: farewell, hidden: false });
+  Object.assign(part('farewell'), { className: tone, hidden: false });
+  setText('farewell-title', sentence(title));
+  setText('farewell-reason', sentence(reason));
+  part('farewell-caveats').replaceChildren(...caveats.map((caveat) => make('li', {}, caveat)));
+  part('farewell-report').hidden = !report;
+  setText('farewell-path', report);
+  showLastPicture(picture);
+  showLoading(false);
+  showQuestions([]);
+  setText('problem', '');
+  setText('save-problem', '');
   document.body.classList.add('ended');
-  part('problem').hidden = true;
   part('stage').inert = true;
   for (const button of document.querySelectorAll('button')) button.disabled = true;
+  part('farewell').scrollIntoView({ block: 'nearest' });
 }
 
 /** @param {Message} message */
-function show({ subject, picture, window: remote, limits, steps, entries, farewell }) {
-  if (subject) showSubject(subject);
-  if (picture) {
-    find('screen', HTMLImageElement).src = `data:image/jpeg;base64,${picture.jpeg}`;
-    Object.assign(pageSize, { width: picture.width, height: picture.height });
-  }
-  if (remote) showWindow(remote);
-  if (limits) part('limits').replaceChildren(...limits.flatMap(makeLimit));
-  if (steps) {
-    part('calls').replaceChildren();
-    for (const title of steps) showEntry({ kind: 'call', title, detail: '' });
-  }
-  for (const entry of entries ?? []) {
-    if (entry.kind !== 'refused') showEntry(entry);
-    else if (!subject) showProblem(entry.title); // a page that has just opened skips the old ones
-  }
-  if (farewell !== undefined) end(farewell);
+function show(message) {
+  if (message.subject) showSubject(message.subject);
+  if (message.picture) showPicture(message.picture);
+  if (message.window) showWindow(message.window);
+  if (message.challenge && shownMode === 'login') showChallenge(message.challenge);
+  if (message.badge) showBadge(message.badge);
+  if (message.limits) showLimits(message.limits);
+  if (message.steps) showSteps(message.steps);
+  if (message.entries) showEntries(message.entries, Boolean(message.subject));
+  if (message.questions) showQuestions(message.questions);
+  if (message.banner) end(message.banner);
 }
 
-// A hidden page asks for no pictures, but still hears how the session ends.
+// A hidden page asks for no pictures, but still hears questions and how the session ends.
 function listen() {
   events?.close();
   if (!part('farewell').hidden) return;
   events = new EventSource(document.hidden ? 'events?hidden' : 'events');
   events.addEventListener('message', ({ data }) => show(JSON.parse(data)));
-  events.addEventListener('error', () => end('The connection to Theseus was lost. Reload to try again.'));
+  events.addEventListener('error', () => {
+    end({ tone: 'alarm', title: 'The connection to Theseus was lost', reason: 'Reload to try again' });
+  });
 }
 
-part('stop').addEventListener('click', () => post('stop', null));
-part('finish').addEventListener('submit', async (event) => {
-  event.preventDefault();
-  await allSent();
-  await post('finish', find('criterion', HTMLInputElement).value);
-});
+part('stop').addEventListener('click', stop);
 document.addEventListener('visibilitychange', listen);
 listen();
