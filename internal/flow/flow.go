@@ -27,6 +27,14 @@ type Flow struct {
 
 	// StartLine and CriterionLine say where in File those keys stand.
 	StartLine, CriterionLine int
+
+	// typed has the template that stands for each value typed in a recorded run, by its number.
+	typed map[int]string
+}
+
+// ExpectText adds to the criterion that the page shows text, which is no template.
+func (f *Flow) ExpectText(text string) {
+	f.Criterion = append(f.Criterion, Literal(text))
 }
 
 // A Variable declares a name that templates use as ${NAME}.

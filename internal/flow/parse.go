@@ -15,10 +15,13 @@ import (
 	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
-// The limits on a flow. Those on text, in characters, are the tools' own.
+// MaxSteps is the most steps that a flow may have.
+const MaxSteps = 1000
+
+// The other limits on a flow. Those on text, in characters, are the tools' own.
 const (
-	maxFileBytes       = 1 << 20
-	maxSteps           = 1000
+	maxFileBytes = 1 << 20
+
 	maxListItems       = 100
 	maxURLLength       = 2048
 	maxValueLength     = 10_000
@@ -102,7 +105,7 @@ func readFlow(root yamldoc.Value) *Flow {
 		CriterionLine: fields["criterion"].Line(),
 		Variables:     readVariables(fields["variables"]),
 	}
-	for _, item := range readList(fields["steps"], maxSteps) {
+	for _, item := range readList(fields["steps"], MaxSteps) {
 		f.Steps = append(f.Steps, readStep(item))
 	}
 	for _, item := range readList(fields["writes"], maxListItems) {

@@ -78,7 +78,7 @@ func flowSchema() object {
 			"type": []string{"object", "null"}, "propertyNames": object{"pattern": variableName.String()},
 			"additionalProperties": object{"type": []string{"string", "number", "boolean", "null"}},
 		}),
-		"steps":  described("What to do, in order.", object{"type": []string{"array", "null"}, "items": ref("step"), "maxItems": maxSteps}),
+		"steps":  described("What to do, in order.", object{"type": []string{"array", "null"}, "items": ref("step"), "maxItems": MaxSteps}),
 		"writes": described("Requests the steps must attempt.", object{"type": []string{"array", "null"}, "items": ref("write"), "maxItems": maxListItems}),
 	}, "start_url", "criterion")
 	schema["$schema"], schema["$id"], schema["title"] = "http://json-schema.org/draft-07/schema#", schemaURL, "Theseus flow"

@@ -2,11 +2,9 @@ package flow
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // A Piece of a template is either literal Text or the name of a Variable.
@@ -153,26 +151,4 @@ func (f *Flow) eachTemplate(visit func(line int, template *string)) {
 	for i := range f.Criterion {
 		visit(f.CriterionLine, &f.Criterion[i])
 	}
-}
-
-// maxNameWords keeps a variable named after a long label readable.
-const maxNameWords = 4
-
-// Declare adds a variable named after label and returns the template that uses
-// it. The name starts with FLOW_, so that a page cannot choose which of the
-// environment's own variables a replay would type into it.
-func (f *Flow) Declare(label, about string, byDefault *string) string {
-	words := strings.FieldsFunc(strings.ToUpper(label), func(r rune) bool {
-		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	})
-	if len(words) == 0 {
-		words = []string{"VALUE"}
-	}
-	base := "FLOW_" + strings.Join(words[:min(len(words), maxNameWords)], "_")
-	name := base
-	for n := 2; f.variableIndex(name) >= 0; n++ {
-		name = fmt.Sprintf("%s_%d", base, n)
-	}
-	f.Variables = append(f.Variables, Variable{Name: name, Default: byDefault, About: about})
-	return "${" + name + "}"
 }

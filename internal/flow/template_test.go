@@ -48,3 +48,16 @@ func TestAPageCannotNameAVariableOfTheEnvironment(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestWhatARecordTookOutBecomesAVariable(t *testing.T) {
+	for text, want := range map[string]string{
+		"Pay ${{typed:1}} or {{typed:1}}": "Pay $$${FLOW_VALUE} or ${FLOW_VALUE}",
+		"/invite/REDACTED?code=REDACTED":  "/invite/${FLOW_INVITE}?code=${FLOW_CODE}",
+		"/REDACTED.png":                   "/${FLOW_TOKEN}.png",
+		"Key REDACTED, ${HOME}":           "Key ${FLOW_TOKEN}, $${HOME}",
+	} {
+		if got := new(Flow).FromRecord(text); got != want {
+			t.Errorf("%s gives %s, want %s", text, got, want)
+		}
+	}
+}

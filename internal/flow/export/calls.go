@@ -106,7 +106,7 @@ func (d *Draft) stepOf(call record.Call, args arguments) flow.Step {
 	case "press_key":
 		step.Action, step.Text = flow.Press, cmp.Or(flow.Literal(strings.TrimSpace(args.Key)), "Space")
 		if args.KeyTyped > 0 {
-			step.Text = d.typedVariable(args.KeyTyped, "key", "a key that types one character")
+			step.Text = d.Flow.Typed(args.KeyTyped, "key", "a key that types one character")
 		}
 	case "scroll":
 		step.Action, step.Text = flow.Scroll, cmp.Or(strings.ToLower(args.Direction), "down")
@@ -116,7 +116,7 @@ func (d *Draft) stepOf(call record.Call, args arguments) flow.Step {
 			step.Action, step.Text = flow.Accept, flow.Literal(args.Text)
 		}
 		if args.Accept && args.TextLength > 0 {
-			step.Text = d.typedVariable(args.TextTyped, "answer", fmt.Sprintf("%d characters given to a prompt", args.TextLength))
+			step.Text = d.Flow.Typed(args.TextTyped, "answer", fmt.Sprintf("%d characters given to a prompt", args.TextLength))
 		}
 	case "navigate":
 		step.Action, step.Text = flow.Navigate, d.template(flow.Relative(args.URL, d.startURL))
@@ -150,7 +150,7 @@ func (d *Draft) fillSteps(call record.Call, args arguments) ([]flow.Step, error)
 			step.Text = flow.Literal(*given.Kept)
 		case given.Length > 0:
 			about := fmt.Sprintf("%d characters given to %s '%s'", given.Length, control.Role, control.Name)
-			step.Text = d.typedVariable(given.Typed, removed.ReplaceAllString(control.Name, ""), about)
+			step.Text = d.Flow.Typed(given.Typed, control.Name, about)
 		}
 		steps[i] = step
 	}

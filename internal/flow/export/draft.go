@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/theseus/theseus/internal/flow"
@@ -35,8 +33,7 @@ type Draft struct {
 	controls map[flow.Target]record.Control
 	// opensTab holds the indexes of the steps that opened a tab unasked.
 	opensTab map[int]bool
-	// typed holds the template that stands for each value typed in the run, by its number.
-	typed    map[int]string
+	door     record.Redactor
 	startURL string
 }
 
@@ -59,8 +56,12 @@ func FromRun(run *record.Stored) (*Draft, error) {
 	name := []rune(phrase.Fold(cmp.Or(summary.Goal, phrases[0])))
 	d := &Draft{
 		Flow:     &flow.Flow{Name: strings.TrimSpace(string(name[:min(len(name), maxNameLength)]))},
-		controls: map[flow.Target]record.Control{}, opensTab: map[int]bool{}, typed: map[int]string{},
+		controls: map[flow.Target]record.Control{}, opensTab: map[int]bool{},
 		startURL: summary.StartURL,
+	}
+	d.door.Learn(summary.StartURL)
+	for _, call := range calls {
+		d.door.Learn(call.URL)
 	}
 	origin, rest := d.Flow.DeclareOrigin(summary.StartURL)
 	d.Flow.StartURL = origin + d.template(rest)
@@ -135,42 +136,9 @@ func (d *Draft) Render(format string) ([]byte, error) {
 	return nil, fmt.Errorf("unknown format %q; use one of %s", format, strings.Join(Formats, ", "))
 }
 
-// removed finds the places where the record took text out.
-var removed = regexp.MustCompile(`\{\{typed(?::(\d+))?\}\}|([\w.-]*)=` + record.Redacted + `\b`)
-
-// template turns recorded text into a template, with a variable wherever the record took something out.
+// template turns recorded text into a template. A run of an earlier version may still hold tokens.
 func (d *Draft) template(text string) string {
-	template := ""
-	for {
-		match := removed.FindStringSubmatchIndex(text)
-		if match == nil {
-			return template + flow.Literal(text)
-		}
-		before := text[:match[0]]
-		var variable string
-		switch {
-		case match[2] >= 0:
-			number, _ := strconv.Atoi(text[match[2]:match[3]])
-			variable = d.typedVariable(number, "", "text typed in the run")
-		case match[4] >= 0:
-			parameter := text[match[4]:match[5]]
-			before += parameter + "="
-			variable = d.Flow.Declare(parameter, "a parameter of an address, which the run did not keep", nil)
-		default:
-			variable = d.Flow.Declare("part", "a part of some text typed in the run", nil)
-		}
-		// The brace makes Literal double any dollar signs that will stand before the variable's own.
-		template += strings.TrimSuffix(flow.Literal(before+"{"), "{") + variable
-		text = text[match[1]:]
-	}
-}
-
-// typedVariable gives one variable for all the uses of one typed value.
-func (d *Draft) typedVariable(number int, label, about string) string {
-	if d.typed[number] == "" {
-		d.typed[number] = d.Flow.Declare(label, about, nil)
-	}
-	return d.typed[number]
+	return d.Flow.FromRecord(d.door.Text(text))
 }
 
 func (d *Draft) target(control *record.Control) flow.Target {

@@ -40,7 +40,7 @@ func storedRun(t *testing.T, criterion string, calls ...record.Call) *record.Sto
 	}
 	order := wire.Write{Method: "POST", Host: "localhost:3000", Path: "/orders/:param", Fields: []string{"name", "gift"}}
 	check(t, run.AddWrite(record.Write{Write: order}))
-	check(t, run.AddWrite(record.Write{Call: 2, Write: wire.Write{Method: "POST", Host: "localhost:3000", Path: "/on-load"}}))
+	check(t, run.AddWrite(record.Write{Call: 1, Write: wire.Write{Method: "POST", Host: "localhost:3000", Path: "/on-load"}}))
 	_, err = run.Finish(record.OutcomePassed, "")
 	check(t, err)
 	stored, err := record.Open("", run.Dir())
@@ -90,7 +90,7 @@ func TestExportsMatchTheirFiles(t *testing.T) {
 			t.Errorf("%s differs from %s:\n%s", format, file, got)
 		}
 	}
-	if got := strings.Join(draft.Warnings, "\n"); !strings.Contains(got, "call 4 (click) failed") || !strings.Contains(got, "FLOW_TOKEN, FLOW_NAME, FLOW_SIZE, FLOW_ANSWER") {
+	if got := strings.Join(draft.Warnings, "\n"); !strings.Contains(got, "call 3 (click) failed") || !strings.Contains(got, "FLOW_TOKEN, FLOW_NAME, FLOW_SIZE, FLOW_ANSWER") {
 		t.Errorf("warnings:\n%s", got)
 	}
 }
@@ -104,13 +104,6 @@ func TestPageTextNamesNoVariable(t *testing.T) {
 		if !strings.HasPrefix(variable.Name, "FLOW_") {
 			t.Errorf("the flow reads %s", variable.Name)
 		}
-	}
-}
-
-func TestADollarBeforeATypedValueStaysText(t *testing.T) {
-	d := &Draft{Flow: &flow.Flow{}, typed: map[int]string{1: "${PRICE}"}}
-	if got := flow.Pieces(d.template("Pay ${{typed:1}}")); len(got) != 2 || got[0].Text != "Pay $" || got[1].Variable != "PRICE" {
-		t.Errorf("pieces = %+v", got)
 	}
 }
 
