@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
@@ -235,4 +236,114 @@ func TestExploreNeedsItsSitesProfileWhole(t *testing.T) {
 	}
 	h.WriteProfile("site.yaml", "origins: [https://other.test]\nalow: []")
 	harness.Match(t, h.Run(0, "explore", site.URL).Stdout, "site.yaml was ignored")
+}
+
+// answers is a route that gives each status once, in order, and from then on the page.
+func answers(page string, statuses ...int) func(http.ResponseWriter, *http.Request) {
+	var served atomic.Int32
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		w.Header().Set("Cache-Control", "no-store")
+		if n := int(served.Add(1)); n <= len(statuses) {
+			w.WriteHeader(statuses[n-1])
+			fmt.Fprint(w, "Not now")
+			return
+		}
+		fmt.Fprint(w, page)
+	}
+}
+
+func TestExploreTriesAgainAfterAStrayFailure(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{
+		"/": answers(`<a href=/orders>Orders</a> <a href=/stock>Stock</a> <a href=/busy>Busy</a>
+			<button onclick="fetch('/count')">Count</button>`, http.StatusBadGateway),
+		"/orders": answers(`<a href=/behind>Behind</a>`, http.StatusServiceUnavailable),
+		"/stock":  `Stock<script>fetch('/rows').then(r => r.json())</script>`,
+		"/rows":   answers("[]", http.StatusGatewayTimeout),
+		"/count":  answers("1", http.StatusServiceUnavailable),
+		"/busy":   answers("Free", http.StatusTooManyRequests),
+		"/behind": "Reached",
+	})
+	found := exploreSite(harness.New(t), 0, site.URL)
+	harness.Match(t, exploreText(found), "second try\n +server error: / answered 502", "/orders answered 503",
+		"/rows answered 504", "/count answered 503", "script error: .*JSON", "5 errors showed once")
+	if !site.Saw("GET /behind") || len(found.Denied) > 0 {
+		t.Errorf("denied %v, and the site saw %v", found.Denied, site.Log())
+	}
+}
+
+func TestExploreFailsWhenItIsShutOut(t *testing.T) {
+	t.Parallel()
+	const home = `<a href=/orders>Orders</a> <a href=/users>Users</a> <a href=/stock>Stock</a>`
+	site := harness.Serve(t, harness.Routes{"/": home, "/orders": "Orders", "/users": "Users", "/stock": "Stock"})
+	h := harness.New(t)
+	h.WriteFile("baseline.json", h.Run(0, "explore", site.URL, "--json").Stdout)
+
+	site.Handle("/orders", answers("", slices.Repeat([]int{http.StatusForbidden}, 20)...))
+	harness.Match(t, exploreText(exploreSite(h, 0, site.URL)), "denied 1 of the 3 links followed: /orders answered 403")
+	site.Handle("/users", harness.Redirect("/login"))
+	site.Handle("/login", `<input type=password aria-label=Password>`)
+	site.Handle("/stock", answers("", slices.Repeat([]int{http.StatusUnauthorized}, 20)...))
+	harness.Match(t, exploreText(exploreSite(h, 1, site.URL)), "denied 3 of the 3", "FAILED +Too little of the site")
+
+	site.Handle("/stock", "<div id=root></div>")
+	harness.Match(t, exploreText(exploreSite(h, 1, site.URL, "--baseline", "baseline.json")),
+		"/orders answered 403 Forbidden; /users leads to a sign-in page; /stock is blank")
+}
+
+func TestABaselineHoldsNoToken(t *testing.T) {
+	t.Parallel()
+	const token, letters = "Zk3j9Qw8Lm2Xp7Rt5Vb1Nc4Yd6Hs0Ga", "xKqPzLmNvBwRtYhGfDsJcXzQ"
+	site := harness.Serve(t, harness.Routes{
+		"/": `<title>Key ` + token + `</title><a href="/share/` + token + `">` + token + `</a>
+			<button onclick="fetch('/invite/` + letters + `', {method: 'POST'})">Join</button>
+			<img src="/avatar?sig=` + letters + `" alt="">`,
+		"/share/" + token: `<h1>Shared</h1><script>throw Error('no share ` + token + `')</script>`,
+	})
+	h := harness.New(t)
+	out := h.Run(1, "explore", site.URL, "--json")
+	harness.Match(t, out.Stdout, "/share/REDACTED", "/invite/:param", "no share REDACTED")
+	harness.NoMatch(t, out.Stdout+out.Stderr, token, letters)
+	h.WriteFile("baseline.json", out.Stdout)
+	h.Run(0, "explore", site.URL, "--baseline", "baseline.json")
+}
+
+func TestExploreStopsAtTheFirstOfAKindThatWrites(t *testing.T) {
+	t.Parallel()
+	var flips atomic.Int32
+	routes := harness.Routes{"/about": "About", "/": func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html")
+		fmt.Fprintf(w, `<p>%s</p><a href=/about>About</a> <a href="/app?action=frobnicate">Odd</a>`,
+			[]string{"All lamps are dark", "A lamp is lit", "Many lamps are lit"}[min(flips.Load(), 2)])
+		for _, room := range []string{"hall", "attic", "cellar"} {
+			fmt.Fprintf(w, `<p><a href="/rooms/%s/lamp">Lamp in the %[1]s</a>`, room)
+		}
+	}}
+	for _, room := range []string{"hall", "attic", "cellar"} {
+		routes["/rooms/"+room+"/lamp"] = func(w http.ResponseWriter, r *http.Request) {
+			flips.Add(1)
+			http.Redirect(w, r, "/", http.StatusFound)
+		}
+	}
+	site := harness.Serve(t, routes)
+	found := exploreSite(harness.New(t), 0, site.URL)
+	harness.Match(t, exploreText(found), "Suspected writes.*\n +SENT GET /rooms/hall/lamp\n +by link 'Lamp in the hall'",
+		"'Lamp in the attic' on /: like a suspected write", "'Odd' on /: may write", "Data may have changed")
+	if flips.Load() != 1 || site.Saw("GET /app") || !site.Saw("GET /about") {
+		t.Errorf("the site saw %v", site.Log())
+	}
+}
+
+func TestExploreWarnsOfHeldReads(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{
+		"/":                `Runs<script>fetch('/api/runs/search', {method: 'POST', body: '{}'})</script>`,
+		"/api/runs/search": "[]",
+	})
+	harness.Match(t, exploreText(exploreSite(harness.New(t), 0, site.URL)), "reads_held: .*POST /api/runs/search")
+	named := exploreSite(harness.New(t, "THESEUS_READS=named"), 0, site.URL)
+	if len(named.HeldReads)+len(named.Writes) > 0 || !site.Saw("POST /api/runs/search") {
+		t.Errorf("with named reads:\n%s", exploreText(named))
+	}
 }

@@ -7,12 +7,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 // The placeholders of a template.
 const (
 	anyID   = ":id"
 	anyName = ":name"
+	// maskedSegment stands in the path of a write for an id.
+	maskedSegment = ":param"
 )
 
 var (
@@ -50,7 +54,8 @@ func parseAddress(raw string) (address, bool) {
 	query := u.RawQuery
 	if isHashRoute(u.Fragment) {
 		route, hashQuery, _ := strings.Cut(u.Fragment, "?")
-		if route = strings.TrimLeft(route, "!/"); route != "" || hashQuery != "" {
+		route = strings.TrimLeft(route, "!/")
+		if route != "" || hashQuery != "" {
 			a.url = raw
 			a.route = slices.Concat(a.route, []string{"#"}, segments(route))
 			query += "&" + hashQuery
@@ -89,7 +94,8 @@ func segments(urlPath string) []string {
 }
 
 func isRouteWord(text string) bool {
-	return len(text) <= maxRouteWord && routeWord.MatchString(text) && strings.Trim(text, "-0123456789") != ""
+	isNumber := strings.Trim(text, "-0123456789") == ""
+	return len(text) <= maxRouteWord && routeWord.MatchString(text) && !isNumber && !strings.Contains(text, record.Redacted)
 }
 
 func parameters(rawQuery string) (query, view []string) {

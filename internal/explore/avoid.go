@@ -13,25 +13,27 @@ const (
 	whyForbidden = "forbidden"
 	whySignsOut  = "signs out"
 	whyMayWrite  = "may write"
+	whySuspected = "like a suspected write"
 )
 
 var (
-	signOutWords = regexp.MustCompile(`(^| )((log|sign) ?(me )?(out|off)|end (my |this )?session|switch (user|account)|` +
-		`abmelden|ausloggen|(se )?d[ée]connecter|d[ée]connexion|cerrar (la )?sesi[óo]n|salir|sair|terminar sessão|esci|disconnetti|` +
-		`uitloggen|afmelden|logga ut|logg ut|log ud|wyloguj|odhlásit|выйти|выход|çıkış)( |$)|` +
+	signOutWords = regexp.MustCompile(`(^| )((log|sign) ?(me )?(out|off)|end (my |this )?session|` +
+		`switch (user|account)|abmelden|ausloggen|(se )?d[ée]connecter|d[ée]connexion|cerrar (la )?sesi[óo]n|` +
+		`salir|sair|terminar sessão|esci|disconnetti|uitloggen|afmelden|logga ut|logg ut|log ud|wyloguj|` +
+		`odhlásit|выйти|выход|çıkış)( |$)|` +
 		`ログアウト|サインアウト|退出|登出|注销|로그아웃`)
 	// assentWords mark a dialog's button that agrees to whatever the dialog asks.
 	assentWords = regexp.MustCompile(`^(yes|ok|okay|confirm|continue|proceed|sure)( |$)`)
 )
 
-// A judge knows the session's rules.
-type judge interface {
+// guards forecast what the session would refuse or hold.
+type guards interface {
 	Forbids(outline.Control) bool
 	Doubts(outline.Control) bool
 }
 
 // reasonToAvoid says why a control must not be touched, or "".
-func reasonToAvoid(rules judge, page *layout, control outline.Control) string {
+func reasonToAvoid(rules guards, page *layout, control outline.Control) string {
 	if signsOut(control.Name) || signsOut(control.Text) || hrefSignsOut(control.Href, page.URL) {
 		return whySignsOut
 	}
@@ -48,7 +50,7 @@ func reasonToAvoid(rules judge, page *layout, control outline.Control) string {
 }
 
 // reasonToRefuse judges a dialog's question or a select's option.
-func reasonToRefuse(rules judge, text string) string {
+func reasonToRefuse(rules guards, text string) string {
 	if signsOut(text) {
 		return whySignsOut
 	}

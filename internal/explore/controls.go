@@ -2,42 +2,57 @@ package explore
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/wire"
 )
 
 // try uses one control and takes note of what it brings about.
 func (e *explorer) try(ctx context.Context, p *probe) {
 	news := e.found.news
-	used := e.tryOnce(ctx, p)
+	var before *layout
+	var m *move
+	var route []Step
+	attempt := func() bool {
+		e.stumbled = false
+		control, ok := e.reach(ctx, p.place, p.action)
+		if !ok {
+			return false
+		}
+		before = e.page
+		m, route = e.use(ctx, p.place, p.action, control)
+		return m != nil && !m.Failed
+	}
+	used := e.withRetry(ctx, attempt)
 	if !used && e.stumbled && e.alive(ctx) {
-		used = e.tryOnce(ctx, p)
+		used = e.withRetry(ctx, attempt)
+	}
+	if !used && !e.alive(ctx) {
+		return // it stays on the agenda, among what is left
 	}
 	if used {
 		e.tried++
-	} else if !e.alive(ctx) {
-		return // it stays on the agenda, among what is left
+	}
+	switch {
+	case m != nil && len(m.Suspected) > 0:
+		e.shunControl(p)
+	case used:
+		e.afterAction(p, before, m, route)
 	}
 	e.agenda.done(p, e.found.news > news)
 }
 
-func (e *explorer) tryOnce(ctx context.Context, p *probe) bool {
-	e.stumbled = false
-	control, ok := e.reach(ctx, p.place, p.action)
-	if !ok {
-		return false
+// shunControl leaves alone all that is like a control which may have changed data.
+func (e *explorer) shunControl(p *probe) {
+	e.agenda.giveUp(p)
+	if target, ok := parseAddress(p.control.Href); ok && !sameDocument(target.url, p.place.visit.url) {
+		l := e.links.add(&link{address: target, from: p.place, click: p.action, source: p.place.visit.key.template})
+		e.links.open(l)
+		e.links.shun(l)
 	}
-	before := e.page
-	m, route := e.perform(ctx, p.place, p.action, control, true)
-	if m == nil || m.Failed {
-		return false
-	}
-	e.afterAction(p, before, m, route)
-	return true
 }
 
 func (e *explorer) afterAction(p *probe, before *layout, m *move, route []Step) {
@@ -90,8 +105,8 @@ func (e *explorer) replay(ctx context.Context, at *place, wanted action) bool {
 		return true
 	}
 	if at.parent == nil {
-		m := e.load(ctx, at.url, false)
-		e.note(m, scene{page: e.found.shown(at.visit.key.template), Evidence: Evidence{Steps: at.route}, loads: true})
+		m := e.load(ctx, at.url)
+		e.note(m, scene{page: e.found.shown(at.visit.key.template), steps: at.route, loads: true})
 		if m.Failed {
 			return false
 		}
@@ -104,7 +119,7 @@ func (e *explorer) replay(ctx context.Context, at *place, wanted action) bool {
 	_, there := e.page.find(wanted)
 	needless := there && at.visit == at.parent.visit
 	if control, ok := e.usable(at.action); ok && !needless {
-		if m, _ := e.perform(ctx, at.parent, at.action, control, false); m == nil || m.Failed {
+		if m, _ := e.use(ctx, at.parent, at.action, control); m == nil || m.Failed {
 			return false
 		}
 	}
@@ -112,37 +127,37 @@ func (e *explorer) replay(ctx context.Context, at *place, wanted action) bool {
 	return true
 }
 
-// perform does an action in the place the browser is in. It returns the last
+// use does an action in the place the browser is in. It returns the last
 // move, or nil when there was nothing to do, and the route that leads past it.
-func (e *explorer) perform(ctx context.Context, from *place, act action, control outline.Control, fresh bool) (*move, []Step) {
-	at := scene{page: e.found.shown(from.visit.key.template), Evidence: Evidence{Steps: from.route}, fresh: fresh}
+func (e *explorer) use(ctx context.Context, from *place, act action, control outline.Control) (*move, []Step) {
+	at := scene{page: e.found.shown(from.visit.key.template), steps: from.route}
 	m, route := e.fillAndUse(ctx, at, act, control)
-	if m == nil || !m.wasCovered() {
+	if m == nil || m.Fault != wire.FaultCovered {
 		return m, route
 	}
-	at.Steps = route[:len(route)-1]
-	at.Steps = then(at.Steps, e.uncover(ctx, at, control)...)
+	at.steps = route[:len(route)-1]
+	at.steps = then(at.steps, e.uncover(ctx, at, control)...)
 	return e.fillAndUse(ctx, at, act, control)
 }
 
 func (e *explorer) fillAndUse(ctx context.Context, at scene, act action, control outline.Control) (*move, []Step) {
 	if act.fills {
 		if filled := e.fillForm(ctx, at, control); len(filled) > 0 {
-			at.Steps = then(at.Steps, fillStep(filled))
+			at.steps = then(at.steps, fillStep(filled))
 		}
 	}
 	at.control = action{verb: act.verb, control: control}.step()
-	at.Steps = then(at.Steps, at.control)
+	at.steps = then(at.steps, at.control)
 	var m *move
 	for attempt := 0; ; attempt++ {
 		call := e.callFor(act, control)
 		if call == nil {
-			return m, at.Steps
+			return m, at.steps
 		}
-		m = e.step(ctx, call, at.fresh)
+		m = e.step(ctx, call)
 		e.note(m, at)
 		if m.Failed || !act.fills || len(m.Writes) > 0 || !e.mendForm(ctx, at, control.Form, attempt) {
-			return m, at.Steps
+			return m, at.steps
 		}
 	}
 }
@@ -160,6 +175,9 @@ func (e *explorer) callFor(act action, control outline.Control) session.Call {
 		return nil
 	}
 	switch act.verb {
+	case actOpen, actFill: // these are steps of a route, and never a control's action
+	case actClick:
+		return session.ClickIndex{Index: control.Index}
 	case actEnter:
 		return session.PressKey{Key: "Enter", Index: control.Index}
 	case actHover:
@@ -174,12 +192,14 @@ func (e *explorer) callFor(act action, control outline.Control) session.Call {
 		}
 		return session.Fill{Field: session.Field{Index: control.Index, Value: &value}}
 	}
-	return session.ClickIndex{Index: control.Index}
+	return nil
 }
 
 func (e *explorer) valueFor(field outline.Control) (string, bool) {
-	if slices.Contains([]string{"checkbox", "radio"}, field.Input) && reasonToAvoid(e.session, e.page, field) != "" {
+	isChoice := field.Input == "checkbox" || field.Input == "radio"
+	if isChoice && reasonToAvoid(e.session, e.page, field) != "" {
 		return "", false
 	}
-	return plausibleValue(field, time.Now(), func(option string) bool { return reasonToRefuse(e.session, option) != "" })
+	refused := func(option string) bool { return reasonToRefuse(e.session, option) != "" }
+	return plausibleValue(field, time.Now(), refused)
 }

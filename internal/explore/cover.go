@@ -3,18 +3,13 @@ package explore
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/session"
-	"github.com/theseus/theseus/internal/wire"
 )
 
-var dismissWords = words(`^(close|dismiss|ok|okay|got it|no thanks|not now|reject|decline|accept|allow|agree|i (agree|accept|understand))`)
-
-func (m *move) wasCovered() bool {
-	return m.Fault == wire.FaultTarget && strings.Contains(m.Text, " is covered by ")
-}
+var dismissWords = words(`^(close|dismiss|ok|okay|got it|no thanks|not now|reject|decline|accept|allow|agree|` +
+	`i (agree|accept|understand))`)
 
 // uncover tries to get a banner or a list of suggestions out of the way of a control.
 // It returns the step it took, if that is one a person needs to be told.
@@ -22,13 +17,14 @@ func (e *explorer) uncover(ctx context.Context, at scene, covered outline.Contro
 	// What lies on top usually comes last in the page.
 	for _, control := range slices.Backward(e.page.usable) {
 		isButton := control.Input == "" && control.Href == "" && !control.Submits && control.Index != covered.Index
-		if isButton && dismissWords.MatchString(plainWords(control.Name)) && reasonToAvoid(e.session, e.page, control) == "" {
+		dismisses := isButton && dismissWords.MatchString(plainWords(control.Name))
+		if dismisses && reasonToAvoid(e.session, e.page, control) == "" {
 			at.control = action{verb: actClick, control: control}.step()
-			at.Steps = then(at.Steps, at.control)
-			e.note(e.step(ctx, session.ClickIndex{Index: control.Index}, at.fresh), at)
+			at.steps = then(at.steps, at.control)
+			e.note(e.step(ctx, session.ClickIndex{Index: control.Index}), at)
 			return []Step{at.control}
 		}
 	}
-	e.note(e.step(ctx, session.PressKey{Key: "Escape"}, at.fresh), at)
+	e.note(e.step(ctx, session.PressKey{Key: "Escape"}), at)
 	return nil
 }

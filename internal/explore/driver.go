@@ -1,11 +1,12 @@
 package explore
 
 import (
-	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
@@ -25,6 +26,9 @@ type driver struct {
 	session *session.Session
 	pace    pacer
 	found   *findings
+	covered coverage
+	// sighted are the errors of the attempt under way, which are not filed yet.
+	sighted []Error
 	// page is what the browser shows. It is empty when that cannot be read.
 	page *layout
 	// here is the place the browser is in, or nil after a step that may have disturbed it.
@@ -51,11 +55,21 @@ type move struct {
 	logs   []wire.LogEntry
 	// popUp is the address of a tab that the step opened. The tab is closed again.
 	popUp string
+	// picture names a screenshot of the page, which is taken at its first call.
+	picture func() string
+}
+
+// absorb adds to the move the requests of another call that was part of it.
+func (m *move) absorb(other session.Result) {
+	m.Writes = append(m.Writes, other.Writes...)
+	m.Suspected = append(m.Suspected, other.Suspected...)
+	m.HeldReads = append(m.HeldReads, other.HeldReads...)
 }
 
 // mayBeChance reports whether the step failed in a way that a second try might not.
 func (m *move) mayBeChance() bool {
-	return slices.Contains([]wire.FaultKind{wire.FaultNetwork, wire.FaultPage, wire.FaultStale, wire.FaultInternal}, m.Fault)
+	fleeting := []wire.FaultKind{wire.FaultNetwork, wire.FaultPage, wire.FaultStale, wire.FaultInternal}
+	return slices.Contains(fleeting, m.Fault)
 }
 
 func newDriver(s *session.Session, rate float64) *driver {
@@ -77,31 +91,39 @@ func (d *driver) alive(ctx context.Context) bool {
 }
 
 // step makes one call, and leaves the browser with one tab and no JavaScript dialog.
-func (d *driver) step(ctx context.Context, call session.Call, photograph bool) *move {
+func (d *driver) step(ctx context.Context, call session.Call) *move {
 	d.pace.wait(ctx)
-	m := &move{before: d.page, began: time.Now()}
+	m := d.newMove(ctx, time.Now())
 	if !d.alive(ctx) {
 		m.Failed = true
 		return m
 	}
-	late := d.readLogs(ctx)
-	d.found.addLogs(d.last, d.last.page, late)
-	d.pace.charge(m.began, late)
-	if photograph {
-		m.Result = d.session.Do(ctx, call)
-	} else {
-		m.Result = d.session.Repeat(ctx, call)
-	}
+	d.noteLate(ctx)
+	m.Result = d.session.DoWithoutPicture(ctx, call)
 	d.conclude(ctx, m)
 	return m
+}
+
+func (d *driver) newMove(ctx context.Context, began time.Time) *move {
+	// A picture costs about as much as a step, so one is taken only when the report will show it.
+	picture := sync.OnceValue(func() string { return d.session.Picture(ctx) })
+	return &move{before: d.page, began: began, picture: picture}
+}
+
+// noteLate files what the page has done since the last step, as that step's.
+func (d *driver) noteLate(ctx context.Context) {
+	late := d.readLogs(ctx)
+	for _, found := range d.illustrated(d.found.errorsIn(d.last, d.last.page, late), d.last) {
+		d.found.addError(found)
+	}
+	d.pace.charge(time.Now(), late)
 }
 
 func (d *driver) conclude(ctx context.Context, m *move) {
 	latest := m.Result
 	do := func(call session.Call) {
-		latest = d.session.Do(ctx, call)
-		m.Screenshot = cmp.Or(m.Screenshot, latest.Screenshot)
-		m.Writes = append(m.Writes, latest.Writes...)
+		latest = d.session.DoWithoutPicture(ctx, call)
+		m.absorb(latest)
 	}
 	for i := 0; latest.Dialog != nil && i < maxDialogs; i++ {
 		do(d.answer(latest.Dialog))
@@ -119,8 +141,9 @@ func (d *driver) conclude(ctx context.Context, m *move) {
 	if len(m.Writes) == 0 && (d.page.Document != m.before.Document || d.page.URL != m.before.URL) {
 		d.awaitContent(ctx)
 	}
-	if now := d.page; leadsToSection(now.URL) && now.URL != m.before.URL && now.Document == m.before.Document &&
-		now.Modal == 0 && now.headings() != m.before.headings() {
+	now := d.page
+	onlyFragmentChanged := leadsToSection(now.URL) && now.URL != m.before.URL && now.Document == m.before.Document
+	if onlyFragmentChanged && now.Modal == 0 && now.headings() != m.before.headings() {
 		d.bareRoutes[now.URL] = true
 	}
 	m.logs = d.readLogs(ctx)
@@ -148,6 +171,10 @@ func (d *driver) look(ctx context.Context, page *outline.Page) {
 	} else {
 		d.blind = 0
 	}
+	d.found.learn(page.URL)
+	for _, control := range page.Controls {
+		d.found.learn(control.Href)
+	}
 	d.page = layoutOf(page)
 }
 
@@ -156,19 +183,28 @@ func (d *driver) readLogs(ctx context.Context) []wire.LogEntry {
 	if len(entries) > 0 {
 		d.logSeq = entries[len(entries)-1].Seq
 	}
+	d.found.noteAnswers(entries)
+	d.covered.addRequests(entries, d.found.shown)
 	return entries
 }
 
 // note files a move's errors and writes under the scene it was made in.
 func (d *driver) note(m *move, at scene) {
 	loaded := d.page.Document != m.before.Document
-	at.Screenshot, at.faked = m.Screenshot, d.faked && (!loaded || !at.loads)
+	at.picture = m.picture
+	at.faked = d.faked && (!loaded || !at.loads)
 	landed := at
 	landed.control = Step{}
 	if address, ok := d.addressOf(d.page); ok && !d.page.Ours {
 		landed.page = d.found.shown(address.template())
 	}
-	d.found.addLogs(at, landed.page, m.logs)
+	d.sight(d.found.errorsIn(at, landed.page, m.logs), at)
+	for _, read := range m.HeldReads {
+		d.covered.addHeldRead(d.found.describe(read).Request())
+	}
+	for _, suspect := range m.Suspected {
+		d.found.addSuspected(at, suspect)
+	}
 	d.faked = at.faked
 	for _, write := range m.Writes {
 		switch {
@@ -176,27 +212,29 @@ func (d *driver) note(m *move, at scene) {
 			d.found.addWrite(landed, write)
 		case write.At.Before(m.began.Truncate(time.Millisecond)) && d.last.page != "":
 			d.found.addWrite(d.last, write)
-		case at.loads && write.Kind != wire.WriteDocument:
+		case at.loads && write.Kind != traffic.Document:
 			d.found.addWrite(landed, write)
 		default:
 			d.found.addWrite(at, write)
 			d.faked = d.faked || !write.Sent
 		}
 	}
-	if d.last = at; loaded || at.loads {
+	d.last = at
+	if loaded || at.loads {
 		d.last = landed
 	}
 	d.last.faked = d.faked
 }
 
 // load opens an address afresh, even when only its fragment differs from the page's.
-func (d *driver) load(ctx context.Context, url string, photograph bool) *move {
+func (d *driver) load(ctx context.Context, url string) *move {
 	undisturbed := d.here != nil && d.here.depth == 0 && d.page.URL != url && d.page.Modal == 0 && !d.faked
-	m := d.step(ctx, session.Navigate{URL: url}, photograph)
+	m := d.step(ctx, session.Navigate{URL: url})
 	if m.Failed || undisturbed || d.page.Document != m.before.Document || !sameDocument(m.before.URL, url) {
 		return m
 	}
-	again := d.step(ctx, session.History{Action: "reload"}, photograph)
-	again.before, again.began, again.Writes = m.before, m.began, append(m.Writes, again.Writes...)
+	again := d.step(ctx, session.History{Action: "reload"})
+	again.before, again.began = m.before, m.began
+	again.absorb(m.Result)
 	return again
 }

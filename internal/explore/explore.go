@@ -7,16 +7,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
+	"github.com/theseus/theseus/internal/liveview"
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/settings"
-	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/profiles"
 )
 
@@ -77,7 +75,9 @@ func Run(ctx context.Context, options Options) (report *Report, runDir string, e
 	s, first, err := session.Start(ctx, session.Options{
 		Settings: options.Settings, StartURL: options.StartURL, Headed: options.Headed,
 		Kind: session.KindExplore, Writes: writes, Progress: options.Notify,
-		Budget: session.Budget{Turns: math.MaxInt32, Tokens: math.MaxInt32, BrowserTime: options.MaxTime + sessionGrace},
+		Budget: session.Budget{
+			Turns: session.Unlimited, Tokens: session.Unlimited, BrowserTime: options.MaxTime + sessionGrace,
+		},
 	})
 	if err != nil {
 		return nil, "", err
@@ -98,6 +98,7 @@ func Run(ctx context.Context, options Options) (report *Report, runDir string, e
 		e.lookAgain(ctx)
 		e.work(ctx)
 	}
+	e.fileErrors()
 	stop := e.whyStopped(ctx)
 	report = e.report(stop, s.End())
 
@@ -120,7 +121,7 @@ func (e *explorer) work(ctx context.Context) {
 		if !e.atMaxPages() {
 			next = e.links.next()
 		}
-		control := e.agenda.bargain(e.here)
+		control := e.agenda.newFormAt(e.here)
 		if control == nil && (next == nil || onControls*time.Duration(e.links.urgency(next)) < onPages) {
 			control = e.agenda.next(e.here)
 		}
@@ -142,10 +143,18 @@ func (e *explorer) work(ctx context.Context) {
 func (e *explorer) atMaxPages() bool { return len(e.visits) >= e.MaxPages }
 
 func (e *explorer) counts() Counts {
-	return Counts{Pages: len(e.visits), Controls: e.tried, PagesLeft: len(e.links.waiting()), ControlsLeft: len(e.agenda.waiting())}
+	return Counts{
+		Pages: len(e.visits), PagesLeft: len(e.links.waiting()),
+		Controls: e.tried, ControlsLeft: len(e.agenda.waiting()),
+	}
 }
 
 func (e *explorer) showProgress() {
+	seconds := int(e.MaxTime.Seconds())
+	e.session.ShowLimits(
+		liveview.Limit{Name: "Pages", Left: max(0, e.MaxPages-len(e.visits)), Total: e.MaxPages},
+		liveview.Limit{Name: "Seconds", Left: max(0, seconds-int(time.Since(e.started).Seconds())), Total: seconds},
+	)
 	if e.Progress == nil {
 		return
 	}
@@ -167,42 +176,4 @@ func (e *explorer) whyStopped(ctx context.Context) Stop {
 		return StopMaxPages
 	}
 	return StopComplete
-}
-
-func (e *explorer) report(stop Stop, summary record.Summary) *Report {
-	found := e.found
-	r := &Report{
-		Format: reportFormat, Run: summary.ID, StartURL: summary.StartURL, StartedAt: summary.StartedAt,
-		Seconds: time.Since(e.started).Round(100 * time.Millisecond).Seconds(), Stopped: stop, Counts: e.counts(),
-		Errors: append([]Error{}, found.errors...), Writes: append([]Write{}, found.writes...),
-		Avoided: append([]Avoided{}, found.avoided...), Outside: append([]string{}, distinct(found.outside)...),
-	}
-	var names map[string]string
-	r.Map, names = siteMap(e.links, e.visits, found.shown)
-	r.renamePages(names)
-	r.Caveats = append(append(e.stopCaveats(r, summary), e.caveats...), summary.Warnings()...)
-	if len(found.errors) == maxFindings || len(found.writes) == maxFindings {
-		r.Caveats = append(r.Caveats, fmt.Sprintf("Only the first %d errors and writes are listed.", maxFindings))
-	}
-	r.judge(e.Baseline)
-	return r
-}
-
-func (e *explorer) stopCaveats(r *Report, summary record.Summary) []string {
-	left := fmt.Sprintf("%s and %s left", phrase.Count(r.Counts.PagesLeft, "link"), phrase.Count(r.Counts.ControlsLeft, "control"))
-	switch r.Stopped {
-	case StopMaxPages:
-		return []string{fmt.Sprintf("It stopped at --max-pages %d, with %s.", e.MaxPages, left)}
-	case StopMaxTime:
-		return []string{fmt.Sprintf("It stopped at --max-time %s, with %s.", e.MaxTime, left)}
-	case StopInterrupted:
-		return []string{fmt.Sprintf("It was interrupted with %s.", left)}
-	case StopError:
-		why := "the browser stopped showing pages"
-		if e.outcome != "" {
-			why = strings.TrimSuffix(string(e.outcome)+": "+summary.Reason, ": ")
-		}
-		return []string{fmt.Sprintf("The session ended early (%s), with %s.", why, left)}
-	}
-	return []string{}
 }

@@ -25,7 +25,8 @@ func (e *explorer) fillForm(ctx context.Context, at scene, sender outline.Contro
 		var fields []outline.Control
 		var values []string
 		for _, field := range e.page.fieldsToFill(sender, round == 0) {
-			if value, ok := e.valueFor(field); ok && !spent[field.Index] && len(filled)+len(fields) < maxFormFields {
+			value, ok := e.valueFor(field)
+			if ok && !spent[field.Index] && len(filled)+len(fields) < maxFormFields {
 				fields, values = append(fields, field), append(values, value)
 			}
 		}
@@ -33,10 +34,13 @@ func (e *explorer) fillForm(ctx context.Context, at scene, sender outline.Contro
 			break
 		}
 		// A fill stops at the first field that fails. The rest get their turn in the next round.
-		failed, reached := e.fill(ctx, at, fields, values).Failed, true
+		failed := e.fill(ctx, at, fields, values).Failed
+		reached := true
 		for _, field := range fields {
+			spent[field.Index] = reached
 			now := e.page.Control(field.Index)
-			if spent[field.Index] = reached; failed && now != nil && now.Value == field.Value && slices.Equal(now.States, field.States) {
+			unchanged := now != nil && now.Value == field.Value && slices.Equal(now.States, field.States)
+			if failed && unchanged {
 				reached = false
 			} else {
 				filled = append(filled, field)
@@ -50,7 +54,7 @@ func (e *explorer) fillForm(ctx context.Context, at scene, sender outline.Contro
 func (l *layout) fieldsToFill(sender outline.Control, first bool) []outline.Control {
 	all := l.fields[sender.Form]
 	if sender.Input != "" && sender.Form == 0 {
-		all = slices.DeleteFunc(slices.Clone(all), func(field outline.Control) bool { return field.Index != sender.Index })
+		all = slices.DeleteFunc(slices.Clone(all), func(c outline.Control) bool { return c.Index != sender.Index })
 	}
 	chosen := map[string]bool{} // radio groups
 	for _, field := range all {
@@ -58,17 +62,18 @@ func (l *layout) fieldsToFill(sender outline.Control, first bool) []outline.Cont
 			chosen[field.Field] = true
 		}
 	}
+	searches := sender.Input != "" || sender.Submits && !sendWords.MatchString(plainLabel(sender.Name))
 	var fields []outline.Control
 	for _, field := range all {
 		switch {
 		case !editable(field):
-		case field.Input == "search" && sender.Input == "" && (!sender.Submits || sendWords.MatchString(plainLabel(sender.Name))):
+		case field.Input == "search" && !searches:
 		case field.Input == "radio":
 			if !chosen[field.Field] {
 				chosen[field.Field] = true
 				fields = append(fields, field)
 			}
-		case needsValue(field), field.Input == "checkbox" && !has(field, "checked") && consentWords.MatchString(plainWords(field.Name)):
+		case needsValue(field), asksConsent(field):
 			fields = append(fields, field)
 		}
 	}
@@ -77,6 +82,10 @@ func (l *layout) fieldsToFill(sender outline.Control, first bool) []outline.Cont
 		return all[i : i+1]
 	}
 	return fields
+}
+
+func asksConsent(field outline.Control) bool {
+	return field.Input == "checkbox" && !has(field, "checked") && consentWords.MatchString(plainWords(field.Name))
 }
 
 // mendForm gives the fields that a form rejected other values. It reports whether sending again is worth a try.
@@ -109,8 +118,8 @@ func (e *explorer) fill(ctx context.Context, at scene, fields []outline.Control,
 	if len(fields) > 1 {
 		at.control.Role, at.control.Name = "a field among", clean(strings.Join(fillStep(fields).Fields, ", "))
 	}
-	at.Steps = then(at.Steps, fillStep(fields))
-	m := e.step(ctx, call, at.fresh)
+	at.steps = then(at.steps, fillStep(fields))
+	m := e.step(ctx, call)
 	e.note(m, at)
 	return m
 }

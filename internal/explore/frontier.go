@@ -17,8 +17,10 @@ type link struct {
 	// source is the template of the page it was first seen on.
 	source string
 
-	key      templateKeys
-	opened   bool
+	key    templateKeys
+	opened bool
+	// shunned is true for a link that is like one suspected of writing.
+	shunned  bool
 	seenOn   int // pages that hold the link
 	lastSeen *place
 }
@@ -49,6 +51,8 @@ type frontier struct {
 	opened   map[string]int // by each of a link's keys
 	families map[string]*family
 	pages    int
+	// suspects are the links that were answered as writes are.
+	suspects []*link
 }
 
 func newFrontier(home string, samples int) *frontier {
@@ -67,11 +71,15 @@ func (f *frontier) add(l *link) *link {
 		}
 		return known
 	}
-	l.key = templateKeys{"path " + l.path(), l.template(), l.variant(), l.source + " > " + l.template(), l.families(), nil}
+	l.key = templateKeys{
+		path: "path " + l.path(), template: l.template(), variant: l.variant(),
+		edge: l.source + " > " + l.template(), families: l.families(),
+	}
 	for _, pair := range l.query {
 		l.key.pairs = append(l.key.pairs, l.key.path+" "+pair)
 	}
 	l.seenOn, l.lastSeen = 1, l.from
+	l.shunned = slices.ContainsFunc(f.suspects, l.sameKind)
 	for _, name := range l.key.families {
 		if f.families[name] == nil {
 			f.families[name] = &family{members: map[string]bool{}, shapes: map[string]bool{}}
@@ -143,7 +151,8 @@ func (f *frontier) familiarity(l *link) int {
 			score += max(f.families[name].repeats-1, 0)
 		}
 	}
-	if len(l.key.pairs) > 0 && !slices.ContainsFunc(l.key.pairs, func(pair string) bool { return f.opened[pair] == 0 }) {
+	isNew := func(pair string) bool { return f.opened[pair] == 0 }
+	if len(l.key.pairs) > 0 && !slices.ContainsFunc(l.key.pairs, isNew) {
 		score += 6 // it only combines what is known
 	}
 	if !strings.HasPrefix(l.url, f.home) {
@@ -162,7 +171,7 @@ func (f *frontier) urgency(l *link) int {
 
 // waiting returns the links still worth opening, in the order they were found.
 func (f *frontier) waiting() []*link {
-	return slices.DeleteFunc(slices.Clone(f.links), func(l *link) bool { return l.opened || f.folded(l) })
+	return slices.DeleteFunc(slices.Clone(f.links), func(l *link) bool { return l.opened || l.shunned || f.folded(l) })
 }
 
 // next returns the link to open, or nil when none is left.
@@ -175,7 +184,8 @@ func least[T any](items []*T, score func(*T) int) *T {
 	var best *T
 	var lowest int
 	for _, item := range items {
-		if s := score(item); best == nil || s < lowest {
+		s := score(item)
+		if best == nil || s < lowest {
 			best, lowest = item, s
 		}
 	}

@@ -2,6 +2,7 @@ package explore
 
 import (
 	"context"
+	"net/http"
 	"regexp"
 	"slices"
 	"time"
@@ -19,9 +20,19 @@ const (
 var loadingText = regexp.MustCompile(`(?i)^\s*(loading|please wait)\b.{0,30}$`)
 
 func isLoading(page *outline.Page) bool {
-	return len(page.Lines) == 0 || slices.ContainsFunc(page.Lines, func(line outline.Line) bool {
-		return len(line.Parts) == 1 && loadingText.MatchString(line.Parts[0].Text)
-	})
+	return len(page.Lines) == 0 || slices.ContainsFunc(page.Lines, saysLoading)
+}
+
+func saysLoading(line outline.Line) bool {
+	return len(line.Parts) == 1 && loadingText.MatchString(line.Parts[0].Text)
+}
+
+// contentLines counts the lines of a page that was served as asked, but for those that say it is loading.
+func contentLines(page *outline.Page) int {
+	if page.Status >= http.StatusBadRequest {
+		return 0
+	}
+	return len(slices.DeleteFunc(slices.Clone(page.Lines), saysLoading))
 }
 
 // awaitContent waits for an application that draws itself later than a session waits by itself.

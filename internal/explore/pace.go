@@ -3,7 +3,6 @@ package explore
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -32,6 +31,13 @@ func (p *pacer) wait(ctx context.Context) {
 	}
 }
 
+// rest delays the next step.
+func (p *pacer) rest(length time.Duration) {
+	if until := time.Now().Add(length); until.After(p.next) {
+		p.next = until
+	}
+}
+
 // charge accounts for the requests of a step that began at the given time.
 func (p *pacer) charge(began time.Time, entries []wire.LogEntry) {
 	if p.next.Before(began) {
@@ -39,8 +45,7 @@ func (p *pacer) charge(began time.Time, entries []wire.LogEntry) {
 	}
 	throttled := false
 	for _, entry := range entries {
-		dynamic := slices.Contains([]string{"document", "xhr", "fetch"}, strings.ToLower(entry.Level))
-		if entry.Kind == wire.LogNetwork && dynamic && !entry.Faked {
+		if isDocumentRequest(entry) || isScriptRequest(entry) {
 			p.next = p.next.Add(p.interval)
 			throttled = throttled || entry.Status == http.StatusTooManyRequests
 		}
@@ -49,4 +54,15 @@ func (p *pacer) charge(began time.Time, entries []wire.LogEntry) {
 		p.interval = max(p.interval, min(2*p.interval, maxInterval))
 		p.next = p.next.Add(backOff)
 	}
+}
+
+// isDocumentRequest reports whether the entry is a page or a frame that a server was asked for.
+func isDocumentRequest(entry wire.LogEntry) bool {
+	return entry.Kind == wire.LogNetwork && !entry.Faked && strings.EqualFold(entry.Level, "document")
+}
+
+// isScriptRequest reports whether the entry is data that a script asked a server for.
+func isScriptRequest(entry wire.LogEntry) bool {
+	byScript := strings.EqualFold(entry.Level, "xhr") || strings.EqualFold(entry.Level, "fetch")
+	return entry.Kind == wire.LogNetwork && !entry.Faked && byScript
 }

@@ -7,16 +7,6 @@ import (
 	"github.com/theseus/theseus/internal/page/outline"
 )
 
-// The actions of a [Step].
-const (
-	actOpen   = "open"
-	actClick  = "click"
-	actFill   = "fill"
-	actChoose = "choose"
-	actEnter  = "enter"
-	actHover  = "hover"
-)
-
 // maxStepFields keeps the step for a long form to one line.
 const maxStepFields = 12
 
@@ -25,8 +15,10 @@ type visit struct {
 	*link
 	title, shape string
 	status       int
-	evidence     Evidence
-	place        *place
+	// lines is the most content that it has shown.
+	lines    int
+	evidence Evidence
+	place    *place
 	// kind is the template whose controls it shares, and took how long it took to open.
 	kind string
 	took time.Duration
@@ -50,7 +42,7 @@ type place struct {
 
 // An action is something to do with a control, named so that it can be found after a reload.
 type action struct {
-	verb    string
+	verb    Verb
 	control outline.Control
 	// key is the control's [layout.key], and rank its place among those that share it, from 0.
 	key  string

@@ -97,9 +97,9 @@ func (a *agenda) slowness(v *visit) int {
 	return min(int(2*v.took.Seconds()*float64(a.loads)/max(a.loadTime.Seconds(), 1)), promiseLittle)
 }
 
-// bargain returns a form that is new and can be sent without leaving the place here, or nil.
-func (a *agenda) bargain(here *place) *probe {
-	for _, p := range a.probes {
+// newFormAt returns a form that was never tried and can be sent without leaving the place here, or nil.
+func (a *agenda) newFormAt(here *place) *probe {
+	for _, p := range a.waiting() {
 		if p.place == here && p.promise == promiseForm && a.tries[p.key] == 0 {
 			return p
 		}
@@ -119,8 +119,13 @@ func (a *agenda) done(p *probe, fruitful bool) {
 	}
 }
 
+// giveUp drops the controls that are like the probe's.
+func (a *agenda) giveUp(p *probe) {
+	a.barren[p.key], a.barren[p.kin] = maxBarren, maxBarrenKin
+}
+
 // plan says what to do with a control that is no link to another page. The verb is "" for nothing.
-func (l *layout) plan(control outline.Control) (verb string, fills bool, promise int) {
+func (l *layout) plan(control outline.Control) (verb Verb, fills bool, promise int) {
 	label := plainLabel(control.Name)
 	hasFields := len(l.fields[control.Form]) > 0
 	switch {
@@ -160,7 +165,7 @@ func takesContent(field outline.Control) bool {
 }
 
 // planField tries a field by itself, since a page may save or fetch as soon as it changes.
-func (l *layout) planField(field outline.Control) (verb string, promise int) {
+func (l *layout) planField(field outline.Control) (verb Verb, promise int) {
 	promise = promiseSetting
 	if l.submits[field.Form] {
 		promise = promiseLittle + promiseSetting

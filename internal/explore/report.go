@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,16 +33,43 @@ type Report struct {
 	Passed    bool      `json:"passed"`
 	Stopped   Stop      `json:"stopped"`
 	// Caveats say in plain words what the result does not cover.
-	Caveats  []string    `json:"caveats"`
-	Counts   Counts      `json:"counts"`
-	Baseline *Comparison `json:"baseline,omitempty"`
-	Errors   []Error     `json:"errors"`
-	Writes   []Write     `json:"writes"`
-	Map      []Template  `json:"map"`
-	Avoided  []Avoided   `json:"avoided"`
+	Caveats []string `json:"caveats"`
+	// Shortfalls say why the run saw too little of the site to pass.
+	Shortfalls []string    `json:"shortfalls"`
+	Counts     Counts      `json:"counts"`
+	Baseline   *Comparison `json:"baseline,omitempty"`
+	Errors     []Error     `json:"errors"`
+	Writes     []Write     `json:"writes"`
+	// SuspectedWrites are GETs that reached the server and were answered as writes are.
+	SuspectedWrites []Write `json:"suspected_writes"`
+	// HeldReads names those of Writes that probably only read.
+	HeldReads []string   `json:"held_reads"`
+	Map       []Template `json:"map"`
+	Denied    []Denial   `json:"denied"`
+	Avoided   []Avoided  `json:"avoided"`
 	// Outside lists the origins that links lead to and that were not opened.
 	Outside []string `json:"outside"`
 }
+
+func (r *Report) addCaveat(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(r.Caveats, text) {
+		r.Caveats = append(r.Caveats, text)
+	}
+}
+
+func (r *Report) addShortfall(format string, args ...any) {
+	r.Shortfalls = append(r.Shortfalls, fmt.Sprintf(format, args...))
+}
+
+// A Denial is a page or a script's request that the site would not serve to this visitor, or not at this rate.
+type Denial struct {
+	// URL is a template.
+	URL      string `json:"url"`
+	Why      string `json:"why"`
+	ByScript bool   `json:"by_script,omitempty"`
+}
+
+func (d Denial) String() string { return d.URL + " " + d.Why }
 
 // A Stop says why an exploration ended.
 type Stop string
@@ -71,6 +99,8 @@ type Template struct {
 	Template string `json:"template"`
 	Title    string `json:"title"`
 	Status   int    `json:"status,omitempty"`
+	// Lines is the most lines of content that one of its pages showed. It is 0 for a blank page or an error page.
+	Lines int `json:"lines"`
 	// Parent is the template it was first reached from.
 	Parent string   `json:"parent,omitempty"`
 	Opened []string `json:"opened"`
@@ -86,10 +116,21 @@ type Evidence struct {
 	Screenshot string `json:"screenshot,omitempty"`
 }
 
+// A Verb says what a [Step] does.
+type Verb string
+
+const (
+	actOpen   Verb = "open"
+	actClick  Verb = "click"
+	actFill   Verb = "fill"
+	actChoose Verb = "choose"
+	actEnter  Verb = "enter"
+	actHover  Verb = "hover"
+)
+
 // A Step is one thing a person would do.
 type Step struct {
-	// Action is "open", "click", "fill", "choose", "enter" or "hover".
-	Action string   `json:"action"`
+	Action Verb     `json:"action"`
 	URL    string   `json:"url,omitempty"`
 	Role   string   `json:"role,omitempty"`
 	Name   string   `json:"name,omitempty"`
@@ -99,16 +140,17 @@ type Step struct {
 func (s Step) String() string {
 	control := fmt.Sprintf("%s '%s'", s.Role, s.Name)
 	switch s.Action {
-	case "open":
+	case actOpen:
 		return "open " + s.URL
-	case "fill":
+	case actFill:
 		return "fill in '" + strings.Join(s.Fields, "', '") + "'"
-	case "choose":
+	case actChoose:
 		return "change " + control
-	case "enter":
+	case actEnter:
 		return "press Enter in " + control
+	case actClick, actHover:
 	}
-	return s.Action + " " + control
+	return string(s.Action) + " " + control
 }
 
 // An ErrorKind says what went wrong.
@@ -135,14 +177,24 @@ type Error struct {
 	// OtherURLs are more addresses of the same template that failed in the same way.
 	OtherURLs []string `json:"other_urls,omitempty"`
 	// Page is the template of the page that holds the link, made the request or ran the script.
-	Page  string `json:"page"`
-	Count int    `json:"count"`
+	Page string `json:"page"`
+	// Pages are all the templates that made the request or ran the script. A page that itself failed has none.
+	Pages []string `json:"pages,omitempty"`
+	Count int      `json:"count"`
 	// AfterFakedReply marks an error seen only after a write was faked. It is
 	// probably the fake's doing, and does not fail the run.
 	AfterFakedReply bool `json:"after_faked_reply,omitempty"`
-	New             bool `json:"new,omitempty"`
+	// Stray marks an error that was gone on a second try. It does not fail the run.
+	Stray bool `json:"stray,omitempty"`
+	New   bool `json:"new,omitempty"`
+	// NewPages are those of Pages on which the baseline did not have this error.
+	NewPages []string `json:"new_pages,omitempty"`
 	Evidence
 }
+
+func (e Error) isFault() bool { return !e.AfterFakedReply && !e.Stray }
+
+func (e Error) sameAs(other Error) bool { return e.ID == other.ID }
 
 // Script is the file that threw a script error, or "".
 func (e Error) Script() string {
@@ -169,7 +221,12 @@ type Write struct {
 	New     bool     `json:"new,omitempty"`
 	// NewFields are those the baseline's write of the same ID did not have.
 	NewFields []string `json:"new_fields,omitempty"`
+
+	// legacy is true for a write of a baseline from before [Report.HeldReads].
+	legacy bool
 }
+
+func (w Write) sameAs(other Write) bool { return w.ID == other.ID }
 
 // Request names the write in a few words.
 func (w Write) Request() string {
@@ -200,7 +257,7 @@ type Avoided struct {
 	Role string `json:"role"`
 	Name string `json:"name"`
 	Page string `json:"page"`
-	// Why is "forbidden" or "signs out".
+	// Why is "forbidden", "signs out", "may write" or "like a suspected write".
 	Why string `json:"why"`
 }
 
@@ -220,10 +277,14 @@ func ReadReport(path string) (*Report, error) {
 	// A newer format may not fit these types, so its number is judged before the error.
 	err = json.Unmarshal(data, &report)
 	if report.Format > reportFormat {
-		return nil, fmt.Errorf("%s has format %d, and this Theseus reads up to %d: upgrade Theseus", path, report.Format, reportFormat)
+		return nil, fmt.Errorf("%s has format %d, and this Theseus reads up to %d: upgrade Theseus",
+			path, report.Format, reportFormat)
 	}
 	if err != nil || report.Format < 1 || report.Stopped == "" || report.Errors == nil || report.Writes == nil {
 		return nil, fmt.Errorf("%s is not the report of an exploration: %w", path, cmp.Or(err, errFieldsMissing))
+	}
+	for i := range report.Writes {
+		report.Writes[i].legacy = report.HeldReads == nil
 	}
 	return &report, nil
 }

@@ -22,7 +22,8 @@ func foldedTemplates(links *frontier, visits []*visit) map[string]string {
 	}
 	folded := map[string]string{}
 	proven := map[string]bool{}
-	// The second round folds /items/rope/notes and /items/bell/notes, once /items/:name has shown that word to be a name.
+	// The second round folds /items/rope/notes and /items/bell/notes,
+	// once /items/:name has shown that word to be a name.
 	for range 2 {
 		for _, v := range visits {
 			for i, family := range v.key.families {
@@ -30,7 +31,8 @@ func foldedTemplates(links *frontier, visits []*visit) map[string]string {
 				// Plain pages at the top, such as /about and /terms, look alike without being one template.
 				atTop := i == 0 && len(v.route) > 0
 				enough := size >= minFamily && !atTop || size > 1 && proven[openWord(family)]
-				if enough && 2*size > len(opened[family]) || family == links.largeFamily(v.link) && links.hasFolded(family) {
+				mostAreAlike := enough && 2*size > len(opened[family])
+				if mostAreAlike || family == links.largeFamily(v.link) && links.hasFolded(family) {
 					folded[v.key.template], proven[openWord(family)] = family, true
 				}
 			}
@@ -49,7 +51,8 @@ func openWord(family string) string {
 // hasFolded reports whether any link of the family was passed over.
 func (f *frontier) hasFolded(family string) bool {
 	return slices.ContainsFunc(f.links, func(l *link) bool {
-		return !l.opened && slices.Contains(l.key.families, family) && f.opened[l.key.template] == 0 && f.folded(l)
+		unseen := !l.opened && f.opened[l.key.template] == 0
+		return unseen && slices.Contains(l.key.families, family) && f.folded(l)
 	})
 }
 
@@ -82,6 +85,7 @@ func siteMap(links *frontier, visits []*visit, shown func(string) string) ([]Tem
 			}
 			templates = append(templates, entry)
 		}
+		templates[i].Lines = max(templates[i].Lines, v.lines)
 		templates[i].Opened = append(templates[i].Opened, shown(v.url))
 	}
 	for _, l := range links.links {
@@ -102,7 +106,12 @@ func siteMap(links *frontier, visits []*visit, shown func(string) string) ([]Tem
 func (r *Report) renamePages(names map[string]string) {
 	rename := func(page *string) { *page = cmp.Or(names[*page], *page) }
 	for i := range r.Errors {
-		rename(&r.Errors[i].Page)
+		found := &r.Errors[i]
+		rename(&found.Page)
+		for j := range found.Pages {
+			rename(&found.Pages[j])
+		}
+		found.Pages = distinct(found.Pages)
 	}
 	for i := range r.Avoided {
 		rename(&r.Avoided[i].Page)
@@ -110,7 +119,8 @@ func (r *Report) renamePages(names map[string]string) {
 	for i, write := range r.Writes {
 		r.Writes[i].Senders = nil
 		for _, sender := range write.Senders {
-			if rename(&sender.Page); !slices.ContainsFunc(r.Writes[i].Senders, sender.sameAs) {
+			rename(&sender.Page)
+			if !slices.ContainsFunc(r.Writes[i].Senders, sender.sameAs) {
 				r.Writes[i].Senders = append(r.Writes[i].Senders, sender)
 			}
 		}

@@ -17,7 +17,7 @@ func clean(text string) string {
 	return view.Clip(record.RedactText(strings.TrimSpace(text)), maxTextRunes)
 }
 
-// Verdict sums the report up in one sentence.
+// Verdict sums the report up in a sentence or two.
 func (r *Report) Verdict() string {
 	faults := len(r.Faults())
 	var found string
@@ -25,13 +25,19 @@ func (r *Report) Verdict() string {
 	case r.Baseline != nil && r.Baseline.NewErrors+r.Baseline.NewWrites == 0:
 		found = "Nothing new since the baseline"
 	case r.Baseline != nil:
-		found = phrase.Count(r.Baseline.NewErrors, "new error") + " and " + phrase.Count(r.Baseline.NewWrites, "new write") + " since the baseline"
+		found = fmt.Sprintf("%s and %s since the baseline",
+			phrase.Count(r.Baseline.NewErrors, "new error"), phrase.Count(r.Baseline.NewWrites, "new write"))
 	case faults == 0:
 		found = "No errors"
 	default:
 		found = phrase.Count(faults, "error")
 	}
-	return fmt.Sprintf("%s, in %s and %s tried.", found, phrase.Count(r.Counts.Pages, "page"), phrase.Count(r.Counts.Controls, "control"))
+	pages, controls := phrase.Count(r.Counts.Pages, "page"), phrase.Count(r.Counts.Controls, "control")
+	verdict := fmt.Sprintf("%s, in %s and %s tried.", found, pages, controls)
+	if len(r.Shortfalls) > 0 {
+		return "Too little of the site was seen. " + verdict
+	}
+	return verdict
 }
 
 // A Branch is a template with those first reached from it.
@@ -79,18 +85,21 @@ func (t Template) Size() string {
 func (r *Report) Lines() []string {
 	lines := slices.Concat(
 		section("Site map", mapLines(r.Tree(), "  ")),
-		section("Writes", r.writeLines()),
+		section("Writes", writeLines(r.Writes)),
+		section("Suspected writes: these GETs reached the server", writeLines(r.SuspectedWrites)),
+		section("Links left alone", r.doubtedLines()),
+		section("Errors that were gone on a second try", errorLines(r.Strays())),
 		section("Errors after a faked reply (probably not the site's)", errorLines(r.SetApart())),
 		section("Errors", errorLines(r.Faults())),
 	)
 	if r.Baseline != nil {
 		var gone []string
-		for _, what := range slices.Concat(r.Baseline.GoneErrors, r.Baseline.GoneWrites) {
+		for _, what := range slices.Concat(r.Baseline.GoneErrors, r.Baseline.GoneWrites, r.Baseline.GonePages) {
 			gone = append(gone, "  "+what)
 		}
 		lines = append(lines, section("In the baseline, not seen this time", gone)...)
 	}
-	lines = append(lines, r.Caveats...)
+	lines = slices.Concat(lines, r.Caveats, r.Shortfalls)
 	return append(lines, strings.ToUpper(r.Result())+"  "+r.Verdict())
 }
 
@@ -127,9 +136,20 @@ func mapLines(branches []Branch, indent string) []string {
 	return lines
 }
 
-func (r *Report) writeLines() []string {
+// doubtedLines lists the links that were not opened for fear of a write. The rest of Avoided is no surprise.
+func (r *Report) doubtedLines() []string {
 	var lines []string
-	for _, write := range r.Writes {
+	for _, link := range r.Avoided {
+		if link.Why == whyMayWrite || link.Why == whySuspected {
+			lines = append(lines, fmt.Sprintf("  '%s' on %s: %s", link.Name, link.Page, link.Why))
+		}
+	}
+	return lines
+}
+
+func writeLines(writes []Write) []string {
+	var lines []string
+	for _, write := range writes {
 		fate := "held"
 		if write.Sent {
 			fate = "SENT"
@@ -153,6 +173,9 @@ func errorLines(errors []Error) []string {
 			line += " in " + e.Script()
 		}
 		lines = append(lines, line)
+		if len(e.NewPages) > 0 {
+			lines = append(lines, "      now also on "+some(e.NewPages))
+		}
 		for i, step := range e.Steps {
 			lines = append(lines, fmt.Sprintf("      %d. %s", i+1, step))
 		}
