@@ -8,7 +8,6 @@ import (
 
 	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/intent"
-	"github.com/theseus/theseus/internal/guard/shape"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/guard/words"
 )
@@ -140,7 +139,7 @@ func (n name) effect() Effect {
 	folder, file := path.Split(n.text)
 	effect, last := effectOfName(n.text), words.PhraseOf(file)
 	// A POST to /posts/3/view counts a view, and one to /mailing-list makes a list.
-	marks := len(last) == 1 && words.Marking[last[0]] && (last[0] == "view" || last[0] == "stats" || shape.IsID(path.Base(folder)))
+	marks := len(last) == 1 && words.Marking[last[0]] && (last[0] == "view" || !words.IsPlural(path.Base(folder)))
 	namesList := len(last) == 2 && last[1] == "list" && !strings.Contains(file, ".") &&
 		!words.IsPlural(last[0]) && !words.Fetching[last[0]] && !words.Listing[last[0]]
 	if effect == LikelyRead && (marks || namesList) {

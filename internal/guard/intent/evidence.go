@@ -9,6 +9,18 @@ import (
 	"github.com/theseus/theseus/internal/guard/words"
 )
 
+// A Request is a GET, as far as its intent shows. Its Path is decoded.
+type Request struct {
+	Host, Path string
+	Query      []form.Field
+	// Label is that of the control whose press caused it. Own is true for that link's or form's own request.
+	Label string
+	Own   bool
+	// Document is true for a tab or frame, Stream for a socket or event stream, and Code for a script or style sheet.
+	// Loading is true when no action asked for it: a page makes it as it loads, or the session starts there.
+	Document, Stream, Code, Loading bool
+}
+
 // evidence is what a request shows, read once.
 type evidence struct {
 	Request
@@ -18,21 +30,18 @@ type evidence struct {
 	extension    string
 	// token is an anti-forgery token, or what may be one. sureToken is one whose name leaves no doubt.
 	token, sureToken bool
-	// id is a parameter named as one, item an id or any other number of a thing, and content what a form would store.
-	id, item, content bool
-	// ownID is a number in a parameter named just "id", which is not that of a parent.
-	ownID bool
-	// searches is true for a search or filter, and signsIn for a step of signing in.
-	searches, signsIn bool
+	// id is a parameter named as one, ownID a number named just "id", and item an id or any other number of a thing.
+	id, ownID, item bool
+	// content is what a form would store. searches is true for a search or filter, and signsIn for a step of signing in.
+	content, searches, signsIn bool
+	// showsRead is true when the action, or else the page's name, says that it only shows something.
+	// isResource is true when the address names things and no deed, as /orders and /orders/3 do.
+	showsRead, isResource bool
 }
 
 type parameter struct {
-	value string
-	name  words.Phrase
-	// kind is the last word of the name before any bracket: "id" for user_id[2].
-	kind string
-	// action is "save" for action=save and for do[save], and empty for a parameter that names none.
-	action words.Phrase
+	value, kind  string       // kind is the name's last word before any bracket: "id" for user_id[2]
+	name, action words.Phrase // action is "save" for action=save and for do[save]
 }
 
 var (
@@ -42,6 +51,8 @@ var (
 	hexName    = regexp.MustCompile(`^[0-9a-f]{32}$`)
 	signInStep = regexp.MustCompile(`(?i)\b(o?auth2?|oidc|openid|saml2?|sso|authoriz\w+|session|login|password)\b`)
 	number     = regexp.MustCompile(`^([1-9]\d*(,\d+)*|[0-9a-fA-F]{8}-[0-9a-fA-F-]{27})$`)
+	version    = regexp.MustCompile(`^v\d+$`)
+	year       = regexp.MustCompile(`^(19|20)\d\d$`)
 	idName     = regexp.MustCompile(`^(pk|.*ids?)$`)
 )
 
@@ -53,14 +64,16 @@ func gather(r Request) *evidence {
 	for _, field := range r.Query {
 		e.add(field)
 	}
+	e.showsRead = e.action.Shows() || e.action == nil && (words.Reading.HasAny(e.page) || e.page.Asks())
+	namesThings := words.IsPlural(e.page.Last()) || isID(path.Base(r.Path))
+	e.isResource = namesThings && e.action == nil && !words.ProgramTypes[e.extension]
 	return e
 }
 
 func (e *evidence) add(field form.Field) {
 	root := words.Phrase(words.Split(form.Root(field.Name)))
-	p := parameter{strings.TrimSpace(field.Value), words.PhraseOf(field.Name), root.Last(), words.PhraseOf(ActionOf(field))}
+	p := parameter{strings.TrimSpace(field.Value), root.Last(), words.PhraseOf(field.Name), words.PhraseOf(ActionOf(field))}
 	e.parameters = append(e.parameters, p)
-
 	name := strings.Join(root, "")
 	e.searches = e.searches || words.SearchNames.HasAny(p.name)
 	e.signsIn = e.signsIn || name == "code" || name == "clientid"
@@ -70,10 +83,8 @@ func (e *evidence) add(field form.Field) {
 		e.token, e.sureToken = true, true
 	case strings.HasSuffix(name, "token") && !otherToken.MatchString(name), name == "tok", name == "hash" && e.Document:
 		e.token = true
-	case len(p.action) > 0:
-		if e.action == nil || !words.ModuleNames[p.kind] {
-			e.action = p.action
-		}
+	case len(p.action) > 0 && (e.action == nil || !words.ModuleNames[p.kind]):
+		e.action = p.action
 	case idName.MatchString(p.kind):
 		e.id, e.item = true, true
 		e.ownID = e.ownID || field.Name == "id" && number.MatchString(p.value)
@@ -98,25 +109,9 @@ func (e *evidence) aim() aim {
 
 // isAsset reports whether a source file or picture is asked for, whose name and folder then mean nothing.
 func (e *evidence) isAsset() bool {
-	if e.token || e.id {
-		return false
-	}
 	isFile := e.extension != "" && !words.ProgramTypes[e.extension] || strings.HasPrefix(e.Path, "/@")
 	isCode := words.CodeTypes[e.extension] || e.Code && isFile
 	ofOneItem := number.MatchString(path.Base(path.Dir(e.Path))) // /items/3/delete.js
-	return isCode && !ofOneItem || words.ImageTypes[e.extension] && !e.Document
-}
-
-// showsRead reports whether the action, or else the page's name, says that it only shows something.
-func (e *evidence) showsRead() bool {
-	if e.action != nil {
-		return e.action.Shows()
-	}
-	return words.Reading.HasAny(e.page) || e.page.Asks()
-}
-
-// isResource reports whether the address names things and no deed, as /orders and /orders/3 do.
-func (e *evidence) isResource() bool {
-	namesThings := words.IsPlural(e.page.Last()) || IsID(path.Base(e.Path))
-	return namesThings && e.action == nil && !words.ProgramTypes[e.extension]
+	isPicture := words.ImageTypes[e.extension] && !e.Document
+	return (isCode && !ofOneItem || isPicture) && !e.token && !e.id
 }

@@ -1,28 +1,13 @@
-// Package intent tells a GET that gives a command from one that reads. A GET
-// that shows a sign of a command is one, unless it also shows that it reads.
-// Start at [Classify]. No application is known by name.
+// Package intent tells a GET that gives a command from one that reads. A GET that shows a sign of a
+// command is one, unless it also shows that it reads. Start at [Classify]. No application is known by name.
 package intent
 
 import (
 	"fmt"
+	"path"
 
-	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/words"
 )
-
-// A Request is a GET, as far as its intent shows.
-type Request struct {
-	// Path is decoded.
-	Host, Path string
-	Query      []form.Field
-	// Document is true for a tab or frame, Stream for a socket or event stream, and Code for a script or style sheet.
-	Document, Stream, Code bool
-	// Loading is true when no action asked for it: a page makes it as it loads, or the session starts there.
-	Loading bool
-	// Label is that of the control whose press caused it. Own is true for that link's or form's own request.
-	Label string
-	Own   bool
-}
 
 // An Outcome is what a GET seems to do.
 type Outcome int
@@ -41,28 +26,6 @@ type Finding struct {
 	Why     string
 }
 
-// WhySignOut is the reason for [SignOut].
-const WhySignOut = "it signs out, which would end the real login"
-
-var noSign = Finding{}
-
-// Classify looks for each sign of a command, and returns the gravest finding.
-func Classify(r Request) Finding {
-	e := gather(r)
-	if e.isAsset() {
-		return noSign
-	}
-	found := e.inPath(r.Path)
-	for _, p := range e.parameters {
-		found = found.Or(e.inAction(p)).Or(e.inName(p)).Or(e.inState(p)).Or(e.inValue(p))
-	}
-	found = found.Or(e.inToken()).Or(e.inLabel())
-	if found.Outcome == Unsure && r.Loading {
-		return noSign
-	}
-	return found
-}
-
 // Or returns the graver finding, and the first of two equal ones.
 func (f Finding) Or(other Finding) Finding {
 	if other.Outcome > f.Outcome {
@@ -71,13 +34,26 @@ func (f Finding) Or(other Finding) Finding {
 	return f
 }
 
+// Classify looks for each sign of a command, and returns the gravest finding.
+func Classify(r Request) Finding {
+	e := gather(r)
+	if e.isAsset() {
+		return Finding{}
+	}
+	found := e.inPath(r.Path)
+	for _, p := range e.parameters {
+		found = found.Or(e.inAction(p)).Or(e.inName(p)).Or(e.inValue(p))
+	}
+	return found.Or(e.inToken()).Or(e.inLabel())
+}
+
 // An aim says how plainly a verb is pointed at something. The weaker a verb, the more it needs.
 type aim int
 
 const (
 	noAim     aim = iota
 	nearItem      // an item is named close by
-	atItem        // the verb follows its item, or has a token
+	atItem        // the verb follows its item, or has an id or a token
 	withValue     // it brings content to store, or a token and an item
 )
 
@@ -88,14 +64,48 @@ func weigh(where string, phrase words.Phrase, aimed aim) Finding {
 	verb, force := phrase.Verb()
 	why := fmt.Sprintf("%s says %q", where, verb)
 	switch {
-	case force == words.NoVerb:
-		return noSign
 	case force == words.SignsOut:
-		return Finding{SignOut, WhySignOut}
-	case aimed >= aimNeeded[force]:
+		return Finding{SignOut, why}
+	case force > words.NoVerb && aimed >= aimNeeded[force]:
 		return Finding{Command, why}
 	case force > words.OpensForm && aimed+1 == aimNeeded[force] && verb == phrase[0]:
 		return Finding{Unsure, why}
 	}
-	return noSign
+	return Finding{}
+}
+
+// inToken judges an anti-forgery token, which a server asks for where something is at stake.
+func (e *evidence) inToken() Finding {
+	isSignOn := e.signsIn && e.action == nil
+	isFilterForm := e.searches && (e.action == nil || e.action.Shows())
+	// A script sends its token with its reads too.
+	scriptReads := !e.Document && (e.Loading || e.showsRead || e.isResource || e.action.IsNouns() && !e.item)
+	mayRead := e.showsRead || e.isResource && !e.id
+	switch {
+	case !e.token, isSignOn, isFilterForm, scriptReads:
+		return Finding{}
+	case !mayRead && (e.sureToken && e.Document || e.item || e.action != nil):
+		return Finding{Command, "it carries an anti-forgery token, and nothing shows that it only reads"}
+	}
+	return Finding{Unsure, "it carries an anti-forgery token"}
+}
+
+// inLabel judges the label of the pressed control. It can hold a request, and never frees one.
+func (e *evidence) inLabel() Finding {
+	label := words.PhraseOf(e.Label)
+	verb, force := label.Verb()
+	why := fmt.Sprintf("the label of its control says %q", verb)
+	reads := e.showsRead || e.isReadingMatter(segmentsOf(path.Dir(e.Path)), true)
+	namesItem := e.item || e.token || e.action != nil || isID(path.Base(path.Dir(e.Path)))
+	switch {
+	case !label.IsOrder(), e.Stream, words.FileTypes[e.extension], words.ImageTypes[e.extension]:
+		return Finding{}
+	case namesItem && !e.isResource && !reads:
+		return Finding{Command, why}
+	case !e.Own, !label.IsCommand(): // a script reads what it will show, and a longer label is an article's title
+		return Finding{}
+	case force >= words.Changes && !reads:
+		return Finding{Command, why}
+	}
+	return Finding{Unsure, why}
 }

@@ -2,22 +2,20 @@ package intent
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/guard/words"
 )
 
-var (
-	version = regexp.MustCompile(`^(v\d+|v?\d+(\.[\dx]+)+)$`)
-	year    = regexp.MustCompile(`^(19|20)\d\d$`)
-)
-
-// IsID reports whether a segment of a path names one item.
-func IsID(segment string) bool {
+// isID reports whether a segment of a path names one item.
+func isID(segment string) bool {
 	isName := version.MatchString(segment) || strings.Count(segment, "-") > 4 || strings.Contains(segment, ".")
 	return strings.ContainsAny(segment, "0123456789") && !isName
+}
+
+func segmentsOf(route string) []string {
+	return strings.Split(strings.Trim(strings.ReplaceAll(route, ":", "/"), "/"), "/")
 }
 
 // inPath judges the verbs of a route, as in /logout, /items/3/delete and /deleteUser.do.
@@ -34,8 +32,7 @@ func (e *evidence) inPath(route string) Finding {
 	case words.ProgramTypes[extension], words.CodeTypes[extension], words.ImageTypes[extension], extension == "html":
 		route = strings.TrimSuffix(route, path.Ext(file))
 	}
-	found := noSign
-	segments := strings.FieldsFunc(route, func(r rune) bool { return r == '/' || r == ':' })
+	found, segments := Finding{}, segmentsOf(route)
 	for i, segment := range segments {
 		found = found.Or(e.inSegment(segments[:i], segment, segments[i+1:]))
 	}
@@ -45,70 +42,57 @@ func (e *evidence) inPath(route string) Finding {
 func (e *evidence) inSegment(above []string, segment string, below []string) Finding {
 	name, parent := words.PhraseOf(segment), words.Phrase(above).Last()
 	verb, force := name.Verb()
-	if force == words.NoVerb {
-		return noSign
-	}
 	aimed := e.aimOf(above, below)
 	isSlug := len(name) > 1 && strings.ContainsAny(segment, "- ")
 	isSubject := e.isReadingMatter(above, isSlug) && (isSlug || aimed == noAim) && parent != "Special"
-	// A weak verb is a noun in merge_requests, and in plugin-install unless it is aimed.
+	// A weak verb is a noun in merge_requests and in mail-archive.
 	isCompound := len(name) > 1 && words.IsPlural(name.Last()) && !name.IsCommand()
-	isNoun := force < words.Changes && isCompound || force < words.NeedsObject && verb != name[0]
-	isSignOnStep := e.signsIn && words.SigningIn[verb] && (len(below) > 0 || !IsID(parent))
+	isNoun := force < words.Changes && isCompound || force < words.NeedsObject && slices.Index(name, verb) > 0
+	isSignOnStep := e.signsIn && words.SigningIn[verb] && (len(below) > 0 || !isID(parent))
 	switch {
-	case isNoun, isSignOnStep, e.Stream && words.Listening[verb]:
-		return noSign
+	case force == words.NoVerb, isNoun, isSignOnStep, e.Stream && words.Listening[verb]:
+		return Finding{}
 	case !e.token && (isSubject || isTitle(name, parent, isSlug && aimed == noAim)):
-		return noSign
-	case force == words.OpensForm && words.MakesNew[verb] && !e.content:
+		return Finding{}
+	case words.SureObjects[verb].HasAny(words.Split(parent)): // /cart/clear
+		aimed = withValue
+	case words.MakesNew[verb] && !e.content:
 		aimed = noAim
-	}
-	if withParent := append(words.Phrase{verb}, words.Split(parent)...); withParent.IsSure() {
-		aimed = withValue // /cart/clear
 	}
 	return weigh("its path", name, aimed)
 }
 
-// aimOf returns the aim of a verb between these segments.
+// aimOf returns the aim of a verb between these segments. The query counts only for a verb that comes last.
 func (e *evidence) aimOf(above, below []string) aim {
-	parent := words.Phrase(above).Last()
-	if len(below) > 0 {
-		switch {
-		case !IsID(parent) && !IsID(below[0]) && below[0] != "id":
-			return noAim
-		case e.token:
-			return atItem
-		}
-		return nearItem
-	}
+	parent, isLast := words.Phrase(above).Last(), len(below) == 0
+	besideID := isID(parent) || !isLast && (isID(below[0]) || below[0] == "id")
+	ofMember := isLast && len(above) > 1 && words.IsPlural(above[len(above)-2]) // /users/alice/follow
+	aimed := noAim
 	switch {
-	case IsID(parent) && !year.MatchString(parent):
-		return max(e.aim(), atItem)
-	case IsID(parent), len(above) > 1 && words.IsPlural(above[len(above)-2]): // /users/alice/follow
-		return max(e.aim(), nearItem)
+	case besideID && (e.token || isLast && !year.MatchString(parent)):
+		aimed = atItem
+	case besideID, ofMember:
+		aimed = nearItem
 	}
-	return e.aim()
+	if isLast {
+		return max(aimed, e.aim())
+	}
+	return aimed
 }
 
 // isTitle reports whether a segment names a page or a product, as how-to-delete-a-user and toggle-switch do.
 func isTitle(name words.Phrase, parent string, isLooseSlug bool) bool {
-	if len(name) > 4 || len(name) > 1 && words.Prose.HasAny(name) {
-		return true
-	}
-	if !isLooseSlug || name.IsCommand() {
-		return false
-	}
 	verb, force := name.Verb()
-	return len(name) > 2 || force <= words.Changes && (verb != name[0] || words.IsPlural(parent))
+	isSentence := len(name) > 4 || len(name) > 1 && words.Prose.HasAny(name)
+	isProduct := len(name) > 2 || force <= words.Changes && (verb != name[0] || words.IsPlural(parent))
+	return isSentence || isProduct && isLooseSlug && !name.IsCommand()
 }
 
 // isReadingMatter reports whether the segments above a name make it a page's subject.
 func (e *evidence) isReadingMatter(above []string, isSlug bool) bool {
-	if len(above) == 0 || slices.Contains(above, "admin") {
-		return false
-	}
 	subdomain, _, _ := strings.Cut(e.Host, ".")
 	folders := words.Split(strings.Join(above, "/"))
-	onShelf := words.Shelves[strings.ToLower(above[len(above)-1])] || isSlug && words.Shelves.HasAny(folders)
-	return words.Manuals[subdomain] || words.Manuals.HasAny(folders) || onShelf
+	onShelf := words.Shelves[strings.ToLower(words.Phrase(above).Last())] || isSlug && words.Shelves.HasAny(folders)
+	inManual := words.Manuals.HasAny(folders) || words.Manuals[subdomain] && len(folders) > 0
+	return (inManual || onShelf) && !slices.Contains(above, "admin")
 }

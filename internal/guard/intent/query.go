@@ -11,10 +11,8 @@ import (
 // NamesAction reports whether a field of this name says what the server is to do.
 func NamesAction(name string) bool {
 	root := words.Phrase(words.Split(form.Root(name)))
-	if len(root) == 1 {
-		return words.ActionNames[root[0]]
-	}
-	return root.Last() == "action" && !root.Asks() && !words.TypedNames[root[0]]
+	isCompound := root.Last() == "action" && !root.Asks() && !words.TypedNames[root[0]] // bulk_action
+	return isCompound || len(root) == 1 && words.ActionNames[root[0]]
 }
 
 // ActionOf returns "save" for action=save and for do[save], and "" for a field that names no action.
@@ -36,15 +34,15 @@ func (e *evidence) inAction(p parameter) Finding {
 	verb, force := p.action.Verb()
 	namesModule := force == words.NoVerb && words.ModuleNames[p.kind] && !slices.Equal(p.action, e.action)
 	// /audit?action=delete lists deletions, and /logs?action=clear is a command.
-	filtersLedger := words.Ledgers.HasAny(e.page) && e.aim() == noAim && !append(words.Phrase{verb}, e.page...).IsSure()
+	filtersLedger := words.Ledgers.HasAny(e.page) && e.aim() == noAim && !words.SureObjects[verb].HasAny(e.page)
 	opensForm := words.MakesNew[verb] && p.action[0] == verb && e.aim() < withValue && !e.ownID
 	loadsPart := force == words.NoVerb && e.Loading && !e.Document
 	aimed := e.item || e.token || e.content && force > words.NoVerb
 	switch {
-	case len(p.action) == 0, namesModule, filtersLedger, loadsPart, e.Stream && words.Listening[verb]:
-		return noSign
-	case p.action.Shows(), p.action.IsNouns(), opensForm && force == words.OpensForm:
-		return noSign
+	case len(p.action) == 0, p.action.Shows(), p.action.IsNouns():
+		return Finding{}
+	case namesModule, filtersLedger, loadsPart, opensForm && force == words.OpensForm, e.Stream && words.Listening[verb]:
+		return Finding{}
 	case force > words.OpensForm, force == words.OpensForm && aimed:
 		return weigh("its action", p.action, withValue)
 	case aimed && !e.signsIn:
@@ -53,76 +51,57 @@ func (e *evidence) inAction(p parameter) Finding {
 	return Finding{Unsure, "it names an action that is not known to read"}
 }
 
-// inName judges a verb in a parameter's name, as in delete_all=Empty, approve=12 and ?logout.
+// inName judges a parameter's name: a verb, as in delete_all=Empty, approve=12 and ?logout, or a state, as in active=0.
 func (e *evidence) inName(p parameter) Finding {
 	_, force := p.name.Verb()
-	if force == words.NoVerb {
-		return noSign
-	}
 	value := strings.ToLower(p.value)
 	isFlag := value == "" || words.On[value]
-	shapesList := words.TypedNames[p.name[0]] || p.name.Describes() || len(p.name) == 1 && words.AlsoFilters[p.name[0]]
+	isNumber := !isFlag && number.MatchString(value)
+	setsState := words.StateNames[p.kind] && (words.On[value] || words.Off[value]) && e.id && !e.searches
 	aimed := noAim
-	switch {
-	case e.token:
+	if e.token {
 		aimed = atItem
-	case e.id, !isFlag && number.MatchString(value):
+	} else if e.id || isNumber {
 		aimed = nearItem
 	}
-	found := weigh("a parameter's name", p.name, aimed)
+	shapesList := words.Describing[p.name.Last()] || len(p.name) == 1 && words.AlsoFilters[p.name[0]]
+	isOption := !p.name.IsCommand() && aimed == noAim                                      // remove_duplicates=1
+	isNoun := force < words.Changes && (!p.name.IsCommand() || idName.MatchString(p.kind)) // build_id=3
+	isBookkeeping := !isFlag && !isNumber && force < words.Destroys && !e.Document && (e.showsRead || e.Loading)
 	switch {
-	case shapesList, words.Off[value], force < words.Changes && idName.MatchString(p.kind):
-		return noSign
-	case !isFlag && !number.MatchString(value) && force < words.Destroys && !e.Document && (e.showsRead() || e.Loading):
-		return noSign // a script's own bookkeeping
-	case !p.name.IsCommand() && (force < words.Changes || aimed == noAim):
-		return noSign // an option, as remove_duplicates is
-	case force == words.Changes && isFlag && aimed == noAim:
-		found.Outcome = Unsure // ?activate=true is mostly a notice
-	}
-	return found
-}
-
-// inState judges a parameter that gives an item a new state or place, as active=0 and dir=up do.
-func (e *evidence) inState(p parameter) Finding {
-	value := strings.ToLower(p.value)
-	setsState := words.StateNames[p.name.Last()] && (words.On[value] || words.Off[value]) && !e.searches
-	switch {
-	case !e.id:
-		return noSign
-	case value == "up" || value == "down":
-		if !words.TypedNames.HasAny(p.name) {
-			return Finding{Command, "it names an item and a direction"}
-		}
 	case setsState && e.token:
 		return Finding{Command, "it carries an anti-forgery token and a new value"}
-	case setsState && !e.showsRead() && !e.isResource():
+	case setsState && !e.showsRead && !e.isResource:
 		return Finding{Unsure, "it names an item and a state"}
+	case force == words.NoVerb, words.TypedNames[p.name[0]], words.Off[value], shapesList, isOption, isNoun, isBookkeeping:
+		return Finding{}
+	case force == words.Changes && isFlag && aimed == noAim: // ?activate=true is mostly a notice
+		return Finding{Unsure, "a parameter's name is a changing verb"}
 	}
-	return noSign
+	return weigh("a parameter's name", p.name, aimed)
 }
 
-// inValue judges the value of any other parameter: a statement, a route, a button's label or a verb.
+// inValue judges the value of any other parameter: a statement, a route, a direction, a button's label or a verb.
 func (e *evidence) inValue(p parameter) Finding {
+	value := words.PhraseOf(p.value)
+	verb, force := value.Verb()
 	holdsSQL := slices.Contains(p.name, "sql") || e.token && p.kind == "query"
 	isAddress := strings.Contains(p.value, "/") && !strings.ContainsAny(p.value, " :")
 	isText := words.TypedNames.HasAny(p.name) || words.ContentNames[p.kind] || idName.MatchString(p.kind)
+	isMode := words.ModeNames.HasAny(p.name) && (force >= words.Changes || force > words.OpensForm && e.item)
+	isButton := e.token && value.IsCommand() && verb != "submit" && p.value != strings.ToLower(p.value)
+	isAimed := value.IsCommand() && force >= words.Changes && (e.token || e.id && e.action == nil)
 	switch {
 	case holdsSQL && words.HasChangingStatement(p.value):
 		return Finding{Command, "it carries an SQL statement that changes data"}
 	case isAddress && words.RouteNames[p.kind] && !words.Ledgers.HasAny(e.page):
 		return e.inPath(p.value) // index.php?r=post/delete
-	case isAddress, isText, len(p.action) > 0:
-		return noSign
-	}
-	value := words.PhraseOf(p.value)
-	verb, force := value.Verb()
-	isMode := words.ModeNames.HasAny(p.name) && (force >= words.Changes || force > words.OpensForm && e.item)
-	isButton := e.token && value.IsCommand() && verb != "submit" && p.value != strings.ToLower(p.value)
-	isAimed := value.IsCommand() && force >= words.Changes && (e.token || e.id && e.action == nil)
-	signsOut := force == words.SignsOut && words.RouteNames[p.kind]
-	if !value.Describes() && (isMode || isButton || isAimed || signsOut) {
+	case isAddress, isText, len(p.action) > 0, words.Describing[value.Last()]:
+		return Finding{}
+	case e.id && (p.value == "up" || p.value == "down"):
+		return Finding{Command, "it names an item and a direction"}
+	case isMode, isButton, isAimed, force == words.SignsOut && words.RouteNames[p.kind]:
 		return weigh("a parameter", value, withValue)
 	}
-	return noSign
+	return Finding{}
 }

@@ -39,14 +39,14 @@ func (p Policy) examine(r parsed) subject {
 	s := newSubject(r, effect.Classify(r.forEffect()))
 	p.applyEndpoints(&s)
 	sign := r.intent()
-	looksLikeCommand := sign.Outcome >= intent.Command || p.Wary && sign.Outcome == intent.Unsure
+	looksLikeCommand := sign.Outcome >= intent.Command || p.Wary && sign.Outcome == intent.Unsure && !r.isLoading()
 	onlyHTTPVouches := s.isPlainRead() || s.finding.IsProved() && s.finding.Protocol == "http"
 	if onlyHTTPVouches && looksLikeCommand {
 		s.takeForCommand(sign.Why)
 	}
 	s.signsOut = sign.Outcome == intent.SignOut || !s.finding.IsProved() && s.namesSignOut()
-	if s.signsOut && s.finding.Effect != effect.Write {
-		s.finding.Effect, s.finding.Why = effect.Write, intent.WhySignOut
+	if s.signsOut {
+		s.finding.Effect, s.finding.Why = effect.Write, "it signs out, which would end the real login"
 	}
 	s.operation = s.named()
 	if s.isPlainRead() && slices.Contains(p.Suspected, s.operation.Key) {
@@ -90,7 +90,7 @@ func (r parsed) intent() intent.Finding {
 		Document: r.IsDocument(),
 		Stream:   r.url.IsSocket() || strings.Contains(accepted, "text/event-stream"),
 		Code:     destination == "script" || destination == "style" || strings.HasPrefix(accepted, "text/css"),
-		Loading:  r.Cause.Timing == OnLoad || r.Cause.Timing == Unprompted,
+		Loading:  r.isLoading(),
 		Own:      r.Cause.Own,
 	}
 	if r.Cause.Timing == OnAction {
@@ -103,6 +103,9 @@ func (r parsed) intent() intent.Finding {
 	}
 	return gravest
 }
+
+// isLoading reports whether no action asked for the request.
+func (r parsed) isLoading() bool { return r.Cause.Timing == OnLoad || r.Cause.Timing == Unprompted }
 
 // namesSignOut finds a sign-out that the address does not show: by its operation, or as DELETE /session.
 func (s subject) namesSignOut() bool {

@@ -19,8 +19,8 @@ var (
 	Listening = NewSet(`subscribe watch follow join resume update sync`)
 	// AlsoFilters are verbs that, as a parameter's whole name, mostly shape a list.
 	AlsoFilters = NewSet(`done end start ship make clear reset run build submit`)
-	// Leaving verbs, as labels, mostly leave a dialog, shape a list or lead to a form.
-	Leaving = NewSet(`cancel close clear reset sort save send confirm clone insert set`)
+	// leaving verbs, as labels, mostly leave a dialog, shape a list or lead to a form.
+	leaving = NewSet(`cancel close clear reset sort save send confirm clone insert set`)
 
 	// ActionNames name an action for sure. ModuleNames do so unless another stands beside them, and ModeNames may.
 	ActionNames = NewSet(`action act do op operation cmd command task method func function fn call verb subaction

@@ -1,7 +1,6 @@
 package words
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -28,8 +27,8 @@ func PhraseOf(name string) Phrase {
 
 // unglue parts a verb from an object that is written together with it.
 func unglue(word string) []string {
-	const longestWord = 32
-	for i := 2; i < len(word)-1 && len(word) <= longestWord && forces[word] == NoVerb && !screens[word]; i++ {
+	const longestVerb = 12
+	for i := 2; i < min(len(word)-1, longestVerb) && forces[word] == NoVerb && !screens[word]; i++ {
 		head, tail := word[:i], word[i:]
 		// The tails d, r and s begin the endings of "deleted", "remover" and "removes".
 		takesAnyObject := forces[head] == Destroys && len(head) > 5 && len(tail) > 2 && !strings.Contains("drs", tail[:1])
@@ -58,7 +57,7 @@ func (p Phrase) Verb() (verb string, force Force) {
 		switch {
 		case found <= NeedsObject && i < len(p)-1 && Pages[p.Last()]:
 			found = NoVerb // a noun here, as in run.view
-		case sureObjects[word].HasAny(p):
+		case SureObjects[word].HasAny(p):
 			found = Changes
 		case word == "set" && i == 0 && len(p) > 1:
 			found = NeedsObject
@@ -70,14 +69,8 @@ func (p Phrase) Verb() (verb string, force Force) {
 	return verb, force
 }
 
-// IsSure reports whether the first word is a verb that has one of its sure objects, as in "clear cache".
-func (p Phrase) IsSure() bool { return len(p) > 0 && sureObjects[p[0]].HasAny(p) }
-
 // Asks reports whether the phrase is a question about a change, as canDelete and remove_confirm are.
 func (p Phrase) Asks() bool { return len(p) > 1 && (questionStarts[p[0]] || questionEnds[p.Last()]) }
-
-// Describes reports whether the phrase names a thing about a change, as publish_date does.
-func (p Phrase) Describes() bool { return describing[p.Last()] }
 
 // IsCommand reports whether the words are only a verb and its object: remove_item, but not remove_duplicates.
 func (p Phrase) IsCommand() bool {
@@ -85,15 +78,23 @@ func (p Phrase) IsCommand() bool {
 	return verb != "" && !slices.ContainsFunc(p, func(word string) bool { return word != verb && !objects[word] })
 }
 
-var gluedRead = regexp.MustCompile(`^(get|show|view|list|edit|new|search|display|load)...|.(details|info)$`)
+// IsOrder reports whether a label tells the site to change something, as "Move down" does and "Cancel" does not.
+func (p Phrase) IsOrder() bool {
+	const longestOrder = 5 // in words; a longer label is a title
+	verb, force := p.Verb()
+	if force < NeedsObject || len(p) > longestOrder || Describing[p.Last()] || Prose[p[0]] {
+		return false
+	}
+	// Some languages put the verb last.
+	return verb == p[0] && (force >= Changes || !leaving[verb]) || verb == p.Last() && force >= Changes
+}
 
 // Shows reports whether the phrase says that it shows something, and has no changing verb.
 func (p Phrase) Shows() bool {
 	verb, _ := p.Verb()
-	return verb == "" && (p.Asks() || Reading.HasAny(p) || screens.HasAny(p) || slices.ContainsFunc(p, gluedRead.MatchString))
+	shows := func(word string) bool { return Reading[word] || screens[word] || gluedRead.MatchString(word) }
+	return verb == "" && (p.Asks() || slices.ContainsFunc(p, shows))
 }
-
-var nounEnding = regexp.MustCompile(`..([^s]s|tion|sion|ment|ity|ance|ence|ory|ary)$`)
 
 // IsNouns reports whether the phrase only names things, as "folders" and "user_activity" do.
 func (p Phrase) IsNouns() bool {
@@ -102,4 +103,6 @@ func (p Phrase) IsNouns() bool {
 }
 
 // IsPlural reports whether a word looks like an English plural.
-func IsPlural(word string) bool { return strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") }
+func IsPlural(word string) bool {
+	return strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss")
+}

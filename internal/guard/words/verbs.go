@@ -1,5 +1,7 @@
 package words
 
+import "regexp"
+
 // A Force says how surely a verb means a change, and so how much else must point to one.
 type Force int
 
@@ -40,24 +42,14 @@ var forces = ranked(map[Force]string{
 	SignsOut: `logout logoff signout signoff endsession slo abmelden ausloggen deconnexion uitloggen cerrarsesion`,
 })
 
-func ranked(lists map[Force]string) map[string]Force {
-	ranks := map[string]Force{}
-	for rank, list := range lists {
-		for word := range NewSet(list) {
-			ranks[word] = rank
-		}
-	}
-	return ranks
-}
-
 // These lists tell what a verb means beside other words.
 var (
 	// objects are what a verb may be written together with: deleteuser, markallread.
 	objects = NewSet(`all allread read unread as asread patrolled to up down asc desc this now user users item items
 		post posts page pages file files comment comments draft message msg account cart basket wishlist cache session
 		record entry row selected order task id ids admin password bulk submit btn status state domain group role`)
-	// With one of its sure objects a weaker verb needs nothing else: clear_cache, add-to-cart.
-	sureObjects = map[string]Set{
+	// With one of its SureObjects a weaker verb needs nothing else: clear_cache, add-to-cart.
+	SureObjects = map[string]Set{
 		"add": NewSet(`cart basket wishlist`), "mark": NewSet(`all allread asread read unread`),
 		"clear": stores, "empty": stores, "reset": stores, "close": stores, "cancel": stores,
 	}
@@ -67,8 +59,8 @@ var (
 	questionStarts = NewSet(`get show display find fetch load count preview browse is can has may allow with without
 		include exclude only no not after before on ask`)
 	questionEnds = NewSet(`form dialog modal popup preview confirm confirmation success`)
-	// describing words end the name of a thing about a change: publish_date, Remove filter.
-	describing = NewSet(`count policy info help date time at by from icon text url uri reason options guide filter
+	// Describing words end the name of a thing about a change: publish_date, Remove filter.
+	Describing = NewSet(`count policy info help date time at by from icon text url uri reason options guide filter
 		filters search results`)
 
 	// Reading verbs fetch something.
@@ -83,4 +75,6 @@ var (
 	nouns = NewSet(`home main dashboard admin account user group system config pref mail inbox calendar addressbook tree
 		media image file page tab about recent backlink log graph chart map feed rss raw source next previous and or
 		table board project album artist gallery thread topic forum category article timeline sitemap thumbnail avatar`)
+	nounEnding = regexp.MustCompile(`..([^s]s|tion|sion|ment|ity|ance|ence|ory|ary)$`)
+	gluedRead  = regexp.MustCompile(`^(get|show|view|list|edit|new|search|display|load)...|.(details|info)$`)
 )

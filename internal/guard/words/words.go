@@ -49,3 +49,14 @@ func NewSet(list string) Set {
 func (s Set) HasAny(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return s[word] })
 }
+
+// ranked maps each word of the lists to its list's rank.
+func ranked[Rank comparable](lists map[Rank]string) map[string]Rank {
+	ranks := map[string]Rank{}
+	for rank, list := range lists {
+		for word := range NewSet(list) {
+			ranks[word] = rank
+		}
+	}
+	return ranks
+}
