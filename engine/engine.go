@@ -14,11 +14,6 @@ import (
 	"github.com/theseus/theseus/internal/wire"
 )
 
-type options struct {
-	browserPath, scratchDir string
-	noSandbox               bool
-}
-
 // Main runs the engine, given the arguments after its subcommand. It returns
 // as soon as the link closes, even in the middle of a call, and the caller
 // must then exit: that is what ends the browser when the host is killed.
@@ -45,7 +40,7 @@ func Main(args []string) error {
 	stopped, failed := make(chan os.Signal, 1), make(chan error, 1)
 	signal.Notify(stopped, syscall.SIGTERM)
 	go func() {
-		failed <- serve(link, options{browserPath: launch.Browser, scratchDir: launch.Scratch, noSandbox: launch.NoSandbox})
+		failed <- serve(link, launch)
 	}()
 	select {
 	case <-link.Done():
@@ -83,7 +78,8 @@ func requireNoNetwork() error {
 	}
 	for _, device := range devices {
 		if device.Flags&net.FlagUp != 0 && device.Flags&net.FlagLoopback == 0 {
-			return fmt.Errorf("refusing to start: the sandbox has a route beyond loopback, through %s, so the browser could get around the gate", device.Name)
+			return fmt.Errorf("refusing to start: the sandbox has a route beyond loopback, through %s, "+
+				"so the browser could get around the gate", device.Name)
 		}
 	}
 	return nil

@@ -13,10 +13,15 @@ const (
 	SetPolicy Method[policy.Policy, None] = "set-policy"
 	// SetCredentials replaces the credentials with which the gate answers HTTP authentication.
 	SetCredentials Method[[]Credential, None] = "set-credentials"
+	// Drain ends a session's writes: none is sent from then on, and those still waiting are reported as held.
+	Drain Method[None, None] = "drain"
 )
 
-// What the gate asks of the host before a request may leave. Neither waits for earlier events to be handled.
+// What the gate asks of the host before a request may leave. None waits for earlier events to be handled.
 const (
+	// Visit comes before the first document of each origin is judged. A policy in the reply replaces the present
+	// one, and an error refuses the document. Over plain HTTP a frame's document cannot be told from a tab's.
+	Visit Method[weburl.Origin, *policy.Policy] = "visit"
 	// RecordWrite returns once a write that is about to be sent is on the host's disk. On an error it is held.
 	RecordWrite Method[Attempt, None] = "record-write"
 	// Ask returns once a person has answered and the answer is on the host's disk. The gate asks one question at a
@@ -63,6 +68,8 @@ type Failure struct {
 	Message string `json:"message"`
 	// Document is true when a tab or frame now shows our page about it.
 	Document bool `json:"document,omitempty"`
+	// Partial is true when a tab or frame shows only the beginning of a page, because the rest did not come.
+	Partial bool `json:"partial,omitempty"`
 	// Challenge is set when a document was answered with 401.
 	Challenge *Challenge `json:"challenge,omitempty"`
 }

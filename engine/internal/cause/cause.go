@@ -3,7 +3,6 @@
 package cause
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -11,28 +10,14 @@ import (
 	"github.com/theseus/theseus/internal/guard/policy"
 )
 
-// An Action is input that is about to reach a tab, or an address that the tab is about to open.
-type Action struct {
-	// Call is the number of the host's call.
-	Call int
-	Tab  int
-	// Role and Name are those of the control that is pressed, if one is. Typing and hovering press nothing.
-	Role, Name string
-	// Address is the absolute address of the link or form that is pressed, or the one that is opened.
-	Address string
-	// Opens is true when the tab gets no input, and only goes to Address or through its history.
-	Opens bool
-	// Unprompted is true for the session's own doing, such as opening the start URL or signing in.
-	Unprompted bool
-}
+// maxRedirects bounds the redirects that the browser has yet to follow.
+const maxRedirects = 32
 
 // A Request is what the tracker needs to know of a request.
 type Request struct {
 	URL, Referer string
 	// Document is true for the load of a tab or frame.
 	Document bool
-	// Redirected is true when a redirect led here, so that no label speaks of this address.
-	Redirected bool
 }
 
 // A Tracker follows the actions and page loads of one browser. The zero value is ready. It is safe for concurrent
@@ -40,27 +25,31 @@ type Request struct {
 type Tracker struct {
 	mu sync.Mutex
 	// acting is the action under way, and latest the last one to have begun.
-	acting *Action
-	latest Action
+	acting, latest *Action
 	// pages has the page of each tab, the one that changed last at the end.
 	pages []page
+	// left is the last page to have been replaced. Its parting requests may come after the next one has loaded.
+	left page
+	// arriving is the document that the action under way has asked for. Its first requests may come before the
+	// browser has told of its load.
+	arriving  string
+	redirects []string
 }
 
 // A page is the document that a tab shows.
 type page struct {
 	tab int
 	url string
-	// openedBy is the last action before it loaded, and input the last action that gave it input.
-	openedBy Action
-	input    *Action
+	// openedBy is the last action before it loaded, and input the last action that gave it input. Either may be nil.
+	openedBy, input *Action
 }
 
 // Begin must be called just before an action reaches the page. A second call replaces the first.
 func (t *Tracker) Begin(action Action) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.acting = &action
-	t.latest = action
+	t.acting, t.latest = &action, &action
+	t.arriving = ""
 	if action.Opens || action.Unprompted {
 		return
 	}
@@ -74,13 +63,21 @@ func (t *Tracker) End() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.acting = nil
+	t.arriving = ""
+}
+
+// IsActing reports whether an action is under way.
+func (t *Tracker) IsActing() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.acting != nil
 }
 
 // Loaded says that a tab's main frame has a new document. A change of address within a document is no load.
 func (t *Tracker) Loaded(tab int, url string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.removeLocked(tab)
+	t.left = t.removeLocked(tab)
 	t.pages = append(t.pages, page{tab: tab, url: withoutFragment(url), openedBy: t.latest})
 }
 
@@ -88,7 +85,7 @@ func (t *Tracker) Loaded(tab int, url string) {
 func (t *Tracker) Closed(tab int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.removeLocked(tab)
+	t.left = t.removeLocked(tab)
 }
 
 func (t *Tracker) removeLocked(tab int) page {
@@ -101,79 +98,82 @@ func (t *Tracker) removeLocked(tab int) page {
 	return removed
 }
 
-// Of returns the cause of a request that is being made now. A request does not say which tab made it, so in doubt
-// it is put down to the latest input.
+// Redirected says that a response is sending the browser to this address, of which no label speaks.
+func (t *Tracker) Redirected(to string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.redirects = append(t.redirects[max(0, len(t.redirects)-maxRedirects):], to)
+}
+
+func (t *Tracker) takeRedirectLocked(url string) bool {
+	at := slices.Index(t.redirects, url)
+	if at >= 0 {
+		t.redirects = slices.Delete(t.redirects, at, at+1)
+	}
+	return at >= 0
+}
+
+// Of returns the cause of a request that is being made now. Call it once for each. A request does not say which
+// tab made it, so in doubt it is put down to the latest input.
 func (t *Tracker) Of(r Request) policy.Cause {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.acting != nil && t.acting.owns(r) {
-		return t.acting.cause(policy.OnAction, r)
+	isHop := t.takeRedirectLocked(r.URL)
+	isOwn := !isHop && t.acting.owns(r)
+	if t.acting != nil && r.Document && (isOwn || isHop) {
+		t.arriving = r.URL
 	}
-	from := t.makerLocked(r)
-	switch {
+	var cause policy.Cause
+	switch from := t.makerLocked(r); {
+	case isOwn, isHop && r.Document && t.acting != nil:
+		cause = t.acting.cause(policy.OnAction)
 	case from.input == nil:
-		return from.openedBy.loadCause()
+		cause = from.openedBy.cause(policy.OnLoad)
 	case from.input == t.acting:
-		return from.input.cause(policy.OnAction, r)
+		cause = from.input.cause(policy.OnAction)
 	default:
-		return from.input.cause(policy.Late, r)
+		cause = from.input.cause(policy.Late)
 	}
-}
-
-// makerLocked picks the page that a request most likely came from.
-func (t *Tracker) makerLocked(r Request) page {
-	var named, touched *page
-	for i := range t.pages {
-		p := &t.pages[i]
-		if p.input != nil {
-			touched = p
-		}
-		if p.url != "" && p.url == r.Referer && (named == nil || named.input == nil || p.input != nil) {
-			named = p
-		}
-	}
-	// To another origin a page gives only its own origin as the referrer, which could be any tab's.
-	if touched != nil && isBareOrigin(r.Referer) {
-		named = nil
-	}
-	return *cmp.Or(named, touched, &page{openedBy: t.latest})
-}
-
-// owns reports whether the request is for the action's own address, or for where that redirected.
-func (a *Action) owns(r Request) bool {
-	if r.Document && a.Opens && (r.Redirected || r.Referer == "") {
-		return true
-	}
-	return a.leadsTo(r.URL)
-}
-
-// leadsTo lets the query differ where the address has none, since a form adds its fields there.
-func (a *Action) leadsTo(url string) bool {
-	address := withoutFragment(a.Address)
-	if address == "" {
-		return false
-	}
-	return url == address || strings.HasPrefix(url, address+"?")
-}
-
-func (a *Action) cause(timing policy.Timing, r Request) policy.Cause {
-	own := timing == policy.OnAction && (a.leadsTo(r.URL) || a.Opens) && !r.Redirected
-	if a.Unprompted {
-		return policy.Cause{Own: own}
-	}
-	cause := policy.Cause{Timing: timing, Call: a.Call, Own: own}
-	if !r.Redirected {
-		cause.Role, cause.Name = a.Role, a.Name
+	cause.Own = isOwn
+	if isHop || cause.Timing == policy.OnLoad {
+		cause.Role, cause.Name = "", ""
 	}
 	return cause
 }
 
-// loadCause is the cause of a request by a page that the action opened.
-func (a *Action) loadCause() policy.Cause {
-	if a.Unprompted || *a == (Action{}) {
-		return policy.Cause{}
+// makerLocked picks the page that a request most likely came from.
+func (t *Tracker) makerLocked(r Request) page {
+	untouched := page{openedBy: t.latest}
+	touched, isAnyTouched := t.lastLocked(func(p page) bool { return p.input != nil })
+	if !isAnyTouched {
+		touched = untouched
 	}
-	return policy.Cause{Timing: policy.OnLoad, Call: a.Call}
+	// To another origin a page gives only its own origin as the referrer, which could be any tab's.
+	if r.Referer == "" || isAnyTouched && isBareOrigin(r.Referer) {
+		return touched
+	}
+	if named, ok := t.lastLocked(func(p page) bool { return p.url == r.Referer && p.input != nil }); ok {
+		return named
+	}
+	if named, ok := t.lastLocked(func(p page) bool { return p.url == r.Referer }); ok {
+		return named
+	}
+	switch {
+	case r.Referer == t.arriving:
+		return untouched
+	case r.Referer == t.left.url && t.left.input != nil && !isBareOrigin(r.Referer):
+		return t.left
+	}
+	return touched
+}
+
+func (t *Tracker) lastLocked(wanted func(page) bool) (page, bool) {
+	for _, p := range slices.Backward(t.pages) {
+		if wanted(p) {
+			return p, true
+		}
+	}
+	return page{}, false
 }
 
 func withoutFragment(url string) string {

@@ -1,6 +1,6 @@
 // Package gate is the browser's only way out: a proxy that reads every request
 // in clear text, fakes and records the writes, and passes the rest to the host.
-// Start at [Listen], then follow a request through judge.go.
+// Start at [Listen], then follow a request through exchange.go and decide.go.
 package gate
 
 import (
@@ -12,9 +12,10 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"sync/atomic"
 	"time"
 
+	"github.com/theseus/theseus/engine/internal/cause"
+	"github.com/theseus/theseus/engine/internal/gate/upstream"
 	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -22,12 +23,20 @@ import (
 // maxHeaderBytes has room for the longest URL Chromium sends, 2 MB.
 const maxHeaderBytes = 3 << 20
 
+// A Browser is what the gate needs of the browser behind it.
+type Browser interface {
+	// SetWaiting is told whether a request is waiting for a person. It must not block.
+	SetWaiting(waiting bool)
+	// ClearCache empties the HTTP cache. It is called during actions.
+	ClearCache(ctx context.Context) error
+}
+
 // A Gate is a running proxy. It is safe for concurrent use.
 type Gate struct {
-	link     *wire.Link
 	listener net.Listener
-	upstream *upstream
-	policy   atomic.Pointer[policy.Policy]
+	upstream *upstream.Client
+	decider  *decider
+	handler  *handler
 
 	tls  *tls.Config
 	spki string
@@ -37,22 +46,44 @@ type Gate struct {
 	cancel context.CancelFunc
 }
 
-// Listen starts a gate on loopback. It refuses everything until [Gate.SetPolicy] is called.
+// Listen opens a gate on loopback. The browser's connections wait until [Gate.Serve] is called.
 func Listen(link *wire.Link) (*Gate, error) {
-	g := &Gate{link: link}
-	var err error
-	if g.tls, g.spki, err = newIdentity(time.Now()); err != nil {
+	identity, spki, err := newIdentity(time.Now())
+	if err != nil {
 		return nil, fmt.Errorf("make the gate's key: %w", err)
 	}
-	if g.listener, err = new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0"); err != nil {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	if err != nil {
 		return nil, fmt.Errorf("start the gate: %w", err)
 	}
+	g := &Gate{listener: listener, upstream: upstream.New(link), tls: identity, spki: spki}
 	g.ctx, g.cancel = context.WithCancel(context.Background())
-	g.upstream = newUpstream(link, g.fail)
+	g.decider = newDecider(g.ctx, link)
+	return g, nil
+}
+
+// Serve begins to take the requests of a browser that reports to causes, and to answer the host's calls.
+// It refuses every request until [Gate.SetPolicy] is called.
+func (g *Gate) Serve(browser Browser, causes *cause.Tracker) {
+	g.decider.askThrough(browser, causes)
+	g.handler = &handler{decider: g.decider, upstream: g.upstream, browser: browser, causes: causes, ctx: g.ctx}
+	link := g.decider.link
+	wire.SetPolicy.Handle(link, func(_ context.Context, rules policy.Policy) (wire.None, error) {
+		g.SetPolicy(rules)
+		return wire.None{}, nil
+	})
+	wire.SetCredentials.Handle(link, func(_ context.Context, credentials []wire.Credential) (wire.None, error) {
+		g.upstream.SetCredentials(credentials)
+		return wire.None{}, nil
+	})
+	wire.Drain.Handle(link, func(context.Context, wire.None) (wire.None, error) {
+		g.handler.hashes.giveUp()
+		g.decider.drain()
+		return wire.None{}, nil
+	})
 	server := g.newServer(g.serveProxy)
 	context.AfterFunc(g.ctx, func() { _ = server.Close() })
 	go func() { _ = server.Serve(g.listener) }()
-	return g, nil
 }
 
 // Addr is the host and port to give the browser as its proxy.
@@ -61,13 +92,13 @@ func (g *Gate) Addr() string { return g.listener.Addr().String() }
 // SPKI is the base64 SHA-256 of the gate's public key, which the browser must trust.
 func (g *Gate) SPKI() string { return g.spki }
 
-// SetPolicy applies to every request and socket message from now on.
-func (g *Gate) SetPolicy(policy policy.Policy) { g.policy.Store(&policy) }
+// SetPolicy applies to every request and socket message from now on. What the session has taught still holds.
+func (g *Gate) SetPolicy(rules policy.Policy) { g.decider.rules.set(rules) }
 
 // Close ends every connection. It is safe to repeat.
 func (g *Gate) Close() error {
 	g.cancel()
-	g.upstream.close()
+	g.upstream.Close()
 	if err := g.listener.Close(); !errors.Is(err, net.ErrClosed) {
 		return err
 	}
@@ -93,7 +124,7 @@ func (g *Gate) serveProxy(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodConnect:
 		g.tunnel(w, r)
 	case r.URL.Scheme == "http":
-		g.serve(w, r, "http://"+r.URL.Host)
+		g.handler.serve(w, r, "http://"+r.URL.Host)
 	default:
 		refuse(w, http.StatusBadRequest)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/theseus/theseus/internal/guard/egress"
 	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -24,14 +25,14 @@ var asDocument = []string{"Upgrade-Insecure-Requests", "1"}
 
 func TestWritesAreFakedAndRecorded(t *testing.T) {
 	overBoth(t, nil, func(t *testing.T, r *rig) {
-		got := r.do("POST", "/orders/1042", `{"qty":2}`, "Content-Type", "application/json", "Origin", "https://app.test")
+		got := r.do("POST", "/orders/1042/pay", `{"qty":2}`, "Content-Type", "application/json", "Origin", "https://app.test")
 		if got.status != 200 || got.body != "{}" || got.header.Get("Access-Control-Allow-Origin") != "https://app.test" || got.header.Get(wire.OurPageHeader) != wire.OurPageFaked {
 			t.Errorf("got %+v", got)
 		}
 		if got := r.do("OPTIONS", "/a", "", "Access-Control-Request-Method", "PUT"); got.header.Get("Access-Control-Allow-Methods") != "PUT" {
 			t.Errorf("preflight: got %+v", got)
 		}
-		if got := r.do("GET", "/items/3/delete", "", asDocument...); !strings.Contains(got.body, "Blocked by Theseus") || !strings.Contains(got.body, "/items/*/delete") {
+		if got := r.do("GET", "/items/3/delete", "", asDocument...); !strings.Contains(got.body, "Blocked by Theseus") || !strings.Contains(got.body, "/items/:param/delete") {
 			t.Errorf("document: got %s", got.body)
 		}
 		if got := r.do("POST", "/a", "", "Accept", "text/html, */*"); got.body != "" {
@@ -43,7 +44,7 @@ func TestWritesAreFakedAndRecorded(t *testing.T) {
 		if len(arrived) > 0 || len(writes) != 5 {
 			t.Fatalf("arrived %v, recorded %v", arrived, writes)
 		}
-		if w := writes[0]; w.Path != "/orders/:param" || w.BodySize != 9 || !slices.Equal(w.Fields, []string{"qty"}) || writes[1].Kind != wire.WriteDocument || writes[4].Kind != wire.WriteReport {
+		if w := writes[0]; w.Path != "/orders/:param/pay" || w.BodySize != 9 || !slices.Equal(w.Fields, []string{"qty"}) || writes[1].Kind != traffic.Document || writes[4].Kind != traffic.Report {
 			t.Errorf("recorded %+v", writes)
 		}
 	})
@@ -116,7 +117,7 @@ func TestAnAllowedWriteArrivesWholeAndEachHopIsJudged(t *testing.T) {
 
 func TestTheGateFailsClosed(t *testing.T) {
 	overBoth(t, nil, func(t *testing.T, r *rig) {
-		r.policy.Store(nil)
+		r.decider.rules.merged.Store(nil)
 		if got := r.do("GET", "/early", ""); got.status != http.StatusServiceUnavailable {
 			t.Errorf("with no policy: got %d", got.status)
 		}

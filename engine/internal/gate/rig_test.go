@@ -17,10 +17,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/theseus/theseus/engine/internal/cause"
 	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/host/dialer"
 	"github.com/theseus/theseus/internal/settings"
@@ -39,8 +42,22 @@ type rig struct {
 
 	mu       sync.Mutex
 	arrived  []string
-	writes   []wire.Write
+	writes   []traffic.Write
 	failures []wire.Failure
+	// others are the events that are neither writes nor failures, and values those of each write.
+	others []wire.Event
+	values []traffic.Values
+
+	causes        cause.Tracker
+	waiting       atomic.Bool
+	cachesCleared atomic.Int32
+}
+
+func (r *rig) SetWaiting(waiting bool) { r.waiting.Store(waiting) }
+
+func (r *rig) ClearCache(context.Context) error {
+	r.cachesCleared.Add(1)
+	return nil
 }
 
 func must(t testing.TB, err error) {
@@ -90,10 +107,17 @@ func newRig(t testing.TB, secure bool, handler http.HandlerFunc) *rig {
 	d.Serve(r.host)
 	r.host.OnEvent(r.note)
 	flush.Handle(engine, func(context.Context, wire.None) (wire.None, error) { return wire.None{}, nil })
+	wire.RecordWrite.Handle(r.host, func(_ context.Context, sent wire.Attempt) (wire.None, error) {
+		r.flush()
+		r.note(wire.Event{Write: &sent.Write, Values: &sent.Values})
+		return wire.None{}, nil
+	})
+	wire.Visit.Handle(r.host, func(context.Context, weburl.Origin) (*policy.Policy, error) { return nil, nil })
 	go r.host.Serve()
 	go engine.Serve()
 	r.Gate, err = Listen(engine)
 	must(t, err)
+	r.Serve(r, &r.causes)
 	r.SetPolicy(policy.Policy{})
 
 	transport := &http.Transport{
@@ -125,19 +149,33 @@ func (r *rig) trust() *tls.Config {
 func (r *rig) note(event wire.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if event.Write != nil {
+	switch {
+	case event.Write != nil:
 		r.writes = append(r.writes, *event.Write)
-	} else {
+		r.values = append(r.values, *event.Values)
+	case event.Failure != nil:
 		r.failures = append(r.failures, *event.Failure)
+	default:
+		r.others = append(r.others, event)
 	}
 }
 
 // flush returns once every earlier event has been handled.
 const flush wire.Method[wire.None, wire.None] = "flush"
 
+func (r *rig) flush() { _, _ = flush.Call(r.t.Context(), r.host, wire.None{}) }
+
+// news returns the events that are neither writes nor failures.
+func (r *rig) news() []wire.Event {
+	r.flush()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.others)
+}
+
 // seen returns the site's log and the gate's events.
-func (r *rig) seen() (arrived []string, writes []wire.Write, failures []wire.Failure) {
-	_, _ = flush.Call(r.t.Context(), r.host, wire.None{})
+func (r *rig) seen() (arrived []string, writes []traffic.Write, failures []wire.Failure) {
+	r.flush()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.arrived), slices.Clone(r.writes), slices.Clone(r.failures)

@@ -14,6 +14,7 @@ import (
 	"github.com/gobwas/ws"
 
 	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -74,11 +75,11 @@ func TestSockets(t *testing.T) {
 		}
 		r.allow("ws*://" + r.site.Listener.Addr().String() + "/live")
 		r.talk()
-		if frames := <-heard; !slices.Equal(frames, []string{"hel", "pong", "lo", "\x0f\xa0bye"}) {
+		if frames := <-heard; !slices.Equal(frames, []string{"pong", "hello", "\x0f\xa0bye"}) {
 			t.Errorf("allowed: the server got %q", frames)
 		}
 		_, writes, _ := r.seen()
-		if len(writes) != 3 || writes[0].Kind != wire.WriteSocket || writes[0].BodySize != 5 || writes[0].Sent || !writes[1].Sent || !writes[2].Sent {
+		if len(writes) != 3 || writes[0].Kind != traffic.Socket || writes[0].BodySize != 5 || writes[0].Sent || !writes[1].Sent || !writes[2].Sent {
 			t.Errorf("recorded %+v", writes)
 		}
 	})
@@ -90,10 +91,10 @@ func FuzzFrames(f *testing.F) {
 	f.Add(ws.MustCompileFrame(ws.MaskFrame(ws.NewCloseFrame(ws.NewCloseFrameBody(4000, "bye")))))
 	r := newRig(f, false, nil)
 	r.host.OnEvent(func(wire.Event) {})
-	x := &exchange{Request: policy.Request{URL: "ws://shop.test/live"}}
+	handshake := policy.Request{URL: "ws://shop.test/live"}
 	f.Fuzz(func(t *testing.T, input []byte) {
 		var out bytes.Buffer
-		r.filterFrames(&out, bytes.NewReader(input), x)
+		newMessageFilter(r.decider, &r.causes, policy.NewSocket(handshake, ""), handshake.URL, &out).run(t.Context(), bytes.NewReader(input))
 		for out.Len() > 0 {
 			header, err := ws.ReadHeader(&out)
 			must(t, err)

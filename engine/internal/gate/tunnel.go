@@ -88,7 +88,7 @@ func (g *Gate) tunnel(w http.ResponseWriter, connect *http.Request) {
 		if r.ProtoMajor == 2 {
 			w = &meteredWriter{ResponseWriter: w, whenLarge: retire}
 		}
-		g.serve(w, r, site)
+		g.handler.serve(w, r, site)
 	})
 	_ = server.Serve(&soleListener{conn: inner, addr: raw.LocalAddr()})
 	<-conn.closed
@@ -122,7 +122,8 @@ type soleListener struct {
 
 func (l *soleListener) Accept() (net.Conn, error) {
 	conn := l.conn
-	if l.conn = nil; conn == nil {
+	l.conn = nil
+	if conn == nil {
 		return nil, net.ErrClosed
 	}
 	return conn, nil
@@ -146,7 +147,8 @@ func (m *meteredWriter) WriteHeader(status int) {
 }
 
 func (m *meteredWriter) Write(p []byte) (int, error) {
-	if m.written += len(p); m.written > retireAfterBytes {
+	m.written += len(p)
+	if m.written > retireAfterBytes {
 		m.whenLarge()
 	}
 	return m.ResponseWriter.Write(p)

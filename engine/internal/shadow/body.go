@@ -6,12 +6,13 @@ import (
 	"mime/multipart"
 	"net/url"
 
+	"github.com/theseus/theseus/engine/internal/content"
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 )
 
 // jsonOf returns a request's body if it is JSON, whatever its Content-Type says, or else nil.
 func jsonOf(r Request) any {
-	value, _ := tree.Parse(unpack(r.Header, r.Body))
+	value, _ := tree.Parse(content.Unpack(r.Header, r.Body))
 	return value
 }
 

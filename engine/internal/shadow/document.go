@@ -17,6 +17,7 @@ type document struct {
 }
 
 func (c *changes) store(at address, d *document) {
+	c.touched = true
 	if c.documents == nil {
 		c.documents = map[string]*document{}
 	}
@@ -33,8 +34,8 @@ func (s *Shadow) editsDocument(w restWrite) bool {
 		_, sendsList := w.sent.([]any)
 		return sendsList && !ledger.IsPlural(w.at.last()) || mostlyWithin(tree.AsObject(w.sent), tree.AsObject(answer))
 	}
-	content, _ := ledger.FindItem(answer, w.at.noun())
-	return mostlyWithin(fieldsOf(w, w.at.noun()), content)
+	item, _ := ledger.FindItem(answer, w.at.noun())
+	return mostlyWithin(fieldsOf(w, w.at.noun()), item)
 }
 
 func (s *Shadow) storeDocument(w restWrite) (Answer, bool) {
@@ -67,8 +68,8 @@ func (d *document) applyTo(answer any, noun string) any {
 	if d.whole != nil {
 		answer = replaceAt(answer, d.placeIn(answer, noun), tree.Clone(d.whole))
 	}
-	if content, _ := ledger.FindItem(answer, noun); content != nil {
-		d.edits.Apply("", content)
+	if item, _ := ledger.FindItem(answer, noun); item != nil {
+		d.edits.Apply("", item)
 	}
 	return answer
 }

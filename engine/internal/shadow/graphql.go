@@ -9,6 +9,7 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
 
+	"github.com/theseus/theseus/engine/internal/content"
 	"github.com/theseus/theseus/engine/internal/shadow/ledger"
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 )
@@ -35,7 +36,7 @@ func parseGraphQL(r Request) (calls []*graphQLCall, isBatch bool) {
 	switch {
 	case r.Method == http.MethodGet:
 		requests = []*tree.Object{objectOf(r.URL.Query())}
-	case mediaType(r.Header) == "application/graphql":
+	case content.Type(r.Header) == "application/graphql":
 		requests = []*tree.Object{tree.Of("query", string(r.Body))}
 	case len(requests) == 0:
 		uploads, _ := tree.Parse([]byte(formOf(r).Text("operations")))

@@ -1,27 +1,18 @@
 package shadow
 
 import (
-	"bytes"
-	"compress/gzip"
-	"compress/zlib"
-	"io"
 	"iter"
-	"mime"
 	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/zstd"
-
+	"github.com/theseus/theseus/engine/internal/content"
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 )
 
 const (
 	// MaxSeenBytes is how much of the session's latest answers is kept to learn from.
 	MaxSeenBytes = 16 << 20
-	// MaxAnswerBytes is the longest answer that is learned from or patched, once unpacked.
-	MaxAnswerBytes = 4 << 20
 
 	maxSeenAnswers = 1000
 	// maxRecalled bounds the parsing that one write can cause.
@@ -73,7 +64,7 @@ func (m *memory) recall(wanted func(address) bool) iter.Seq2[seenAnswer, any] {
 			if answer.document || !wanted(answer.at) {
 				continue
 			}
-			value, ok := tree.Parse(unpack(answer.header, answer.body))
+			value, ok := tree.Parse(content.Unpack(answer.header, answer.body))
 			left--
 			if ok && !yield(answer, value) || left == 0 {
 				return
@@ -90,13 +81,8 @@ func (m *memory) latest(at address) (any, bool) {
 	return nil, false
 }
 
-func mediaType(header http.Header) string {
-	media, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
-	return media
-}
-
 func isJSON(header http.Header) bool {
-	media := mediaType(header)
+	media := content.Type(header)
 	return strings.HasSuffix(media, "/json") || strings.HasSuffix(media, "+json")
 }
 
@@ -107,36 +93,4 @@ func isCacheable(header http.Header) bool {
 		return false
 	}
 	return strings.Contains(control, "max-age") || header.Get("Expires") != "" || header.Get("Last-Modified") != ""
-}
-
-// unpack undoes a body's Content-Encoding. It returns nil for one that is broken, unknown or too long.
-func unpack(header http.Header, body []byte) []byte {
-	var (
-		packed = bytes.NewReader(body)
-		plain  io.Reader
-		err    error
-	)
-	switch strings.ToLower(header.Get("Content-Encoding")) {
-	case "", "identity":
-		return body
-	case "gzip":
-		plain, err = gzip.NewReader(packed)
-	case "deflate":
-		plain, err = zlib.NewReader(packed)
-	case "br":
-		plain = brotli.NewReader(packed)
-	case "zstd":
-		// With no concurrency the decoder starts no goroutine, and needs no closing. The window is RFC 9659's.
-		plain, err = zstd.NewReader(packed, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8<<20))
-	default:
-		return nil
-	}
-	if err != nil {
-		return nil
-	}
-	text, err := io.ReadAll(io.LimitReader(plain, MaxAnswerBytes+1))
-	if err != nil || len(text) > MaxAnswerBytes {
-		return nil
-	}
-	return text
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/theseus/theseus/engine/internal/content"
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 )
 
@@ -30,7 +31,7 @@ func fakeSwap(r Request) (Answer, bool) {
 	const turboStream = "text/vnd.turbo-stream.html"
 	accept := r.Header.Get("Accept")
 	if strings.Contains(accept, turboStream) {
-		return answerWith(http.StatusOK, turboStream, ""), true // Turbo wants a redirect or a stream after a form
+		return AnswerWith(http.StatusOK, turboStream, ""), true // Turbo wants a redirect or a stream after a form
 	}
 	swaps := slices.ContainsFunc([]string{"HX-Request", "X-Up-Version", "X-PJAX", "Turbo-Frame"}, func(name string) bool {
 		return r.Header.Get(name) != ""
@@ -45,7 +46,7 @@ func fakeServerAction(r Request) (Answer, bool) {
 		return Answer{}, false
 	}
 	rows := `0:{"a":"$@1","f":"","b":""}` + "\n1:" + string(tree.Encode(actionResult(r))) + "\n"
-	return answerWith(http.StatusOK, "text/x-component", rows), true
+	return AnswerWith(http.StatusOK, "text/x-component", rows), true
 }
 
 // actionResult returns a form's state as it was, which useActionState sends just before the form's data. For any
@@ -65,14 +66,14 @@ func fakeTransport(r Request) (Answer, bool) {
 		emptyMessage = "\x00\x00\x00\x00\x00"
 		trailers     = "\x80\x00\x00\x00\x0fgrpc-status:0\r\n"
 	)
-	media := mediaType(r.Header)
+	media := content.Type(r.Header)
 	switch {
 	case r.URL.Query().Has("EIO"):
-		return answerWith(http.StatusOK, "text/plain", "ok"), true
+		return AnswerWith(http.StatusOK, "text/plain", "ok"), true
 	case media == "application/grpc-web", media == "application/grpc-web+proto":
-		return answerWith(http.StatusOK, media, emptyMessage+trailers), true
+		return AnswerWith(http.StatusOK, media, emptyMessage+trailers), true
 	case media == "application/proto", media == "application/protobuf":
-		return answerWith(http.StatusOK, media, ""), true
+		return AnswerWith(http.StatusOK, media, ""), true
 	case r.Header.Get("Connect-Protocol-Version") != "":
 		return answerJSON(http.StatusOK, tree.Of()), true // a field that the message lacks would be an error
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/theseus/theseus/engine/internal/content"
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 )
 
@@ -100,12 +101,12 @@ func hasContent(response *http.Response) bool {
 // patch rewrites the response if the plan changes its content.
 func (s *Shadow) patch(response *http.Response, todo plan) Source {
 	stream := response.Body
-	body, err := io.ReadAll(io.LimitReader(stream, MaxAnswerBytes+1))
+	body, err := io.ReadAll(io.LimitReader(stream, content.MaxBytes+1))
 	response.Body = readCloser{io.MultiReader(bytes.NewReader(body), stream), stream}
-	if err != nil || len(body) > MaxAnswerBytes {
+	if err != nil || len(body) > content.MaxBytes {
 		return Server
 	}
-	answer, ok := tree.Parse(unpack(response.Header, body))
+	answer, ok := tree.Parse(content.Unpack(response.Header, body))
 	if !ok {
 		return Server
 	}
@@ -146,7 +147,7 @@ func moveCountHeaders(header http.Header, growth int) (moved bool) {
 
 // learn keeps a copy of a response's body as the browser reads it.
 func (s *Shadow) learn(r Request, response *http.Response) {
-	isPage := r.Document && mediaType(response.Header) == "text/html"
+	isPage := r.Document && content.Type(response.Header) == "text/html"
 	if !hasContent(response) || !isPage && !isJSON(response.Header) {
 		return
 	}
@@ -155,45 +156,19 @@ func (s *Shadow) learn(r Request, response *http.Response) {
 		s.seen.cacheable = true
 		s.mu.Unlock()
 	}
-	limit := MaxAnswerBytes
+	limit := content.MaxBytes
 	if isPage {
 		limit = maxShellBytes
-	}
-	if response.ContentLength > int64(limit) {
-		return
 	}
 	seen := seenAnswer{
 		at: addressOf(r.URL), asked: r.URL.RawQuery + string(r.Body), document: isPage, header: response.Header.Clone(),
 	}
-	response.Body = &copier{ReadCloser: response.Body, limit: limit, done: func(body []byte) {
+	content.Copy(response, limit, func(body []byte) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		seen.body = body
 		s.seen.add(seen)
-	}}
-}
-
-// A copier passes a body on as it comes, and hands a copy to done if it ends within the limit.
-type copier struct {
-	io.ReadCloser
-	limit int
-	copy  []byte
-	done  func([]byte)
-}
-
-func (c *copier) Read(p []byte) (int, error) {
-	n, err := c.ReadCloser.Read(p)
-	switch {
-	case c.done == nil:
-	case len(c.copy)+n > c.limit:
-		c.copy, c.done = nil, nil
-	case err == io.EOF:
-		c.done(append(c.copy, p[:n]...))
-		c.copy, c.done = nil, nil
-	default:
-		c.copy = append(c.copy, p[:n]...)
-	}
-	return n, err
+	})
 }
 
 type readCloser struct {

@@ -21,6 +21,9 @@ type restWrite struct {
 }
 
 func (s *Shadow) fakeREST(r Request) (Answer, bool) {
+	if r.Chatter {
+		return Answer{}, false
+	}
 	w := restWrite{Request: r, at: addressOf(r.URL), sent: jsonOf(r)}
 	form := formOf(r)
 	if w.sent == nil && form != nil {
@@ -141,6 +144,7 @@ func (s *Shadow) itemAt(at address) (*tree.Object, envelope) {
 // collectionOf returns the collection that takes the changes to the item at this address.
 func (s *Shadow) collectionOf(at address) *ledger.Collection {
 	if creator := s.creatorOf(at); creator != nil {
+		s.changes.touched = true
 		return creator
 	}
 	collection := s.changes.collection(at.parent().key(), at.parent().noun())

@@ -97,7 +97,7 @@ func (t trpcRequest) answer(results []any) Answer {
 		for i, result := range results {
 			head.Set(strconv.Itoa(i), []any{[]any{tree.Of("result", tree.Of("data", result))}})
 		}
-		return answerWith(http.StatusOK, "application/json", string(tree.Encode(t.transform(head)))+"\n")
+		return AnswerWith(http.StatusOK, "application/json", string(tree.Encode(t.transform(head)))+"\n")
 	}
 	var answers []any
 	for _, result := range results {

@@ -8,7 +8,6 @@ package shadow
 import (
 	"net/http"
 	"net/url"
-	"strings"
 	"sync"
 	"time"
 
@@ -28,10 +27,12 @@ type Request struct {
 	Method string
 	URL    *url.URL
 	Header http.Header
-	// Body is nil when the body was too long to keep.
+	// Body may be only the beginning of a long one, which then reads as no JSON.
 	Body []byte
 	// Document is true for the load of a tab or frame.
 	Document bool
+	// Chatter is true for a write that a page makes by itself, such as telemetry. It is no item of a collection.
+	Chatter bool
 }
 
 // An Answer is a response that no server gave.
@@ -55,6 +56,8 @@ type changes struct {
 	// collections are keyed by their address, or by origin and noun for protocols that name operations.
 	collections map[string]*ledger.Collection
 	documents   map[string]*document
+	// touched is true once the write being faked has been given a place here.
+	touched bool
 }
 
 // Fake answers a held write in its protocol's shape, and remembers what it would do. It reports false if the
@@ -65,8 +68,8 @@ func (s *Shadow) Fake(r Request) (Answer, bool) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.written += len(r.Body) + writeOverhead
-	defer s.forgetIfFullLocked()
+	s.changes.touched = false
+	defer s.countLocked(r)
 	protocols := []func(Request) (Answer, bool){
 		fakeInertia, fakeServerAction, fakeSwap, fakeTransport,
 		s.fakeGraphQL, s.fakeTRPC, s.fakeJSONRPC, s.fakeREST,
@@ -79,7 +82,11 @@ func (s *Shadow) Fake(r Request) (Answer, bool) {
 	return Answer{}, false
 }
 
-func (s *Shadow) forgetIfFullLocked() {
+// countLocked charges a write that was remembered, and forgets all once the cap is passed.
+func (s *Shadow) countLocked(r Request) {
+	if s.changes.touched {
+		s.written += len(r.Body) + writeOverhead
+	}
 	if s.written > MaxWriteBytes {
 		s.changes = changes{}
 	}
@@ -104,48 +111,9 @@ func (s *Shadow) CacheMayHide() bool {
 	return mayHide
 }
 
-// Mentions reports whether text holds an id that the shadow made up. Such text must not reach a server.
-func (s *Shadow) Mentions(text string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.ids.In(text)
-}
-
-// Scrub takes made-up ids out of the headers of a request that is to be sent, such as a Referer that names one.
-func (s *Shadow) Scrub(header http.Header) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.ids.Any() {
-		return
-	}
-	for name, values := range header {
-		if !s.ids.In(strings.Join(values, "\n")) {
-			continue
-		}
-		header.Del(name)
-		switch name {
-		case "Referer":
-			if page, err := url.Parse(values[0]); err == nil {
-				header.Set(name, page.Scheme+"://"+page.Host+"/")
-			}
-		case "Cookie":
-			header.Set(name, s.cookiesWithoutIDs(strings.Join(values, "; ")))
-		}
-	}
-}
-
-func (s *Shadow) cookiesWithoutIDs(cookies string) string {
-	var kept []string
-	for cookie := range strings.SplitSeq(cookies, "; ") {
-		if !s.ids.In(cookie) {
-			kept = append(kept, cookie)
-		}
-	}
-	return strings.Join(kept, "; ")
-}
-
 // collection returns the collection with this key, new if need be.
 func (c *changes) collection(key, noun string) *ledger.Collection {
+	c.touched = true
 	if c.collections == nil {
 		c.collections = map[string]*ledger.Collection{}
 	}
@@ -172,12 +140,13 @@ func (s *Shadow) create(in *ledger.Collection, sent *tree.Object, like []*tree.O
 	return in.Create(id, sent, like, time.Now())
 }
 
-func answerWith(status int, contentType, body string) Answer {
+// AnswerWith returns an answer with this body.
+func AnswerWith(status int, contentType, body string) Answer {
 	return Answer{Status: status, Header: http.Header{"Content-Type": {contentType}}, Body: []byte(body)}
 }
 
 func answerJSON(status int, value any) Answer {
-	return answerWith(status, "application/json", string(tree.Encode(value)))
+	return AnswerWith(status, "application/json", string(tree.Encode(value)))
 }
 
 func answerEmpty() Answer { return Answer{Status: http.StatusNoContent, Header: http.Header{}} }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/net/html"
+
+	"github.com/theseus/theseus/engine/internal/content"
 )
 
 const (
@@ -25,13 +27,13 @@ func (s *Shadow) shell(at address) Answer {
 		if !seen.document || seen.at.origin != at.origin {
 			continue
 		}
-		page := unpack(seen.header, seen.body)
+		page := content.Unpack(seen.header, seen.body)
 		if !isShell(page) {
 			break
 		}
-		return answerWith(http.StatusOK, seen.header.Get("Content-Type"), string(page))
+		return AnswerWith(http.StatusOK, seen.header.Get("Content-Type"), string(page))
 	}
-	return answerWith(http.StatusNotFound, "text/html; charset=utf-8", noSuchPage)
+	return AnswerWith(http.StatusNotFound, "text/html; charset=utf-8", noSuchPage)
 }
 
 // isShell reports whether a document has scripts and next to no text of its own.

@@ -50,4 +50,3 @@ func (w Write) Condition() string {
 	}
 	return ""
 }
-

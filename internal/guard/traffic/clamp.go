@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/theseus/theseus/internal/text/cut"
 )
 
 // MaxNames is how many field names a write lists, of its query and of its body.
@@ -13,6 +15,7 @@ const MaxNames = 30
 const (
 	maxRecordedValue = 200
 	maxNameLength    = 100
+	maxEntryLength   = 2000
 	maxTextLength    = 500
 )
 
@@ -34,6 +37,9 @@ func (w Write) Clamp(recordFields []string) Write {
 	}
 	for _, count := range []*int{&w.QueryUnnamed, &w.QueryMore, &w.UnnamedFields, &w.FieldsMore} {
 		*count = max(*count, 0)
+	}
+	if w.Entry != nil && len(w.Entry.YAML()) > maxEntryLength {
+		w.Entry = nil
 	}
 	w.BodySize = max(w.BodySize, 0)
 	w.Query = clampNames(w.Query)
@@ -71,13 +77,9 @@ func Line(text string) string { return printable(text, maxTextLength) }
 // printable cuts text to limit characters and turns line breaks and control characters into spaces.
 func printable(text string, limit int) string {
 	return strings.Map(func(r rune) rune {
-		limit--
-		if limit < 0 {
-			return -1
-		}
 		if !unicode.IsPrint(r) {
 			return ' '
 		}
 		return r
-	}, text)
+	}, cut.Chars(text, limit))
 }

@@ -59,6 +59,7 @@ type Dialer struct {
 	mu      sync.Mutex
 	known   map[string]resolution
 	proxied bool
+	egress  egress.Rules
 }
 
 // New resolves the start address and fixes the session's class. The error is a
@@ -71,7 +72,7 @@ func New(ctx context.Context, config Config) (*Dialer, error) {
 		config.Connect = systemConnect
 	}
 	proxies := httpproxy.Config{HTTPProxy: config.Settings.HTTPProxy, HTTPSProxy: config.Settings.HTTPSProxy, NoProxy: config.Settings.NoProxy}
-	d := &Dialer{config: config, proxyFor: proxies.ProxyFunc(), known: map[string]resolution{}}
+	d := &Dialer{config: config, proxyFor: proxies.ProxyFunc(), known: map[string]resolution{}, egress: config.Egress}
 	var err error
 	if d.extraRoots, err = LoadRoots(config.Settings.CAFile); err != nil {
 		return nil, err
@@ -131,6 +132,19 @@ func (d *Dialer) Gap() string {
 	return "requests went through the host's proxy, where egress rules judge only names and literal addresses"
 }
 
+// SetEgress replaces the rules for the connections made from now on. The session's address class stays.
+func (d *Dialer) SetEgress(rules egress.Rules) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.egress = rules
+}
+
+func (d *Dialer) rules() egress.Rules {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.egress
+}
+
 // Serve answers the gate's requests on the host's end of the link.
 func (d *Dialer) Serve(link *wire.Link) {
 	wire.Dial.Handle(link, d.carry)
@@ -146,7 +160,8 @@ func (d *Dialer) route(ctx context.Context, to weburl.Origin) (*url.URL, []netip
 	if to.Host == "" {
 		return nil, nil, refusal(errors.New("a connection with no host is refused"))
 	}
-	if err := d.config.Egress.CheckName(to); err != nil {
+	rules := d.rules()
+	if err := rules.CheckName(to); err != nil {
 		return nil, nil, refusal(err)
 	}
 	proxy, err := d.proxy(to)
@@ -164,7 +179,7 @@ func (d *Dialer) route(ctx context.Context, to weburl.Origin) (*url.URL, []netip
 	}
 	var allowed []netip.Addr
 	for _, addr := range addrs {
-		if refused := d.config.Egress.CheckAddress(to, addr, d.class); refused != nil {
+		if refused := rules.CheckAddress(to, addr, d.class); refused != nil {
 			err = refused
 		} else {
 			allowed = append(allowed, addr)

@@ -1,0 +1,69 @@
+package suspect
+
+import (
+	"bytes"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/html"
+
+	"github.com/theseus/theseus/engine/internal/content"
+)
+
+// A page is an HTML response as it came. It is parsed only when a redirect leads back to it.
+type page struct {
+	url *url.URL
+	// key is equal for two copies of one page.
+	key    string
+	header http.Header
+	body   []byte
+}
+
+// A reading is what a page says.
+type reading struct {
+	// state is its text, and the attributes in which a switch or an icon shows its position.
+	state string
+	// links are absolute.
+	links map[string]bool
+}
+
+var stateAttributes = []string{"href", "alt", "class", "checked", "selected", "aria-checked", "aria-pressed"}
+
+// noise is what differs between two loads of a page that has not changed: clocks, ages, timings and tokens.
+var noise = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\d+:\d\d(:\d\d)?|\d+(\.\d+)? ?(ms|s|secs?|seconds?|mins?|minutes?|[kmg]i?b)\b|` +
+		`\d+\.\d{3,}|[0-9a-f]{10,}|[\w%+=-]{20,}`)
+})
+
+func (p page) read() reading {
+	var (
+		tokens = html.NewTokenizer(bytes.NewReader(content.Unpack(p.header, p.body)))
+		links  = map[string]bool{}
+		state  []string
+		inCode bool
+	)
+	for tokens.Next() != html.ErrorToken {
+		token := tokens.Token()
+		if token.Type == html.TextToken && !inCode {
+			state = append(state, strings.Fields(token.Data)...)
+		}
+		inCode = token.Type == html.StartTagToken && (token.Data == "script" || token.Data == "style")
+		for _, attribute := range token.Attr {
+			if token.Data != "link" && slices.Contains(stateAttributes, attribute.Key) {
+				state = append(state, attribute.Key+":", attribute.Val)
+			}
+			if attribute.Key != "href" {
+				continue
+			}
+			if link, err := p.url.Parse(attribute.Val); err == nil {
+				link.Fragment = ""
+				links[link.String()] = true
+			}
+		}
+	}
+	return reading{state: noise().ReplaceAllString(strings.Join(state, " "), ""), links: links}
+}
