@@ -2,6 +2,7 @@ package shadow
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -158,6 +159,9 @@ func (s *Shadow) fakeGraphQL(r Request) (Answer, bool) {
 		roots, _ := call.fields(call.operation.SelectionSet)
 		for _, root := range roots {
 			o := newOperation(r, root.Name, call.arguments(root))
+			if o.does == unknownVerb {
+				o = newOperation(r, seen.kindIn(o.noun), call.arguments(root))
+			}
 			item := s.perform(o, seen.ofKind(o.noun), "")
 			data.Set(root.Alias, selector{call: call, seen: seen, noun: o.noun}.result(root, item))
 		}
@@ -199,6 +203,17 @@ func (g graph) add(kind string, value any) {
 
 func (g graph) ofKind(noun string) []*tree.Object {
 	return slices.Clone(g[noun])
+}
+
+// kindIn returns the longest kind that a name begins or ends with, as archiveuser does, or else the name.
+func (g graph) kindIn(name string) string {
+	found := ""
+	for _, kind := range slices.Sorted(maps.Keys(g)) {
+		if len(kind) > len(found) && (strings.HasPrefix(name, kind) || strings.HasSuffix(name, kind)) {
+			found = kind
+		}
+	}
+	return cmp.Or(found, name)
 }
 
 // byID returns a seen object, or nil.
