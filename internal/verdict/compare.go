@@ -109,7 +109,8 @@ func textsOf(name string, values traffic.Values) []string {
 	for _, field := range values.Fields {
 		dotted := bracketsAsDots.Replace(field.Name)
 		list := strings.TrimRight(dotted, "0123456789")
-		if dotted == name || dotted == "variables."+name || list == name+"." {
+		answersTo := func(full string) bool { return dotted == full || list == full+"." }
+		if answersTo(name) || answersTo("variables."+name) {
 			texts = append(texts, plainText(field.Text))
 		}
 	}

@@ -30,9 +30,9 @@ var (
 	denials    = words.NewSet(`not no never neither nor none nothing nowhere without instead rather cannot`)
 	vanishings = words.NewSet(`gone absent absence missing hidden invisible removed cleared dismissed closed away
 		disappear disappears disappeared vanish vanishes vanished lack lacks lacking hide hides stop stops stopped
-		omit omits exclude excludes free`)
+		omit omits exclude excludes free fail fails avoid avoids`)
 	// conditions make a phrase count only in some cases, which no criterion can say.
-	conditions = words.NewSet(`unless except if otherwise else`)
+	conditions = words.NewSet(`unless except if otherwise else anything`)
 	// showings say that a page has a phrase, and fillers say nothing.
 	showings = words.NewSet(`show shows shown showing say says saying display displays displayed displaying contain
 		contains containing include includes list lists listed mention mentions see seen appear appears visible
@@ -43,7 +43,10 @@ var (
 		more anymore anywhere now also either both we i you user wait until for go goes then that`)
 )
 
-var sentenceWord = regexp.MustCompile(`[\pL\pM\pN]+(?:['’]\pL+)?|[,;./&]`)
+var (
+	sentenceWord = regexp.MustCompile(`[\pL\pM\pN]+(?:['’]\pL+)?|[,;./&]`)
+	anyOf        = regexp.MustCompile(`\b(?:one|any|either) of\b`)
+)
 
 // ParseCriterion reads a sentence whose phrases are in quotes. It honours absence ("does not show 'Error'",
 // "'Loading' is gone") and alternatives ("'Saved' or 'Sent'"). Other words that deny, or that offer a choice,
@@ -207,6 +210,9 @@ func (s *statement) clauses() (Criterion, error) {
 	}
 	hasAnd := slices.Contains(s.joins, "and") || slices.Contains(s.joins, "&") || slices.Contains(s.joins, "but")
 	hasOr := slices.Contains(s.joins, "or") || slices.Contains(s.joins, "/")
+	if lead := strings.Join(s.lead, " "); !absent && anyOf.MatchString(lead) {
+		hasAnd, hasOr = false, true
+	}
 	switch {
 	case hasAnd && hasOr:
 		return nil, errUnclearChoice

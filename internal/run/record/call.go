@@ -7,6 +7,9 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/theseus/theseus/internal/run/redact"
+	"github.com/theseus/theseus/internal/text/cut"
 )
 
 // A Call is a line of trace.jsonl.
@@ -91,7 +94,8 @@ func (d *door) hideTyped(tool string, args map[string]any, inputs []Control) {
 		d.hide(args, "text", Control{})
 	case "press_key":
 		key, _ := args["key"].(string)
-		if key = strings.TrimPrefix(key, "Shift+"); key != " " && utf8.RuneCountInString(key) == 1 {
+		key = strings.TrimPrefix(key, "Shift+")
+		if key != " " && utf8.RuneCountInString(key) == 1 {
 			d.hide(args, "key", Control{})
 		}
 	}
@@ -125,13 +129,13 @@ func (d *door) hide(args map[string]any, name string, input Control) {
 	if !ok || secretReference.MatchString(value) {
 		return
 	}
-	number := d.typed.add(value)
+	number := d.typed.Add(value)
 	delete(args, name)
 	args[name+"_length"] = utf8.RuneCountInString(value)
 	args[name+"_typed"] = number
-	if _, known := d.private.numbers[value]; !known && isPrivate(value, input) {
-		d.private.addAs(value, number)
-		d.latest.addAs(value, number)
+	if d.private.Number(value) == 0 && isPrivate(value, input) {
+		d.private.AddAs(value, number)
+		d.latest.AddAs(value, number)
 	}
 }
 
@@ -144,9 +148,9 @@ func isPrivate(value string, input Control) bool {
 	switch {
 	case input.Input == "select" || input.Input == "radio":
 		return false
-	case strings.Contains(foldCase(input.Name), foldCase(value)): // the password "password"
+	case strings.Contains(strings.ToLower(input.Name), strings.ToLower(value)): // the password "password"
 		return false
-	case input.Input == "password" || namesCredential(input.Name):
+	case input.Input == "password" || redact.NamesCredential(input.Name):
 		return true
 	}
 	oneWord := !strings.Contains(value, " ") || !strings.ContainsFunc(value, unicode.IsLetter)
@@ -159,12 +163,12 @@ func beginning(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	text = text[:limit]
+	text = cut.Bytes(text, limit)
 	if end := strings.LastIndexByte(text, '\n'); end > limit/2 {
 		return text[:end] + "\n…"
 	}
 	if end := strings.LastIndexByte(text, ' '); end > 0 {
 		text = text[:end]
 	}
-	return strings.ToValidUTF8(text, "") + " …"
+	return text + " …"
 }

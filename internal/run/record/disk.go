@@ -65,7 +65,8 @@ func saveSummary(path string, summary Summary) error {
 	if summary.EndedAt.IsZero() {
 		padded = pad(data, len(data)+summaryRoomBytes)
 	}
-	if err = replaceFile(path, padded); err != nil && overwriteFile(path, data) != nil {
+	err = replaceFile(path, padded)
+	if err != nil && overwriteFile(path, data) != nil {
 		return fmt.Errorf("save the summary: %w", withoutFolder(err))
 	}
 	return nil

@@ -32,7 +32,7 @@ func TestFilesParseWhenTheDiskIsFull(t *testing.T) {
 	stored := reopen(t, run)
 	calls, err := stored.Calls()
 	check(t, err)
-	if len(calls) != 2 || calls[1].Number != 3 || stored.Summary.Outcome != OutcomeEnded || len(stored.Summary.Notes) != 1 {
+	if len(calls) != 2 || calls[1].Number != 2 || stored.Summary.Outcome != OutcomeEnded || len(stored.Summary.Notes) != 1 {
 		t.Errorf("calls %+v, summary %+v", calls, stored.Summary)
 	}
 }

@@ -4,38 +4,43 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/theseus/theseus/internal/run/redact"
 )
+
+// A filter removes what it knows from the parts of a record.
+type filter struct{ redact.Known }
 
 // A door redacts all that a run stores. It learns from the calls that pass it what was typed.
 // The zero value has learnt nothing.
 type door struct {
-	typed typedValues
+	typed filter
 	// private has those of the typed values that a page would not show by chance, such as passwords.
 	// They are also removed from what was stored before they were typed.
-	private typedValues
+	private filter
 	// latest has the private values that the last call was the first to type.
-	latest typedValues
+	latest filter
 }
 
 // summary returns a copy of s that is fit for the file.
 func (d *door) summary(s Summary) Summary {
 	s = s.clone()
-	s.StartURL = d.private.redactURL(s.StartURL)
+	s.StartURL = d.private.URL(s.StartURL)
 	for _, text := range []*string{&s.Goal, &s.Criterion, &s.Reason} {
-		*text = d.typed.redactText(*text)
+		*text = d.typed.Text(*text)
 	}
 	for _, lines := range [][]string{s.Matched, s.CausedWrites} {
 		for i := range lines {
-			lines[i] = d.typed.redactText(lines[i])
+			lines[i] = d.typed.Text(lines[i])
 		}
 	}
 	for _, lines := range [][]string{s.Notes, s.WriteBlockGaps} {
 		for i := range lines {
-			lines[i] = d.private.redactText(lines[i])
+			lines[i] = d.private.Text(lines[i])
 		}
 	}
 	for i := range s.Refusals {
-		s.Refusals[i].Detail = d.typed.redactText(s.Refusals[i].Detail)
+		s.Refusals[i].Detail = d.typed.Text(s.Refusals[i].Detail)
 	}
 	for i := range s.SuspectedWrites {
 		s.SuspectedWrites[i] = d.typed.redactWrite(s.SuspectedWrites[i])
@@ -44,27 +49,27 @@ func (d *door) summary(s Summary) Summary {
 		s.ExpectedWrites[i] = d.typed.redactExpected(s.ExpectedWrites[i])
 	}
 	for i := range s.NamedReads {
-		s.NamedReads[i].Request = d.typed.redactText(s.NamedReads[i].Request)
+		s.NamedReads[i].Request = d.typed.Text(s.NamedReads[i].Request)
 	}
 	for i := range s.Answers {
 		answer := &s.Answers[i]
-		answer.Request = d.typed.redactText(answer.Request)
-		answer.Control = d.typed.redactText(answer.Control)
+		answer.Request = d.typed.Text(answer.Request)
+		answer.Control = d.typed.Text(answer.Control)
 	}
 	return s
 }
 
 // redactExpected returns a copy of w that keeps the text of no value.
-func (t *typedValues) redactExpected(w ExpectedWrite) ExpectedWrite {
-	w.Path = t.redactPath(w.Path)
+func (f *filter) redactExpected(w ExpectedWrite) ExpectedWrite {
+	w.Path = f.Route(w.Path)
 	w.Values = maps.Clone(w.Values)
 	for name, text := range w.Values {
-		number, typed := t.numbers[text]
+		number := f.Number(text)
 		switch {
-		case typed:
-			w.Values[name] = typedPlaceholder(number)
+		case number > 0:
+			w.Values[name] = redact.Placeholder(number)
 		case !secretReference.MatchString(text):
-			w.Values[name] = typedPiece
+			w.Values[name] = redact.SomeTyped
 		}
 	}
 	return w
@@ -73,44 +78,44 @@ func (t *typedValues) redactExpected(w ExpectedWrite) ExpectedWrite {
 // call learns what call typed, and returns a copy of it that is fit for the file.
 func (d *door) call(call Call) Call {
 	call.Args = ArgsOf(call.Args)
-	d.latest = typedValues{}
+	d.latest = filter{}
 	d.hideTyped(call.Tool, call.Args, call.Fields)
 	call.Result = beginning(call.Result, maxResultBytes)
-	d.typed.learnTokens(call.URL)
+	d.typed.AddTokens(call.URL)
 	if address, ok := call.Args["url"].(string); ok {
-		d.typed.learnTokens(address)
+		d.typed.AddTokens(address)
 	}
 	return d.private.redactNames(d.typed.redactCall(call))
 }
 
 // redactCall returns a copy of call without the values, in all that may repeat what was typed.
-func (t *typedValues) redactCall(call Call) Call {
+func (f *filter) redactCall(call Call) Call {
 	call.Args = maps.Clone(call.Args)
 	for name, value := range call.Args {
 		text, ok := value.(string)
 		switch {
 		case !ok, !takesFreeText(name):
 		case strings.HasSuffix(name, "url"):
-			call.Args[name] = t.redactURL(text)
+			call.Args[name] = f.URL(text)
 		default:
-			call.Args[name] = t.redactText(text)
+			call.Args[name] = f.Text(text)
 		}
 	}
-	call.Result = t.redactText(call.Result)
-	call.URL = t.redactURL(call.URL)
-	call.Control, call.To = t.redactControl(call.Control), t.redactControl(call.To)
+	call.Result = f.Text(call.Result)
+	call.URL = f.URL(call.URL)
+	call.Control, call.To = f.redactControl(call.Control), f.redactControl(call.To)
 	return call
 }
 
 // redactNames removes the values from the names of a call's fields. It changes call.Args in place.
-func (t *typedValues) redactNames(call Call) Call {
+func (f *filter) redactNames(call Call) Call {
 	call.Fields = slices.Clone(call.Fields)
 	for i := range call.Fields {
-		call.Fields[i] = *t.redactControl(&call.Fields[i])
+		call.Fields[i] = *f.redactControl(&call.Fields[i])
 	}
 	for _, field := range filledFields(call.Args) {
 		if label, ok := field["label"].(string); ok {
-			field["label"] = t.redactText(label)
+			field["label"] = f.Text(label)
 		}
 	}
 	return call
@@ -118,41 +123,33 @@ func (t *typedValues) redactNames(call Call) Call {
 
 // redactWrite returns a copy of w in which no name is a typed value or a token.
 // Values stay: the user asked for those fields to be recorded.
-func (t *typedValues) redactWrite(w Write) Write {
+func (f *filter) redactWrite(w Write) Write {
 	path := w.Path
-	w.Path = t.redactPath(path)
-	w.Query, w.QueryUnnamed = t.withoutNames(w.Query, w.QueryUnnamed)
-	w.Fields, w.UnnamedFields = t.withoutNames(w.Fields, w.UnnamedFields)
-	if t.names(w.Action) {
+	w.Path = f.Route(path)
+	w.Query, w.QueryUnnamed = f.withoutNames(w.Query, w.QueryUnnamed)
+	w.Fields, w.UnnamedFields = f.withoutNames(w.Fields, w.UnnamedFields)
+	if f.Spells(w.Action) {
 		w.Action, w.ActionField = "", ""
 	}
-	if t.names(w.Operation) {
+	if f.Spells(w.Operation) {
 		w.Operation = ""
 	}
+	if f.Spells(w.OperationName) {
+		w.OperationName = ""
+	}
 	// An entry with a part taken out would match other requests, or none.
-	if w.Entry != nil && (w.Path != path || t.redactText(w.Entry.String()) != w.Entry.String()) {
+	if w.Entry != nil && (w.Path != path || f.Text(w.Entry.String()) != w.Entry.String()) {
 		w.Entry = nil
 	}
-	w.Why = t.redactText(w.Why)
-	w.NearMiss = t.redactText(w.NearMiss)
-	w.Cause.Name = t.redactText(w.Cause.Name)
+	w.Why = f.Text(w.Why)
+	w.NearMiss = f.Text(w.NearMiss)
+	w.Cause.Name = f.Text(w.Cause.Name)
 	return w
 }
 
-// redactPath puts ":param" for each segment of a write's path that is a typed value or a token.
-func (t *typedValues) redactPath(path string) string {
-	segments := strings.Split(path, "/")
-	for i, segment := range slices.Backward(segments) {
-		if t.names(segment) || tokenIn(segment, segments[:i]) != "" {
-			segments[i] = ":param"
-		}
-	}
-	return strings.Join(segments, "/")
-}
-
 // withoutNames moves the names that were typed into the count of those unnamed.
-func (t *typedValues) withoutNames(names []string, unnamed int) ([]string, int) {
-	kept := slices.DeleteFunc(slices.Clone(names), t.names)
+func (f *filter) withoutNames(names []string, unnamed int) ([]string, int) {
+	kept := slices.DeleteFunc(slices.Clone(names), f.Spells)
 	return kept, unnamed + len(names) - len(kept)
 }
 
@@ -165,11 +162,11 @@ func takesFreeText(argument string) bool {
 	return true
 }
 
-func (t *typedValues) redactControl(control *Control) *Control {
+func (f *filter) redactControl(control *Control) *Control {
 	if control == nil {
 		return nil
 	}
 	redacted := *control
-	redacted.Name, redacted.Frame = t.redactText(control.Name), t.redactText(control.Frame)
+	redacted.Name, redacted.Frame = f.Text(control.Name), f.Text(control.Frame)
 	return &redacted
 }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/theseus/theseus/internal/guard/policy"
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/guard/traffic"
 )
 
 func fill(name, input, value string) Call {
@@ -33,7 +33,7 @@ func TestAPasswordIsRemovedFromWhatWasStoredBeforeItWasTyped(t *testing.T) {
 		check(t, run.Update(func(s *Summary) { s.Goal, s.Criterion = "Sign in with "+password, "'"+password+" works'" }))
 		check(t, run.AddCall(Call{Tool: "note", Args: map[string]any{"text": "I will try " + password}}))
 		check(t, run.AddCall(Call{Tool: "click", Result: "Hint: " + password, Control: &Control{Name: "Rope"}}))
-		check(t, run.AddWrite(Write{Call: 2, Write: wire.Write{Path: "/rope", Cause: policy.Cause{Name: password}}}))
+		check(t, run.AddWrite(Write{Call: 1, Write: traffic.Write{Path: "/rope", Cause: policy.Cause{Name: password}}}))
 		run.AddRefusal("forbidden", "'Delete "+password+"' was not pressed")
 		check(t, run.AddCall(fill("Search", "search", "rope")))
 		check(t, run.AddCall(fill("Password", "password", password)))
@@ -54,34 +54,16 @@ func TestAPasswordIsRemovedFromWhatWasStoredBeforeItWasTyped(t *testing.T) {
 	}
 }
 
-func TestATypedValueIsRemovedHoweverItIsGrouped(t *testing.T) {
-	var typed typedValues
-	for _, value := range []string{"4000056655665556", "GB82 WEST 1234", "5550100123", "My Private Plan"} {
-		typed.add(value)
-	}
-	for in, want := range map[string]string{
-		"Card 4000 0566 5566 5556 ":              "Card {{typed:1}} ",
-		"4000-0566\u00a05566\n5556, ending 5556": "{{typed:1}}, ending 5556",
-		"gb82west1234 or 555.010.0123":           "{{typed:2}} or {{typed:3}}",
-		"PUT shop.example/tags/my-private-plan":  "PUT shop.example/tags/{{typed:4}}",
-		"my private, planet; 95 550 100 123":     "my private, planet; 95 550 100 123",
-	} {
-		if got := typed.redactText(in); got != want {
-			t.Errorf("redactText(%q) = %q, want %q", in, got, want)
-		}
-	}
-}
-
 func TestATypedWordLeavesAWrite(t *testing.T) {
 	run := newRun(t)
-	write := wire.Write{
+	write := traffic.Write{
 		Method: "PUT", Path: "/tags/zq-plan/items", Fields: []string{"name", "tags[zqPlan]"}, Query: []string{"zq_plan"},
 		Action: "zqplan", ActionField: "do", Cause: policy.Cause{Name: "Keep Zq plan"},
 	}
-	check(t, run.AddWrite(Write{Call: 1, Write: write})) // the page saves as it is typed into
+	check(t, run.AddWrite(Write{Call: 0, Write: write})) // the page saves as it is typed into
 	check(t, run.AddCall(fill("Tag", "text", "Zq plan")))
-	check(t, run.AddWrite(Write{Call: 2, Write: write}))
-	check(t, run.AddSuspectedWrite(Write{Call: 2, Write: write}))
+	check(t, run.AddWrite(Write{Call: 1, Write: write}))
+	check(t, run.AddSuspectedWrite(Write{Call: 1, Write: write}))
 	check(t, run.Update(func(s *Summary) { s.Matched, s.CausedWrites = []string{"Saved Zq plan"}, []string{write.String()} }))
 	wantNowhere(t, run, "zq")
 
@@ -107,8 +89,8 @@ func TestATokenOfAnAddressIsRemovedWhereAPageRepeatsIt(t *testing.T) {
 
 func TestASentWriteIsListedPastTheCapOrFails(t *testing.T) {
 	run := newRun(t)
-	run.listed = wire.MaxListedWrites
-	sent := Write{Write: wire.Write{Method: "POST", Sent: true}}
+	run.listed = MaxListedWrites
+	sent := Write{Write: traffic.Write{Method: "POST", Sent: true}}
 	check(t, run.AddWrite(sent))
 	if writes, err := reopen(t, run).Writes(); err != nil || len(writes) != 1 {
 		t.Errorf("got %+v, %v", writes, err)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/theseus/theseus/internal/text/cut"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -70,7 +71,8 @@ func (r *Run) SaveDownload(suggested string, body io.Reader) (name string, size 
 	stem, extension := safeName(suggested)
 	name = path.Join(downloadsDir, stem+extension)
 	for n := 2; ; n++ {
-		if size, err = r.SaveFile(name, body, limit); !errors.Is(err, fs.ErrExist) {
+		size, err = r.SaveFile(name, body, limit)
+		if !errors.Is(err, fs.ErrExist) {
 			return name, size, err
 		}
 		name = path.Join(downloadsDir, fmt.Sprintf("%s-%d%s", stem, n, extension))
@@ -96,7 +98,8 @@ func (r *Run) SaveFile(name string, body io.Reader, limit int64) (_ int64, err e
 	if err == nil && size > limit {
 		err = fmt.Errorf("it is over the limit of %d MB", limit>>20)
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		_ = os.Remove(target)
 		return 0, fmt.Errorf("save %s: %w", name, withoutFolder(err))
 	}
@@ -114,11 +117,12 @@ func safeName(suggested string) (stem, extension string) {
 		return '_'
 	}, suggested[strings.LastIndexAny(suggested, `/\`)+1:])
 	name = strings.Trim(name, ".-_")
-	if extension = path.Ext(name); len(extension) > maxExtensionBytes {
+	extension = path.Ext(name)
+	if len(extension) > maxExtensionBytes {
 		extension = ""
 	}
 	stem = strings.TrimSuffix(name, extension)
-	stem = strings.TrimRight(strings.ToValidUTF8(stem[:min(len(stem), maxNameBytes)], ""), ".")
+	stem = strings.TrimRight(cut.Bytes(stem, maxNameBytes), ".")
 	switch {
 	case stem == "":
 		stem = "download"

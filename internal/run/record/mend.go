@@ -13,7 +13,7 @@ import (
 func (r *Run) mendLocked(call int) error {
 	writesFrom := r.writesOfCall
 	var err error
-	if len(r.door.latest.numbers) > 0 {
+	if r.door.latest.Len() > 0 {
 		writesFrom = 0
 		err = mendLines(r.trace, 0, func(call Call) Call {
 			return r.door.latest.redactNames(r.door.latest.redactCall(call))

@@ -6,35 +6,35 @@ import "sync"
 // The zero value is ready. It is safe for concurrent use.
 type Redactor struct {
 	mu    sync.Mutex
-	known typedValues
+	known filter
 }
 
 // Learn notes the tokens in an address, to remove them from later text that repeats them.
 func (r *Redactor) Learn(address string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.known.learnTokens(address)
+	r.known.AddTokens(address)
 }
 
 // Typed notes a value that was typed, to remove it from later text.
 func (r *Redactor) Typed(value string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.known.add(value)
+	r.known.Add(value)
 }
 
-// Text is [RedactText] that also removes what the redactor has learnt.
+// Text is [redact.Text] that also removes what the redactor has learnt.
 func (r *Redactor) Text(text string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.known.redactText(text)
+	return r.known.Text(text)
 }
 
-// URL is [RedactURL] that also removes what the redactor has learnt.
+// URL is [redact.URL] that also removes what the redactor has learnt.
 func (r *Redactor) URL(address string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.known.redactURL(address)
+	return r.known.URL(address)
 }
 
 // Write returns a copy of w in which no name is a typed value or a token.

@@ -107,14 +107,14 @@ func (r *Run) Summary() Summary {
 func (r *Run) Redact(text string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.door.typed.redactText(text)
+	return r.door.typed.Text(text)
 }
 
 // Update changes the summary and saves it at once. The run keeps the counts of writes itself.
 func (r *Run) Update(change func(*Summary)) error {
 	return r.whileOpen(func() error {
 		change(&r.summary)
-		r.door.typed.learnTokens(r.summary.StartURL)
+		r.door.typed.AddTokens(r.summary.StartURL)
 		return r.saveLocked()
 	})
 }
@@ -147,10 +147,10 @@ func (r *Run) AddCall(call Call) error {
 	return r.whileOpen(func() error {
 		call.Number, call.At = r.calls, timeOrNow(call.At)
 		r.calls++
-		typedBefore := len(r.door.typed.numbers)
+		typedBefore := r.door.typed.Len()
 		call = r.door.call(call)
 		var err error
-		if len(r.door.typed.numbers) > typedBefore || len(r.door.latest.numbers) > 0 {
+		if r.door.typed.Len() > typedBefore || r.door.latest.Len() > 0 {
 			err = r.mendLocked(call.Number)
 		}
 		r.writesOfCall = r.writes.size
@@ -161,7 +161,7 @@ func (r *Run) AddCall(call Call) error {
 // AddRefusal notes in the summary that a guard stopped something during the call now running.
 func (r *Run) AddRefusal(kind, detail string) {
 	_ = r.whileOpen(func() error {
-		detail = r.door.typed.redactText(beginning(detail, maxDetailBytes))
+		detail = r.door.typed.Text(beginning(detail, maxDetailBytes))
 		refusals := r.summary.Refusals
 		i := slices.IndexFunc(refusals, func(f Refusal) bool { return f.Kind == kind && f.Detail == detail })
 		switch {

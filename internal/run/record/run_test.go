@@ -10,7 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/guard/traffic"
+	"github.com/theseus/theseus/internal/run/redact"
 )
 
 func newRun(t *testing.T) *Run {
@@ -64,14 +65,14 @@ func TestRunIsRedactedAndPrivate(t *testing.T) {
 	if want := `{"fields":[{"label":"Name","value_length":8,"value_typed":1},{"index":2,"value":"{{secret:PW}}"}]}` + "\n"; string(line) != want {
 		t.Errorf("args = %s, want %s", line, want)
 	}
-	if calls[3].Number != 4 || calls[3].At.IsZero() || calls[3].Control.Name != typedPlaceholder(2) {
+	if calls[3].Number != 3 || calls[3].At.IsZero() || calls[3].Control.Name != redact.Placeholder(2) {
 		t.Errorf("last call = %+v", calls[3])
 	}
 }
 
 func TestKilledRunReadsInterrupted(t *testing.T) {
 	run := newRun(t)
-	check(t, run.AddWrite(Write{Write: wire.Write{Method: "POST", Sent: true}}))
+	check(t, run.AddWrite(Write{Write: traffic.Write{Method: "POST", Sent: true}}))
 	if !reopen(t, run).Live {
 		t.Error("a run being written is not live")
 	}
@@ -83,14 +84,14 @@ func TestKilledRunReadsInterrupted(t *testing.T) {
 
 func TestWritesAreCountedPastTheList(t *testing.T) {
 	run := newRun(t)
-	for i := range wire.MaxListedWrites + 2 {
-		check(t, run.AddWrite(Write{Background: i == 0, Write: wire.Write{Method: "POST"}}))
+	for i := range MaxListedWrites + 2 {
+		check(t, run.AddWrite(Write{Background: i == 0, Write: traffic.Write{Method: "POST"}}))
 	}
 	summary, err := run.Finish(OutcomePassed, "", CaveatSimulated)
 	check(t, err)
 	writes, err := reopen(t, run).Writes()
 	check(t, err)
-	if len(writes) != wire.MaxListedWrites || *summary.BlockedWrites != wire.MaxListedWrites+2 || summary.BackgroundWrites != 1 || !summary.DryRun {
+	if len(writes) != MaxListedWrites || *summary.BlockedWrites != MaxListedWrites+2 || summary.BackgroundWrites != 1 || !summary.DryRun {
 		t.Errorf("%d listed, summary %+v", len(writes), summary)
 	}
 	if again, _ := run.Finish(OutcomeError, "late"); again.Outcome != OutcomePassed || !errors.Is(run.AddCall(Call{}), errFinished) {
@@ -101,7 +102,7 @@ func TestWritesAreCountedPastTheList(t *testing.T) {
 func TestLiveWritesAreNotCounted(t *testing.T) {
 	run := newRun(t)
 	check(t, run.WritesAreLive())
-	check(t, run.AddWrite(Write{Write: wire.Write{Sent: true}}))
+	check(t, run.AddWrite(Write{Write: traffic.Write{Sent: true}}))
 	if got := reopen(t, run).Summary; got.DryRun || got.BlockedWrites != nil || got.AllowedWrites != nil {
 		t.Errorf("got %+v", got)
 	}

@@ -28,6 +28,9 @@ type Stored struct {
 	Live bool
 }
 
+// UsersDir, in the runs folder, holds a runs folder for each user of an HTTP server.
+const UsersDir = "users"
+
 var runID = regexp.MustCompile(`^\d{8}-\d{6}-\w+$`)
 
 // Open reads the run that ref names: "last", an ID in runsDir, or the path of a run's
@@ -61,11 +64,27 @@ func List(runsDir string) ([]*Stored, error) {
 	var runs []*Stored
 	for _, id := range ids {
 		run, openErr := openDir(filepath.Join(runsDir, id))
-		if err = errors.Join(err, openErr); openErr == nil {
+		err = errors.Join(err, openErr)
+		if openErr == nil {
 			runs = append(runs, run)
 		}
 	}
 	return runs, err
+}
+
+// UserDirs returns the runs folders of an HTTP server's users, which lie in runsDir.
+func UserDirs(runsDir string) ([]string, error) {
+	entries, err := os.ReadDir(filepath.Join(runsDir, UsersDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("list the users' runs: %w", err)
+	}
+	var dirs []string
+	for _, entry := range entries {
+		if entry.IsDir() {
+			dirs = append(dirs, filepath.Join(runsDir, UsersDir, entry.Name()))
+		}
+	}
+	return dirs, nil
 }
 
 // runIDs is newest first, as an ID begins with its time.
@@ -97,7 +116,8 @@ func openDir(dir string) (*Stored, error) {
 		run.Live = isLocked(trace)
 		trace.Close()
 	}
-	if run.Summary, err = readSummary(filepath.Join(dir, SummaryFile)); err != nil {
+	run.Summary, err = readSummary(filepath.Join(dir, SummaryFile))
+	if err != nil {
 		return nil, fmt.Errorf("read run %s: %w", dir, err)
 	}
 	run.Live = run.Live && run.Summary.EndedAt.IsZero()
@@ -114,7 +134,8 @@ func readSummary(path string) (Summary, error) {
 	err = json.Unmarshal(data, &summary)
 	switch {
 	case summary.Format > Format:
-		return Summary{}, fmt.Errorf("it has format %d and this Theseus reads up to %d: upgrade Theseus", summary.Format, Format)
+		const tooNew = "it has format %d and this Theseus reads up to %d: upgrade Theseus"
+		return Summary{}, fmt.Errorf(tooNew, summary.Format, Format)
 	case err != nil:
 		return Summary{}, fmt.Errorf("%s is damaged: %w", SummaryFile, err)
 	case summary.Format < 1:

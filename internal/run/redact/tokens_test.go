@@ -1,4 +1,4 @@
-package record
+package redact
 
 import (
 	"math/rand/v2"
@@ -27,10 +27,10 @@ func TestTokensInPathsAreRemoved(t *testing.T) {
 		"/in?next=%2Fjoin%2FaB3xK9q":                             "/in?next=%2Fjoin%2FREDACTED",
 		"/in?next=https%3A%2F%2Fshop.example%2Fjoin%2FaB3xK9q&a": "/in?next=https%3A%2F%2Fshop.example%2Fjoin%2FREDACTED&a",
 	} {
-		if got := RedactURL(in); got != want || RedactURL(got) != want {
-			t.Errorf("RedactURL(%q) = %q, want %q", in, got, want)
+		if got := URL(in); got != want || URL(got) != want {
+			t.Errorf("URL(%q) = %q, want %q", in, got, want)
 		}
-		if got := RedactText("see '" + in + "', or (" + in + ")."); got != "see '"+want+"', or ("+want+")." {
+		if got := Text("see '" + in + "', or (" + in + ")."); got != "see '"+want+"', or ("+want+")." {
 			t.Errorf("in text, %q became %q", in, got)
 		}
 	}
@@ -51,8 +51,8 @@ func TestOrdinaryPathsStay(t *testing.T) {
 		/auth/webauthn /auth/github /login/keycloak /confirm/checkout /downloads/windows /preview/workflow
 		https://d3k9x2m7q1w8z5v4.example/a 127.0.0.1:41234/api/orders and/or 12/25/2026 screenshots/001.png
 		/runs/20261225-090000-000xq7zk/screenshots/001.png`) {
-		if got := RedactURL(path); got != path || RedactText(path) != path {
-			t.Errorf("%q became %q, and in text %q", path, got, RedactText(path))
+		if got := URL(path); got != path || Text(path) != path {
+			t.Errorf("%q became %q, and in text %q", path, got, Text(path))
 		}
 	}
 }
@@ -74,18 +74,19 @@ func TestRandomTokensInPathsAreRecognised(t *testing.T) {
 		{"/invite/", lower, 24, 0}, {"/x/", lower, 24, 100}, {"/x/", lower + upper, 24, 20},
 		{"/invite/", lower + upper + digits, 8, 80},
 	} {
-		missed := 0
+		missed, kept := 0, ""
 		for range 1000 {
 			token := make([]byte, tt.length)
 			for i := range token {
 				token[i] = tt.alphabet[random.IntN(len(tt.alphabet))]
 			}
-			if RedactURL(tt.route+string(token)) != tt.route+Redacted {
+			if URL(tt.route+string(token)) != tt.route+Mark {
 				missed++
+				kept = string(token)
 			}
 		}
 		if missed > tt.allowed {
-			t.Errorf("%d of 1000 tokens of %d from %q were kept after %s", missed, tt.length, tt.alphabet, tt.route)
+			t.Errorf("%d of 1000 tokens such as %s were kept after %s", missed, kept, tt.route)
 		}
 	}
 }

@@ -1,4 +1,6 @@
-package record
+// Package redact takes credentials and typed text out of addresses and messages, before they are stored.
+// [URL] and [Text] go by shape alone. A [Known] also removes what it has been told of.
+package redact
 
 import (
 	"net/url"
@@ -7,32 +9,23 @@ import (
 	"unicode"
 )
 
-// Redacted stands in an address for a value that was removed.
-const Redacted = "REDACTED"
+// Mark stands in an address for a value that was removed.
+const Mark = "REDACTED"
 
 // maxNesting is how many addresses inside addresses are looked into. Deeper ones are removed.
 const maxNesting = 3
 
-// RedactURL removes from an address its user name and password, the values of parameters
+// URL removes from an address its user name and password, the values of parameters
 // named like credentials, and values and path segments that look like random tokens.
 // Parameter names stay.
 // The address may be relative or malformed.
-func RedactURL(address string) string {
-	return new(typedValues).redactURL(address)
+func URL(address string) string {
+	return new(Known).URL(address)
 }
 
-// RedactText applies [RedactURL] to every address in text, and removes the field values of a page read.
-func RedactText(text string) string {
-	return new(typedValues).redactText(text)
-}
-
-// RedactTyped is [RedactText] that also removes the given values, as a trace does with those typed.
-func RedactTyped(text string, values []string) string {
-	var typed typedValues
-	for _, value := range values {
-		typed.add(value)
-	}
-	return typed.redactText(text)
+// Text applies [URL] to every address in text, and removes the field values of a page read.
+func Text(text string) string {
+	return new(Known).Text(text)
 }
 
 var (
@@ -44,46 +37,50 @@ var (
 	addressInText  = regexp.MustCompile(`\S*(?:://|[?#;]\S*=)\S*`)
 	fieldValue     = regexp.MustCompile(`(?m)\bvalue='.*?(?:'( |$)|$)`)
 
-	credentialName = regexp.MustCompile(`(?i)token|secret|passw|passphrase|passcode|pwd|sess|credential|signature|nonce|` +
-		`csrf|xsrf|apikey|accesskey|jwt|saml|assertion|ticket|verifier|cookie|bearer|authoriz|authentic|tok$`)
-	credentialWord = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:code|key|sig|sid|pass|pw|pin|t?otp|o?auth|hmac)(?:$|[^a-z])`)
-	camelHump      = regexp.MustCompile(`([a-z])([A-Z])`)
-	uuid           = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	tokenRun       = regexp.MustCompile(`[A-Za-z0-9_+/-]{12,}`)
+	// routeStart tells ?next=/invite/… and #/invite/… from Base64 that happens to begin with a slash.
+	routeStart = regexp.MustCompile(`^!?/[A-Za-z][a-z_-]*/`)
+
+	credentialName = regexp.MustCompile(`(?i)token|secret|passw|passphrase|passcode|pwd|sess|credential|` +
+		`signature|nonce|csrf|xsrf|apikey|accesskey|jwt|saml|assertion|ticket|verifier|cookie|bearer|` +
+		`authoriz|authentic|tok$`)
+	credentialWord = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:code|key|sig|sid|pass|pw|pin|t?otp|o?auth|hmac)` +
+		`(?:$|[^a-z])`)
+	camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
+	uuid      = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	tokenRun  = regexp.MustCompile(`[A-Za-z0-9_+/-]{12,}`)
 
 	placeholderEscapes = strings.NewReplacer("%7B%7Btyped%3A", "{{typed:", "%7B%7Btyped", "{{typed", "%7D%7D", "}}")
 )
 
-func (t *typedValues) redactText(text string) string {
+// Text is the function [Text], and also removes all that k knows.
+func (k *Known) Text(text string) string {
 	if strings.Contains(text, "value='") {
-		text = fieldValue.ReplaceAllString(t.remove(text), "value='…'$1")
+		text = fieldValue.ReplaceAllString(k.remove(text), "value='…'$1")
 	}
 	if strings.Contains(text, "://") || strings.Contains(text, "=") {
-		text = addressInText.ReplaceAllStringFunc(t.addressLike().remove(text), func(word string) string {
+		text = addressInText.ReplaceAllStringFunc(k.addressLike().remove(text), func(word string) string {
 			address := strings.TrimRight(word, `'"”’.,;:)]>`)
-			return t.redactURL(address) + word[len(address):]
+			return k.URL(address) + word[len(address):]
 		})
 	}
-	text = t.remove(text)
+	text = k.remove(text)
 	if strings.Contains(text, "/") {
 		text = pathInText.ReplaceAllStringFunc(text, func(word string) string {
 			path := strings.TrimRight(word, ".,;:!?…")
 			return withoutTokens(path) + word[len(path):]
 		})
 	}
-	for _, token := range t.tokens {
-		text = strings.ReplaceAll(text, token, Redacted)
-	}
-	return text
+	return k.withoutKnownTokens(text)
 }
 
-func (t *typedValues) redactURL(address string) string {
-	return t.redactNested(address, 0)
+// URL is the function [URL], and also removes all that k knows.
+func (k *Known) URL(address string) string {
+	return k.withoutKnownTokens(k.redactNested(address, 0))
 }
 
-func (t *typedValues) redactNested(address string, depth int) string {
+func (k *Known) redactNested(address string, depth int) string {
 	if strings.HasPrefix(strings.ToLower(address), "data:") {
-		return "data:" + Redacted
+		return "data:" + Mark
 	}
 	path, parameters := address, ""
 	if i := strings.IndexAny(address, "?#"); i >= 0 {
@@ -91,15 +88,16 @@ func (t *typedValues) redactNested(address string, depth int) string {
 	}
 	path = userinfo.ReplaceAllString(path, "$1")
 	path = pathParameter.ReplaceAllStringFunc(path, func(parameter string) string {
-		return ";" + t.redactParameter(parameter[1:], depth)
+		return ";" + k.redactParameter(parameter[1:], depth)
 	})
-	return withoutTokens(t.removeFromPath(path)) + queryParameter.ReplaceAllStringFunc(parameters, func(parameter string) string {
-		return t.redactParameter(parameter, depth)
+	parameters = queryParameter.ReplaceAllStringFunc(parameters, func(parameter string) string {
+		return k.redactParameter(parameter, depth)
 	})
+	return withoutTokens(k.removeFromPath(path)) + parameters
 }
 
 // removeFromPath leaves the host alone: a typed "shop" is not what made it shop.example.
-func (t *typedValues) removeFromPath(address string) string {
+func (k *Known) removeFromPath(address string) string {
 	segments := strings.Split(address, "/")
 	first := 0
 	if strings.Contains(address, "://") {
@@ -107,38 +105,38 @@ func (t *typedValues) removeFromPath(address string) string {
 	}
 	for i := first; i < len(segments); i++ {
 		decoded := unescape(segments[i])
-		if cleaned := t.remove(decoded); cleaned != decoded {
+		if cleaned := k.remove(decoded); cleaned != decoded {
 			segments[i] = placeholderEscapes.Replace(url.PathEscape(cleaned))
 		}
 	}
 	return strings.Join(segments, "/")
 }
 
-func (t *typedValues) redactParameter(parameter string, depth int) string {
+func (k *Known) redactParameter(parameter string, depth int) string {
 	name, value, named := strings.Cut(parameter, "=")
 	if !named || strings.Trim(value, "=") == "" { // base64 ends in "="
-		return t.redactValue(parameter, depth)
+		return k.redactValue(parameter, depth)
 	}
-	if namesCredential(unescape(name)) {
-		return name + "=" + Redacted
+	if NamesCredential(unescape(name)) {
+		return name + "=" + Mark
 	}
-	return name + "=" + t.redactValue(value, depth)
+	return name + "=" + k.redactValue(value, depth)
 }
 
-func (t *typedValues) redactValue(value string, depth int) string {
+func (k *Known) redactValue(value string, depth int) string {
 	decoded := unescape(strings.ReplaceAll(value, "+", " "))
-	cleaned := t.remove(decoded)
+	cleaned := k.remove(decoded)
 	if strings.ContainsAny(cleaned, "?#") || strings.Contains(cleaned, "://") {
 		if depth == maxNesting {
-			return Redacted
+			return Mark
 		}
-		cleaned = t.redactNested(cleaned, depth+1)
+		cleaned = k.redactNested(cleaned, depth+1)
 	}
-	if strings.HasPrefix(cleaned, "/") || strings.HasPrefix(cleaned, "!/") { // as in ?next=/invite/… and #/invite/…
+	if routeStart.MatchString(cleaned) {
 		cleaned = withoutTokens(cleaned)
 	}
 	if looksRandom(cleaned) || cleaned == decoded && looksRandom(value) {
-		return Redacted
+		return Mark
 	}
 	if cleaned == decoded {
 		return value
@@ -157,8 +155,10 @@ func unescape(text string) string {
 	return text
 }
 
-func namesCredential(name string) bool {
-	return credentialName.MatchString(name) || credentialWord.MatchString(camelHump.ReplaceAllString(name, "${1}_$2"))
+// NamesCredential reports whether a field or parameter of this name is likely to hold a credential.
+func NamesCredential(name string) bool {
+	parted := camelHump.ReplaceAllString(name, "${1}_$2")
+	return credentialName.MatchString(name) || credentialWord.MatchString(parted)
 }
 
 // looksRandom guesses from the shape: words and numbers keep to one class of character

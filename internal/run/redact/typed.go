@@ -1,4 +1,4 @@
-package record
+package redact
 
 import (
 	"regexp"
@@ -20,17 +20,18 @@ const (
 	// maxPieces bounds the memory that one run's typing can take.
 	maxPieces = 200_000
 
-	typedPiece = "{{typed}}"
+	// SomeTyped stands for typed text that has no number, such as a piece of a value.
+	SomeTyped = "{{typed}}"
 )
 
-// typedPlaceholder is what stands in a trace wherever the nth distinct typed value was repeated.
-func typedPlaceholder(n int) string {
+// Placeholder is what stands in a trace wherever the nth distinct typed value was repeated.
+func Placeholder(n int) string {
 	return "{{typed:" + strconv.Itoa(n) + "}}"
 }
 
-// typedValues remembers what was typed, to remove it from text that repeats it.
-// The zero value remembers nothing.
-type typedValues struct {
+// Known remembers what was typed and which tokens were in addresses, to remove them from text that repeats
+// them. The zero value remembers nothing. It is not safe for concurrent use.
+type Known struct {
 	numbers   map[string]int
 	spellings []spelling // longest first
 	pieces    map[string]struct{}
@@ -48,29 +49,35 @@ type spelling struct {
 	addressLike bool
 }
 
-// add remembers value and returns its number.
-func (t *typedValues) add(value string) int {
-	if number, ok := t.numbers[value]; ok {
+// Len is how many different values were typed.
+func (k *Known) Len() int { return len(k.numbers) }
+
+// Number returns the number of a value, or 0 if it was not typed.
+func (k *Known) Number(value string) int { return k.numbers[value] }
+
+// Add remembers value and returns its number.
+func (k *Known) Add(value string) int {
+	if number, ok := k.numbers[value]; ok {
 		return number
 	}
-	number := len(t.numbers) + 1
-	t.addAs(value, number)
+	number := len(k.numbers) + 1
+	k.AddAs(value, number)
 	return number
 }
 
-// addAs remembers a new value under a number that it already has elsewhere.
-func (t *typedValues) addAs(value string, number int) {
-	if t.numbers == nil {
-		t.numbers, t.pieces, t.essences = map[string]int{}, map[string]struct{}{}, map[string]int{}
+// AddAs remembers a new value under a number that it already has elsewhere.
+func (k *Known) AddAs(value string, number int) {
+	if k.numbers == nil {
+		k.numbers, k.pieces, k.essences = map[string]int{}, map[string]struct{}{}, map[string]int{}
 	}
-	t.numbers[value] = number
+	k.numbers[value] = number
 	if value == "true" || value == "false" {
 		return
 	}
-	if essence := essenceOf(value); len(essence) >= minTypedBytes && t.essences[essence] == 0 {
-		t.essences[essence] = number
+	if essence := essenceOf(value); len(essence) >= minTypedBytes && k.essences[essence] == 0 {
+		k.essences[essence] = number
 		if len(essence) >= minEssenceBytes {
-			t.longEssences = append(t.longEssences, essence)
+			k.longEssences = append(k.longEssences, essence)
 		}
 	}
 	shown := strings.Join(strings.Fields(value), " ")
@@ -83,26 +90,26 @@ func (t *typedValues) addAs(value string, number int) {
 			continue
 		}
 		folded := foldCase(form)
-		t.spellings = append(t.spellings, spelling{folded, number, addressInText.MatchString(folded)})
-		for i := 0; i+pieceBytes <= len(folded) && len(t.pieces) < maxPieces; i++ {
-			t.pieces[folded[i:i+pieceBytes]] = struct{}{}
+		k.spellings = append(k.spellings, spelling{folded, number, addressInText.MatchString(folded)})
+		for i := 0; i+pieceBytes <= len(folded) && len(k.pieces) < maxPieces; i++ {
+			k.pieces[folded[i:i+pieceBytes]] = struct{}{}
 		}
 	}
-	slices.SortStableFunc(t.spellings, func(a, b spelling) int { return len(b.folded) - len(a.folded) })
+	slices.SortStableFunc(k.spellings, func(a, b spelling) int { return len(b.folded) - len(a.folded) })
 }
 
 // placeholder matches what already stands for something removed.
-var placeholder = regexp.MustCompile(`\{\{(?:typed(?::\d+)?|secret:\w+)\}\}|\b` + Redacted + `\b`)
+var placeholder = regexp.MustCompile(`\{\{(?:typed(?::\d+)?|secret:\w+)\}\}|\b` + Mark + `\b`)
 
-// names reports whether some of the words of a name, such as "tags[my-plan]" or "myPlan", spell a typed value.
-func (t *typedValues) names(name string) bool {
-	if len(t.essences) == 0 || strings.HasPrefix(name, ":") {
+// Spells reports whether some of the words of a name, such as "tags[my-plan]" or "myPlan", spell a typed value.
+func (k *Known) Spells(name string) bool {
+	if len(k.essences) == 0 || strings.HasPrefix(name, ":") {
 		return false
 	}
 	words := unbrokenRun.FindAllString(camelHump.ReplaceAllString(name, "${1}_$2"), -1)
 	for first := range words {
 		for last := first; last < len(words); last++ {
-			if t.essences[essenceOf(strings.Join(words[first:last+1], ""))] > 0 {
+			if k.essences[essenceOf(strings.Join(words[first:last+1], ""))] > 0 {
 				return true
 			}
 		}
@@ -111,13 +118,14 @@ func (t *typedValues) names(name string) bool {
 }
 
 // addressLike keeps only the whole values that would be taken for an address, and so cut up before they are recognised.
-func (t *typedValues) addressLike() *typedValues {
-	return &typedValues{spellings: slices.DeleteFunc(slices.Clone(t.spellings), func(s spelling) bool { return !s.addressLike })}
+func (k *Known) addressLike() *Known {
+	others := func(s spelling) bool { return !s.addressLike }
+	return &Known{spellings: slices.DeleteFunc(slices.Clone(k.spellings), others)}
 }
 
 // remove puts placeholders where text repeats a typed value.
-func (t *typedValues) remove(text string) string {
-	if len(t.spellings) == 0 {
+func (k *Known) remove(text string) string {
+	if len(k.spellings) == 0 {
 		return text
 	}
 	const piece, kept = -1, -2
@@ -134,7 +142,7 @@ func (t *typedValues) remove(text string) string {
 	for _, span := range placeholder.FindAllStringIndex(text, -1) {
 		mark(span[0], span[1], kept)
 	}
-	for _, s := range t.spellings {
+	for _, s := range k.spellings {
 		for from := 0; ; from++ {
 			found := strings.Index(folded[from:], s.folded)
 			if found < 0 {
@@ -147,11 +155,11 @@ func (t *typedValues) remove(text string) string {
 		}
 	}
 	distilled := distil(folded)
-	for _, essence := range t.longEssences {
-		distilled.find(essence, func(from, to int) { mark(from, to, t.essences[essence]) })
+	for _, essence := range k.longEssences {
+		distilled.find(essence, func(from, to int) { mark(from, to, k.essences[essence]) })
 	}
-	for i := 0; i+pieceBytes <= len(folded) && len(t.pieces) > 0; i++ {
-		if _, ok := t.pieces[folded[i:i+pieceBytes]]; ok {
+	for i := 0; i+pieceBytes <= len(folded) && len(k.pieces) > 0; i++ {
+		if _, ok := k.pieces[folded[i:i+pieceBytes]]; ok {
 			mark(i, i+pieceBytes, piece)
 		}
 	}
@@ -163,9 +171,9 @@ func (t *typedValues) remove(text string) string {
 			out.WriteByte(text[i])
 		case i > 0 && owner[i-1] == number:
 		case number == piece:
-			out.WriteString(typedPiece)
+			out.WriteString(SomeTyped)
 		default:
-			out.WriteString(typedPlaceholder(number))
+			out.WriteString(Placeholder(number))
 		}
 	}
 	return strings.ToValidUTF8(out.String(), "")

@@ -1,4 +1,4 @@
-package record
+package redact
 
 import (
 	"regexp"
@@ -18,7 +18,11 @@ const (
 	announcerReach = 2
 )
 
+// acronyms are words of a route, though they cannot be spoken.
+const acronyms = `HTML|HTTPS?|JSON|XML|CSV|PDF|URL|API|SQL|SMS`
+
 var (
+	acronym = regexp.MustCompile(`^(?:` + acronyms + `)$`)
 	// An announcer is a word after which a path is expected to carry a credential.
 	announcer = regexp.MustCompile(`(?i)token|secret|passw|invit|reset|verif|confirm|activat|unsub|magic|recover|` +
 		`redeem|unlock|webhook|session|ticket|(?:^|[^a-z])(?:shared?|shares|join|keys?|codes?|o?auth|otp|login|` +
@@ -32,8 +36,8 @@ var (
 	fileExtension = regexp.MustCompile(`\.[a-z]{2,4}\d?$`)
 	unbrokenRun   = regexp.MustCompile(`[\pL\pM\pN]+`)
 	digitRun      = regexp.MustCompile(`\d+`)
-	// wordOrNumber cuts "getHTMLPage2" into get, HTMLP, age and 2; the capital that strays does no harm.
-	wordOrNumber = regexp.MustCompile(`[A-Z]{2,}|[A-Z]?[a-z]+|[A-Z]|\d+|[^\x00-\x7f]+`)
+	// wordOrNumber cuts "getHTMLPage2" into get, HTML, Page and 2.
+	wordOrNumber = regexp.MustCompile(acronyms + `|[A-Z]{2,}|[A-Z]?[a-z]+|[A-Z]|\d+|[^\x00-\x7f]+`)
 	// numberedWord is a name such as oauth2, step12 or v1beta1.
 	numberedWord = regexp.MustCompile(`^(?:v\d)?[A-Za-z][a-z]{2,}\d{1,4}$`)
 	consonantRun = regexp.MustCompile(`[^aeiouy]{4,}`)
@@ -97,11 +101,29 @@ func isNoWord(text string) bool {
 	for _, run := range runs {
 		mixed := digitRun.MatchString(run) && strings.ContainsFunc(run, isLatinLetter)
 		endless := len(run) >= 20 && len(wordOrNumber.FindString(run)) == len(run) && isLatinLetter(rune(run[0]))
-		if endless || mixed && len(run) >= minAnnouncedToken && !numberedWord.MatchString(run) {
+		// Names in camel case have long parts, and random letters of both cases short ones.
+		choppy := len(run) >= minToken && len(wordOrNumber.FindAllString(run, -1))*4 > len(run)
+		numbered := mixed && len(run) >= minAnnouncedToken && !numberedWord.MatchString(run)
+		if endless || choppy || numbered {
 			return true
 		}
 	}
-	return readableShare(text) < 0.6
+	return readableShare(text) < 0.6 && !isCompound(text)
+}
+
+// isCompound reports whether text is two short words run together, as "workflow" is. Such a word is
+// hard to speak only at its seam.
+func isCompound(text string) bool {
+	const shortest, longest = 4, 5
+	if strings.ContainsFunc(text, func(r rune) bool { return r < 'a' || r > 'z' }) || len(text) > 2*longest {
+		return false
+	}
+	for seam := shortest; seam <= len(text)-shortest; seam++ {
+		if isWord(text[:seam]) && isWord(text[seam:]) {
+			return true
+		}
+	}
+	return false
 }
 
 func isLatinLetter(r rune) bool { return r < utf8.RuneSelf && unicode.IsLetter(r) }
@@ -132,7 +154,7 @@ const commonShortWords = " by id of to in on is as at or up my "
 
 // isWord reports whether letters could be spoken. Random ones have too many rare letters and too few vowels.
 func isWord(letters string) bool {
-	if letters[0] >= utf8.RuneSelf {
+	if letters[0] >= utf8.RuneSelf || acronym.MatchString(letters) {
 		return true
 	}
 	word := strings.ToLower(letters)
