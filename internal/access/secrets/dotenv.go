@@ -9,8 +9,6 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/theseus/theseus/internal/text/textfile"
 )
 
 const (
@@ -24,18 +22,20 @@ var (
 	escapes    = map[byte]byte{'n': '\n', 'r': '\r', 't': '\t', '"': '"', '\\': '\\', '$': '$'}
 )
 
-// Read loads a dotenv file as a map from name to value.
+// Read loads a dotenv file or a named pipe as a map from name to value. Of a repeated name the last counts,
+// as in a shell.
 //
 // The dotenv libraries do not serve: they expand "$word", which silently
 // changes a password, and their errors quote the line.
 func Read(path string) (map[string]string, error) {
-	data, err := textfile.Read(path, maxFileBytes)
+	data, err := readFileOrPipe(path, pipePatience)
 	if err != nil {
 		return nil, fmt.Errorf("THESEUS_SECRETS_FILE: %w", err)
 	}
 	values, err := parse(string(data))
 	if err != nil {
-		return nil, fmt.Errorf("THESEUS_SECRETS_FILE: %s: %w\nhint: write one NAME=value a line, with the value in single quotes if it has spaces or a #", path, err)
+		return nil, fmt.Errorf("THESEUS_SECRETS_FILE: %s: %w\n"+
+			"hint: write one NAME=value a line, with the value in single quotes if it has spaces or a #", path, err)
 	}
 	return values, nil
 }
@@ -45,18 +45,16 @@ func parse(text string) (map[string]string, error) {
 		return nil, errors.New("the file is not UTF-8 text")
 	}
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	values, setOn := map[string]string{}, map[string]int{}
+	values := map[string]string{}
 	for line := 1; text != ""; {
 		name, value, rest, err := parseEntry(text)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("line %d %w", line, err)
-		case setOn[name] != 0:
-			return nil, fmt.Errorf("line %d sets the same name as line %d", line, setOn[name])
 		case utf8.RuneCountInString(value) > maxValueRunes:
 			return nil, fmt.Errorf("line %d has a value of more than %d characters", line, maxValueRunes)
 		case name != "":
-			values[name], setOn[name] = value, line
+			values[name] = value
 		}
 		line += strings.Count(text[:len(text)-len(rest)], "\n")
 		text = rest
@@ -84,7 +82,8 @@ func parseEntry(text string) (name, value, rest string, err error) {
 	if !closed {
 		return "", "", "", errors.New("opens a quote that is never closed")
 	}
-	if line, rest, _ = strings.Cut(rest, "\n"); !isBlank(line) {
+	line, rest, _ = strings.Cut(rest, "\n")
+	if !isBlank(line) {
 		return "", "", "", errors.New("has text after the closing quote")
 	}
 	return name, value, rest, nil

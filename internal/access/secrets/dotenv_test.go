@@ -22,6 +22,7 @@ func TestRead(t *testing.T) {
 		"A=pa$$word":                        "pa$$word",
 		"\ufeff# note\r\n\r\nA=one\r\n":     "one",
 		"export A = two words  # comment\n": "two words",
+		"A=old\n\nA=new":                    "new",
 		"A=a#b=c":                           "a#b=c",
 		`A='it\n $HOME #1' # comment`:       `it\n $HOME #1`,
 		`A="say \"hi\"\n\q\\"`:              "say \"hi\"\n\\q\\",
@@ -40,12 +41,12 @@ func TestReadNamesTheCauseOnly(t *testing.T) {
 		"A=1\nZq7":                          "line 2 is not NAME=value",
 		"A='1\n2'\nB=\"Zq7":                 "line 3 opens a quote",
 		"A='x'Zq7":                          "line 1 has text after",
-		"Zq7=1\n\nZq7=2":                    "line 3 sets the same name as line 1",
 		"A=Zq7\xff":                         "not UTF-8",
 		"A=" + strings.Repeat("Zq7", 4000):  "more than 10000 characters",
 		"#" + strings.Repeat("Zq7", 90_000): "limit of 256 KB",
 	} {
-		if _, err := readText(t, content); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "Zq7") {
+		_, err := readText(t, content)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "Zq7") {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
