@@ -28,6 +28,17 @@ func readAllowances(value yamldoc.Value) []policy.Allowance {
 	return allowances
 }
 
+// readReads keeps an entry that names no method from passing a DELETE as a read.
+func readReads(value yamldoc.Value) []policy.Allowance {
+	reads := readAllowances(value)
+	for i, entry := range reads {
+		if len(entry.Methods) == 0 && !strings.HasPrefix(entry.URL.Site(), "ws") {
+			reads[i].Methods = []string{http.MethodGet, http.MethodPost}
+		}
+	}
+	return reads
+}
+
 // entryKeys reads a bare pattern, or a mapping with a url, conditions and any of the extra keys.
 func entryKeys(item yamldoc.Value, extra ...string) map[string]yamldoc.Value {
 	if !item.IsMapping() {

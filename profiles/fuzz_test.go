@@ -14,12 +14,13 @@ func FuzzProfile(f *testing.F) {
 	f.Add(fixture)
 	f.Add([]byte(live))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		p, problems := parseProfile(text)
-		if len(problems) > 0 {
+		file := parseFile(text)
+		p := file.profile
+		if len(file.Problems) > 0 {
 			return
 		}
-		wide := slices.ContainsFunc(p.allow, func(a policy.Allowance) bool { return !a.URL.NamesOneSite() })
-		if len(p.origins) == 0 || wide || p.live && (p.authorizedBy == "" || len(p.allow) > 0) {
+		wide := slices.ContainsFunc(p.rules.Allow, func(a policy.Allowance) bool { return !a.URL.NamesOneSite() })
+		if len(p.origins) == 0 || wide || p.live && (p.authorizedBy == "" || len(p.rules.Allow) > 0) {
 			t.Fatalf("accepted %+v", p)
 		}
 	})

@@ -61,7 +61,7 @@ var keys = []key{
 		effects: func(p profile) []string { return sayList("sends ", texts(p.rules.Allow)) },
 	}, {
 		name:    "reads",
-		read:    func(p *profile, v yamldoc.Value) { p.rules.ReadEntries = readAllowances(v) },
+		read:    func(p *profile, v yamldoc.Value) { p.rules.ReadEntries = readReads(v) },
 		effects: func(p profile) []string { return sayList("passes as reads ", texts(p.rules.ReadEntries)) },
 	}, {
 		name:    "named_reads",

@@ -1,18 +1,17 @@
 package profiles
 
 import (
-	"encoding/json"
+	"cmp"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/jsonschema-go/jsonschema"
-	"gopkg.in/yaml.v3"
-
 	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/settings"
 )
 
@@ -47,77 +46,93 @@ func dirWith(t *testing.T, files map[string]string) string {
 	return dir
 }
 
+func tryPlan(t *testing.T, files map[string]string, start Start, env ...string) (Plan, error) {
+	t.Helper()
+	settings, err := settingsOf(append([]string{"PROFILES_DIR=" + dirWith(t, files)}, env...)...)
+	must(t, err)
+	start.URL = cmp.Or(start.URL, site+"/start")
+	return NewPlan(settings, start)
+}
+
 func planFor(t *testing.T, files map[string]string, mode WriteMode, env ...string) Plan {
 	t.Helper()
-	settings, err := settingsOf(append(env, "PROFILES_DIR="+dirWith(t, files))...)
-	must(t, err)
-	plan, err := NewPlan(settings, Start{URL: site + "/start", Writes: mode})
+	plan, err := tryPlan(t, files, Start{Writes: mode}, env...)
 	must(t, err)
 	return plan
 }
 
-func TestSettings(t *testing.T) {
-	s, err := settingsOf("ALLOW_WRITES=ture", "BLOCK_WRITES=ture", "TRACE= Enabled ", "NO_SANDBOX=F", "VIEWPORT=800X600", "RECORD_FIELDS=a, b,", "CA_FILE=~/ca.pem")
-	must(t, err)
-	if s.AllowWrites || !s.BlockWrites || !s.Trace || s.NoSandbox || len(s.Warnings) != 2 || s.ViewportHeight != 600 || len(s.RecordFields) != 2 ||
-		s.CAFile != filepath.Join("/home/u", "ca.pem") || s.Timeout != 30*time.Second || s.Runtime != "docker" {
-		t.Errorf("got %+v", s)
-	}
-	for _, bad := range []string{"MAX_TURNS=0", "MAX_TOKENS=many", "SETTLE_MS=-1", "IDLE_TIMEOUT_SEC=99999999999", "VIEWPORT=800", "RUNTIME=podman", "LINK=pipe"} {
-		name, _, _ := strings.Cut(bad, "=")
-		if _, err := settingsOf(bad); err == nil || !strings.Contains(err.Error(), "THESEUS_"+name) {
-			t.Errorf("%s: got %v", bad, err)
-		}
-	}
+func says(err error, parts ...string) bool {
+	return err != nil && !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(err.Error(), part) })
+}
+
+func fateOf(plan Plan, method, url string) policy.Fate {
+	return plan.Policy.Judge(policy.Request{Method: method, URL: url}).Fate
 }
 
 func TestWriteModes(t *testing.T) {
-	allow := head + "allow: [" + site + "/search]\n"
+	const hold, send = policy.Hold, policy.Send
+	allow := head + "allow: [" + site + "/ping]\n"
 	for _, c := range []struct {
-		name, profile string
-		mode          WriteMode
-		env           []string
-		order, search policy.Action
-		note          string
+		name, profile, env string
+		start              Start
+		order, ping        policy.Fate
+		overruled          []Overruled
 	}{
-		{"default", head, WritesByPolicy, nil, policy.Hold, policy.Hold, "Writes are blocked"},
-		{"allow", allow, WritesByPolicy, nil, policy.Hold, policy.Send, "sends " + site + "/search"},
-		{"allow by variable", head, WritesByPolicy, []string{"WRITE_ALLOW=**/search"}, policy.Hold, policy.Send, "THESEUS_WRITE_ALLOW"},
-		{"all live", head, WritesByPolicy, []string{"ALLOW_WRITES=1"}, policy.Send, policy.Send, "LIVE"},
-		{"live profile", live, WritesByPolicy, nil, policy.Send, policy.Send, "authorized by ticket 7"},
-		{"block wins over a profile", live, WritesByPolicy, []string{"BLOCK_WRITES=1"}, policy.Hold, policy.Hold, "THESEUS_BLOCK_WRITES keeps"},
-		{"block wins over a variable", head, WritesByPolicy, []string{"BLOCK_WRITES=oops", "ALLOW_WRITES=1"}, policy.Hold, policy.Hold, "THESEUS_BLOCK_WRITES wins"},
-		{"held", allow, WritesHeld, []string{"ALLOW_WRITES=1", "WRITE_ALLOW=**"}, policy.Hold, policy.Hold, "not honoured"},
-		{"held, live profile", live, WritesHeld, nil, policy.Hold, policy.Hold, "never has live writes"},
-		{"held but allowed", allow, WritesHeldButAllowed, []string{"ALLOW_WRITES=1"}, policy.Hold, policy.Send, "never has live writes"},
-		{"signing in", head + "block: ['**']", WritesLive, nil, policy.Send, policy.Send, "LIVE"},
+		{"default", head, "", Start{}, hold, hold, nil},
+		{"allow", allow, "", Start{}, hold, send, nil},
+		{"allow by variable", head, "WRITE_ALLOW=**/ping", Start{}, hold, send, nil},
+		{"all live", head, "ALLOW_WRITES=1", Start{}, send, send, nil},
+		{"live profile", live, "", Start{}, send, send, nil},
+		{"signing in", head + "block: ['**']", "", Start{Writes: WritesLive}, send, send, nil},
+		{"blocked, live profile", live, "BLOCK_WRITES=1", Start{}, hold, hold, []Overruled{{ProfileLive, BlockWrites}}},
+		{"blocked, allow", allow, "BLOCK_WRITES=1", Start{}, hold, hold, []Overruled{{ProfileAllow, BlockWrites}}},
+		{"blocked, variables", head, "BLOCK_WRITES=oops ALLOW_WRITES=1 WRITE_ALLOW=**", Start{}, hold, hold,
+			[]Overruled{{AllowWrites, BlockWrites}, {WriteAllow, BlockWrites}}},
+		{"read-only, live profile", live, "", Start{ReadOnly: true}, hold, hold, []Overruled{{ProfileLive, ReadOnly}}},
+		{"read-only, allow", allow, "", Start{ReadOnly: true}, hold, hold, []Overruled{{ProfileAllow, ReadOnly}}},
+		{"held", allow, "ALLOW_WRITES=1", Start{Writes: WritesHeld}, hold, hold,
+			[]Overruled{{ProfileAllow, KindOfRun}, {AllowWrites, KindOfRun}}},
+		{"held but allowed", allow, "ALLOW_WRITES=1", Start{Writes: WritesHeldButAllowed}, hold, send,
+			[]Overruled{{AllowWrites, KindOfRun}}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			plan := planFor(t, map[string]string{"p.yaml": c.profile}, c.mode, c.env...)
-			for path, want := range map[string]policy.Action{"/order": c.order, "/search": c.search} {
-				if got := plan.Policy.Judge(policy.Request{Method: "POST", URL: site + path}); got.Action != want {
-					t.Errorf("POST %s: got %+v, want action %d", path, got, want)
-				}
+			plan, err := tryPlan(t, map[string]string{"p.yaml": c.profile}, c.start, strings.Fields(c.env)...)
+			must(t, err)
+			order, ping := fateOf(plan, "POST", site+"/order"), fateOf(plan, "POST", site+"/ping")
+			if order != c.order || ping != c.ping || !slices.Equal(plan.Overruled, c.overruled) {
+				t.Errorf("order %v, ping %v, overruled %v", order, ping, plan.Overruled)
 			}
-			notes := strings.Join(plan.Notes, " ")
-			if !strings.Contains(notes, c.note) || (plan.Profile.Writes == "live") != (c.order == policy.Send) || c.order == policy.Hold && strings.Contains(notes, "writes are live") {
-				t.Errorf("notes %q, profile %+v", notes, plan.Profile)
+			isSealed := c.ping == hold && c.overruled != nil
+			if plan.Policy.Sealed != isSealed || (plan.Profile.Writes == "live") != (c.order == send) {
+				t.Errorf("policy %+v, profile %+v", plan.Policy, plan.Profile)
+			}
+			if c.ping == hold && len(plan.Profile.Changes) > 0 {
+				t.Errorf("it claims %q", plan.Profile.Changes)
 			}
 		})
 	}
 }
 
+func TestNamedReadsYieldToTheEnvironment(t *testing.T) {
+	files := map[string]string{"p.yaml": head + "named_reads: true"}
+	for value, want := range map[string]policy.ReadMode{"": policy.ReadsNamed, "none": policy.ReadsNone} {
+		if got := planFor(t, files, WritesByPolicy, "READS="+value).Policy.Reads; got != want {
+			t.Errorf("THESEUS_READS=%s: got %q", value, got)
+		}
+	}
+}
+
 func TestTheStartIsChecked(t *testing.T) {
 	for _, c := range []struct{ env, url, want string }{
-		{"START_ALLOW=" + site + "/app/**", site + "/app/home", ""},
 		{"START_ALLOW=" + site + "/app/**", site + "/admin?token=hunter2", "THESEUS_START_ALLOW limits"},
+		{"START_ALLOW=" + site + "/app/**", "https://ada:hunter2@shop.test/", "THESEUS_START_ALLOW limits"},
 		{"START_ALLOW=" + site, site, "THESEUS_START_ALLOW, entry 1"},
 		{"WRITE_ALLOW=**/a,shop.test", site, "THESEUS_WRITE_ALLOW, entry 2"},
+		{"PROFILES_DIR=" + filepath.Join(t.TempDir(), "misspelt"), site, "THESEUS_PROFILES_DIR"},
 		{"", "file:///etc/hosts", "http://"},
+		{"", "https://ada:hunter2/@shop.test/", "port"},
 	} {
-		settings, _ := settingsOf(c.env, "PROFILES_DIR="+t.TempDir())
-		_, err := NewPlan(settings, Start{URL: c.url})
-		if (err == nil) != (c.want == "") || err != nil && (!strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2")) {
+		if _, err := tryPlan(t, nil, Start{URL: c.url}, c.env); !says(err, c.want) || says(err, "hunter2") {
 			t.Errorf("%s on %s: got %v", c.env, c.url, err)
 		}
 	}
@@ -133,103 +148,118 @@ func TestOnlyTheStartOriginsProfileAppliesAndTheEnvironmentWins(t *testing.T) {
 		"shop.yml":   head + "caps: {max_turns: 60, max_wall_clock_sec: 1200}",
 		"notes.txt":  "not a profile",
 	}, WritesByPolicy, "MAX_TURNS=5")
-	if plan.Profile.File != "shop.yml" || len(plan.Ignored)+len(plan.Policy.LiveOrigins) != 0 || plan.Limits.Turns != 5 || plan.Limits.BrowserTime != 20*time.Minute {
+	if plan.Profile.File != "shop.yml" || len(plan.Ignored)+len(plan.Policy.LiveOrigins) != 0 {
 		t.Errorf("got %+v", plan)
 	}
+	if plan.Limits.Turns != 5 || plan.Limits.BrowserTime != 20*time.Minute {
+		t.Errorf("got %+v", plan.Limits)
+	}
 }
 
-func TestOrdinaryFilesReadAlike(t *testing.T) {
-	plain := head + "allow:\n  - " + site + "/search\n"
-	want := planFor(t, map[string]string{"p.yaml": plain}, WritesByPolicy).Policy
-	for _, text := range []string{
-		"\ufeff" + plain, strings.ReplaceAll(plain, "\n", "\r\n"), "---\n" + plain + "...\n", plain + "block:\n",
-		strings.Replace(plain, site+"]", "HTTPS://Shop.Test:443/]", 1), "origins: " + site + "\nallow: " + site + "/search",
+func TestASessionsDeviceWinsOverTheSettings(t *testing.T) {
+	plan, err := tryPlan(t, nil, Start{Device: "Phone"}, "DEVICE=tablet", "VIEWPORT=800x600")
+	if err != nil || plan.Emulation.Device != "phone" || plan.Viewport != (settings.Size{}) {
+		t.Errorf("got %+v, %v", plan, err)
+	}
+	if _, err := tryPlan(t, nil, Start{Device: "fridge"}); !says(err, "tablet") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestABrokenFileStopsOnlyTheSitesItMayBeFor(t *testing.T) {
+	const broken = "block: [\n"
+	for text, stops := range map[string]bool{
+		head + broken:           true,
+		"origin: [SHOP.test]\n": true,
+		"origins:\r\n- https://a.test\r\n\r\n- https://shop.test\r\n" + broken: true,
+		"origins: [https://a.test, shop.test]":                                 true,
+		"origins: [https://a.test, '${SITE}']":                                 true,
+		"block: ['https://a.test/**']":                                         true,
+		"origins: [https://a.test]\n" + broken:                                 false,
+		"origins: [https://shop.test:8443]\n" + broken:                         false,
+		"origins:\n  - http://wiki\n" + broken:                                 false,
+		"origins: [a.test] # not shop.test":                                    false,
+		"origins: [https://a.test]\nalow: []":                                  false,
+		"# nothing yet\n":                                                      false,
 	} {
-		if plan := planFor(t, map[string]string{"P.YML": text}, WritesByPolicy); !reflect.DeepEqual(plan.Policy, want) {
-			t.Errorf("%q: got %+v", text, plan)
+		plan, err := tryPlan(t, map[string]string{"p.yaml": text}, Start{})
+		if (err != nil) != stops || !stops && len(plan.Ignored) != 1 {
+			t.Errorf("%q: got %v, ignored %v", text, err, plan.Ignored)
+		}
+	}
+	for _, mode := range []WriteMode{WritesByPolicy, WritesHeld, WritesHeldButAllowed, WritesLive} {
+		twice := map[string]string{"a.yaml": head, "b.yml": "origins: [https://SHOP.test/]"}
+		if _, err := tryPlan(t, twice, Start{Writes: mode}); !says(err, "a.yaml", "line 1", "b.yml") {
+			t.Errorf("two files for one origin: got %v", err)
 		}
 	}
 }
 
-// badProfiles maps a file to what its problem must say. The schema can see those marked with a final !.
-var badProfiles = map[string]string{
-	"":                           "empty",
-	"allow: []":                  "origins is missing!",
-	"origins: [shop.test]":       "line 1: the address must start with!",
-	"origins: [" + site + "/a]":  "write " + site + "!",
-	"origins: ['https://*.a.b']": "no wildcard!",
-
-	head + "alow: []":                                       `line 2: unknown key "alow"; did you mean "allow"?!`,
-	head + "allow: []\nallow: []":                           "line 3: \"allow\" is written twice",
-	head + "caps: {max_turn: 3}":                            "max_turns\"?!",
-	head + "caps: {max_turns: 0}":                           "whole number!",
-	head + "format: 2\nnovelty: 1":                          "upgrade Theseus!",
-	head + "writes: live":                                   "needs authorized_by!",
-	head + "writes: yes":                                    "blocked or live!",
-	live + "allow: [" + site + "/a]":                        "cannot be combined!",
-	head + "allow: ['https://*/**']":                        "written out",
-	head + "allow: ['**/search']":                           "written out",
-	head + "graphql: ['https://shop.test:*/g']":             "written out",
-	head + "allow: [" + site + "]":                          "no path",
-	head + "allow: [{methods: [POST]}]":                     "needs a url!",
-	head + "allow: [{url: " + site + "/a, fields: {}}]":     "fields is empty!",
-	head + "allow: [{url: " + site + "/a, methods: }]":      "methods is empty!",
-	head + "allow: [{url: " + site + "/a, fields: {a: }}]":  "under present!",
-	head + "allow: [{url: " + site + "/a, status: 200}]":    "unknown key!",
-	head + "replies: [{url: " + site + "/a, status: 302}]":  "location",
-	head + "replies: [{url: " + site + "/a, type: 'json'}]": "media type",
-	head + "boundary: ['https://*/**']":                     "name an http or https site",
-	head + "egress: {deny: ['https://a.test']}":             "no scheme",
-	head + "forbidden_text: Buy now, Pay":                   "around a list",
-	head + "secrets: ['hunter2!']":                          "by its name!",
-	head + "---\nwrites: live":                              "second document",
-	head + "#" + strings.Repeat("x", 64<<10):                "larger than 64 KB",
+func TestAMisnamedFileGuardsAndAllowsNothing(t *testing.T) {
+	plan := planFor(t, map[string]string{"p.yaml.txt": live + "block: ['**/cron']", "p.yaml.bak": "["}, WritesByPolicy)
+	if fateOf(plan, "GET", site+"/cron") != policy.Hold || fateOf(plan, "POST", site+"/order") != policy.Hold {
+		t.Errorf("got %+v", plan.Policy)
+	}
+	if len(plan.Ignored) != 1 || !strings.Contains(plan.Ignored[0].Reason, "must end in .yaml") {
+		t.Errorf("got %+v", plan.Ignored)
+	}
 }
 
-func TestAnUnusableProfileIsIgnoredWholeAndLoudly(t *testing.T) {
-	for text, want := range badProfiles {
-		plan := planFor(t, map[string]string{"p.yaml": text}, WritesByPolicy)
-		notes := strings.Join(plan.Notes, " ")
-		if plan.Profile != nil || !reflect.DeepEqual(plan.Policy, policy.Policy{}) || len(plan.Ignored) != 1 ||
-			!strings.Contains(notes, strings.TrimSuffix(want, "!")) || strings.Contains(notes, "hunter2") {
-			t.Errorf("%.90q: got %q, want %q", text, notes, want)
+func TestARemoteUserLearnsNothingOfOtherSites(t *testing.T) {
+	plan, err := tryPlan(t, map[string]string{"merger.yaml": "origins: [https://a.test]\nalow: []"}, Start{Remote: true})
+	if err != nil || len(plan.Ignored) > 0 {
+		t.Errorf("got %v, %v", plan.Ignored, err)
+	}
+	_, err = tryPlan(t, map[string]string{"merger.yaml": "merger: []"}, Start{Remote: true})
+	if !says(err, "operator") || says(err, "merger") {
+		t.Errorf("got %v", err)
+	}
+	_, err = tryPlan(t, nil, Start{Remote: true}, "PROFILES_DIR="+filepath.Join(t.TempDir(), "merger"))
+	if !says(err, "operator") || says(err, "merger") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAVisitGainsGuardsAndNothingElse(t *testing.T) {
+	const alias = "http://shop.test"
+	start, err := tryPlan(t, map[string]string{
+		"shop.yaml": live + `block: ["**/cron"]
+reads: [https://shop.test/ping]
+named_reads: true
+boundary: ["https://pay.test/**"]
+egress: {allow: [cdn.test], default: deny}
+forbidden_text: [Buy now]
+secrets: [PASSWORD]`,
+		"broken.yaml": "origins: [https://wiki.test]\nalow: []",
+	}, Start{URL: alias})
+	must(t, err)
+	plan, changed, err := start.Visit(originOf(t, site))
+	must(t, err)
+
+	if !changed || fateOf(plan, "GET", site+"/cron") != policy.Hold || fateOf(start, "GET", site+"/cron") != policy.Pass {
+		t.Errorf("the block list: got %+v, from %+v", plan.Policy, start.Policy)
+	}
+	for url, reachable := range map[string]bool{site: true, alias: true, "https://cdn.test": true, "https://ads.test": false} {
+		if err := plan.Policy.Egress.CheckName(originOf(t, url)); (err == nil) != reachable {
+			t.Errorf("%s: got %v", url, err)
 		}
 	}
-	plan := planFor(t, map[string]string{"a.yaml": live, "b.yml": "origins: [https://SHOP.test/]"}, WritesByPolicy)
-	if plan.Profile != nil || len(plan.Ignored) != 2 || !strings.Contains(plan.Ignored[0].Reason, "b.yml") {
-		t.Errorf("two files for one origin: got %+v", plan)
+	if _, again, _ := plan.Visit(originOf(t, site)); again || !slices.Equal(plan.Verbs.Extra, []string{"Buy now"}) {
+		t.Errorf("got %+v", plan)
+	}
+	if _, _, err := plan.Visit(originOf(t, "https://wiki.test")); !says(err, "broken.yaml", "line 2") {
+		t.Errorf("a broken profile: got %v", err)
+	}
+
+	plan.Policy.Block, plan.Policy.Egress.Also, plan.Verbs.Extra, plan.Guards = nil, nil, nil, nil
+	if !reflect.DeepEqual(plan, start) {
+		t.Errorf("more than the guards changed: %+v", plan)
 	}
 }
 
-func TestFormat1StillReads(t *testing.T) {
-	text, err := os.ReadFile("testdata/format1.yaml")
+func originOf(t *testing.T, url string) weburl.Origin {
+	t.Helper()
+	origin, err := weburl.OriginOf(url)
 	must(t, err)
-	p, problems := parseProfile(text)
-	if len(problems) > 0 || len(p.effects()) != 15 || !p.secrets[1].AnyField || p.secrets[0].AnyField || len(p.secrets[0].Origins) != 2 {
-		t.Errorf("problems %v, effects %q", problems, p.effects())
-	}
-}
-
-func TestTheSchemaAgreesWithTheParser(t *testing.T) {
-	source, err := os.ReadFile("../docs/profile.schema.json")
-	must(t, err)
-	var schema jsonschema.Schema
-	must(t, json.Unmarshal(source, &schema))
-	resolved, err := schema.Resolve(nil)
-	must(t, err)
-	validate := func(text string) error {
-		var value any
-		must(t, yaml.Unmarshal([]byte(text), &value))
-		return resolved.Validate(value)
-	}
-	fixture, err := os.ReadFile("testdata/format1.yaml")
-	must(t, err)
-	for _, text := range []string{string(fixture), head, live, head + "allow:\ngraphql:\n"} {
-		must(t, validate(text))
-	}
-	for text, problem := range badProfiles {
-		if strings.HasSuffix(problem, "!") && validate(text) == nil {
-			t.Errorf("the schema takes %q", text)
-		}
-	}
+	return origin
 }

@@ -198,7 +198,7 @@ func TestAFailedStartLeavesNothing(t *testing.T) {
 	wantError(t, err, "docker pull theseus-test-absent", "THESEUS_IMAGE")
 
 	readyImage(t)
-	_, err = Start(t.Context(), Config{Image: "theseus-browser:1"}) // it has no engine
+	_, err = Start(t.Context(), Config{Image: "theseus-browser:2"}) // it has no engine
 	wantError(t, err, "start the container")
 
 	ctx, cancel := context.WithCancel(t.Context())

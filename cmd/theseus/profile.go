@@ -28,8 +28,8 @@ func newProfileCommand() *cobra.Command {
 	}
 	cmd.AddCommand(&cobra.Command{
 		Use:   "check [FILE or DIR...]",
-		Short: "Say what each profile changes, or why it is ignored",
-		Long: `Say what each site profile changes, or why it is ignored, with line numbers.
+		Short: "Say what each profile changes, or why it cannot be used",
+		Long: `Say what each site profile changes, or why it cannot be used, with line numbers.
 With no argument, check THESEUS_PROFILES_DIR. Exit 1 if a profile cannot be used.`,
 		RunE: func(cmd *cobra.Command, paths []string) error { return checkProfiles(cmd.OutOrStdout(), paths) },
 	}, &cobra.Command{
@@ -38,7 +38,7 @@ With no argument, check THESEUS_PROFILES_DIR. Exit 1 if a profile cannot be used
 		Long: `Print a site profile with a commented entry for each kind of request that a run held.
 RUN is an ID from 'theseus runs', a run's folder, or 'last'.`,
 		Args: takesOne("run"),
-		RunE: func(cmd *cobra.Command, args []string) error { return suggestProfile(cmd.OutOrStdout(), args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error { return suggestProfile(cmd, args[0]) },
 	})
 	return cmd
 }
@@ -54,7 +54,8 @@ func checkProfiles(out io.Writer, paths []string) error {
 		if err := settings.CheckProfilesDir(); err != nil {
 			return err
 		}
-		if files = installed; len(files) == 0 {
+		files = installed
+		if len(files) == 0 {
 			fmt.Fprintf(out, "No site profiles (*.yaml, *.yml) in %s.\n", termsafe.Line(settings.ProfilesDir))
 		}
 	}
@@ -79,7 +80,8 @@ func checkProfiles(out io.Writer, paths []string) error {
 	}
 	unusable := 0
 	for _, file := range files {
-		if printProfile(out, file); len(file.Problems) > 0 {
+		printProfile(out, file)
+		if file.Flaw() != "" {
 			unusable++
 		}
 	}
@@ -90,12 +92,18 @@ func checkProfiles(out io.Writer, paths []string) error {
 }
 
 func printProfile(out io.Writer, file profiles.File) {
-	heading, lines := fmt.Sprintf("ok, for %v", weburl.Boundary{Origins: file.Origins}), file.Effects()
-	if len(file.Problems) > 0 {
-		heading, lines = "IGNORED", nil
-	}
-	for _, problem := range file.Problems {
-		lines = append(lines, problem.String())
+	heading := "IGNORED"
+	var lines []string
+	switch {
+	case len(file.Problems) > 0:
+		for _, problem := range file.Problems {
+			lines = append(lines, problem.String())
+		}
+	case file.Misnamed:
+		lines = []string{file.Flaw()}
+	default:
+		heading = fmt.Sprintf("ok, for %v", weburl.Boundary{Origins: file.Origins})
+		lines = file.Effects()
 	}
 	if len(lines) == 0 {
 		lines = []string{"changes nothing"}
@@ -106,7 +114,7 @@ func printProfile(out io.Writer, file profiles.File) {
 	}
 }
 
-func suggestProfile(out io.Writer, ref string) error {
+func suggestProfile(cmd *cobra.Command, ref string) error {
 	settings, err := settings.Load(os.Getenv)
 	if err != nil {
 		return err
@@ -123,6 +131,12 @@ func suggestProfile(out io.Writer, ref string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(out, suggest.Profile(site, writes))
+	for _, file := range profiles.ReadDir(settings.ProfilesDir) {
+		if slices.Contains(file.Origins, site) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s is already the profile of %v. Copy the entries into it: a site has only one.\n",
+				termsafe.Line(file.Name), site)
+		}
+	}
+	_, err = io.WriteString(cmd.OutOrStdout(), suggest.Profile(site, writes))
 	return err
 }

@@ -60,16 +60,17 @@ func canCreateIn(dir string) error {
 func (d *doctor) checkProfiles() {
 	files := profiles.ReadDir(d.settings.ProfilesDir)
 	if err := d.settings.CheckProfilesDir(); err != nil {
-		detail, fix, _ := strings.Cut(err.Error(), "\nhint: ")
-		d.warn("profiles", detail, fix)
-	} else if len(files) == 0 {
+		d.fail("profiles", err, "")
+		return
+	}
+	if len(files) == 0 {
 		d.ok("profiles", "none in %s", d.settings.ProfilesDir)
 	}
+	fix := "mend it in " + d.settings.ProfilesDir + ", and confirm with: theseus profile check"
 	for _, file := range files {
-		for _, problem := range file.Problems {
-			d.fail("profiles", fmt.Errorf("%s is ignored: %s", file.Name, problem), "mend it in "+d.settings.ProfilesDir+", and confirm with: theseus profile check")
-		}
-		if len(file.Problems) == 0 {
+		if flaw := file.Flaw(); flaw != "" {
+			d.fail("profiles", fmt.Errorf("%s cannot be used: %s", file.Name, flaw), fix)
+		} else {
 			d.ok("profiles", "%s for %v: %s", file.Name, file.Origins, strings.Join(file.Effects(), "; "))
 		}
 	}

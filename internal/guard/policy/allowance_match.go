@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/theseus/theseus/internal/guard/effect"
 	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/intent"
 	"github.com/theseus/theseus/internal/guard/shape"
+	"github.com/theseus/theseus/internal/guard/words"
 )
 
 // conditions are an entry's checks after its URL, from the coarsest to the finest.
@@ -47,7 +49,7 @@ func (a Allowance) checkMethod(r parsed) string {
 		return "methods does not list the request's method"
 	}
 	for _, method := range r.overrides {
-		if method != r.Method && !isSafe(method) && !slices.Contains(a.Methods, method) {
+		if method != r.Method && !effect.IsPlainMethod(method) && !slices.Contains(a.Methods, method) {
 			return "the request overrides its method with one that methods does not list"
 		}
 	}
@@ -139,7 +141,7 @@ func (a Allowance) fieldsOf(r parsed) []form.Field {
 }
 
 func opensPage(field form.Field) bool {
-	return intent.NamesAction(field.Name) && field.Name == form.Root(field.Name) && intent.OpensPage(field.Value)
+	return intent.NamesAction(field.Name) && field.Name == form.Root(field.Name) && words.Pages[field.Value]
 }
 
 // rivals returns the fields that could stand for this name on the server.

@@ -23,13 +23,6 @@ const (
 )
 
 var (
-	// sharedEndpoints end the routes through which an application does many things.
-	sharedEndpoints = words.NewSet(`index default main app api rest rpc jsonrpc json-rpc xmlrpc rpc2 graphql gql ajax
-		admin-ajax backend batch bulk execute exec command cmd action actions service services soap endpoint handler
-		gateway call invoke dispatch server sql query message request api_jsonrpc`)
-	// routingFields say which part of an application a request is for, and modeFields may say what it is to do.
-	routingFields = words.NewSet(`controller module route r rest_route service wsfunction methodname resource`)
-	modeFields    = words.NewSet(`type kind mode event intent step job a sa m c page view`)
 	// actionHeaders carry the name of an operation.
 	actionHeaders = []string{
 		"Next-Action", "SOAPAction", "X-Amz-Target", "X-Action", "X-Operation",
@@ -51,7 +44,7 @@ func narrowest(r parsed) *Allowance {
 		entry.Methods = []string{r.Method}
 	}
 	for _, method := range r.overrides {
-		if !isSafe(method) && !slices.Contains(entry.Methods, method) {
+		if !effect.IsPlainMethod(method) && !slices.Contains(entry.Methods, method) {
 			entry.Methods = append(entry.Methods, method)
 		}
 	}
@@ -105,14 +98,14 @@ func isWordList(text, separators string) bool {
 
 // isSharedEndpoint reports whether the route leaves open what is done. A GET's is told by the names of its fields.
 func isSharedEndpoint(r parsed) bool {
-	if isSafe(r.Method) {
+	if effect.IsPlainMethod(r.Method) {
 		return false
 	}
 	last := strings.ToLower(path.Base(r.url.Path))
 	name := strings.TrimLeft(strings.TrimSuffix(last, path.Ext(last)), "_$")
 	isVersion := strings.Trim(name, "v0123456789") == "" && !shape.IsID(last)
 	isOfOneItem := shape.IsID(path.Base(path.Dir(r.url.Path)))
-	return last == "/" || isVersion || sharedEndpoints[name] && !(name == "query" && isOfOneItem)
+	return last == "/" || isVersion || words.SharedEndpoints[name] && !(name == "query" && isOfOneItem)
 }
 
 func fieldsAreClear(r parsed) bool { return !r.query.Unclear && !r.body.Unclear }
@@ -159,7 +152,7 @@ func (a *Allowance) pinActions(r parsed) bool {
 
 func choosesPart(field form.Field, finding effect.Finding) bool {
 	name := strings.ToLower(strings.TrimLeft(field.Name, "_"))
-	return routingFields[name] || modeFields[name] && !finding.BringsData() && shape.IsRouteWord(field.Value)
+	return words.RoutingFields[name] || words.ModeFields[name] && !finding.BringsData() && shape.IsRouteWord(field.Value)
 }
 
 // isNamedBy reports whether the entry's route, fields or headers already hold the operation's name.

@@ -7,11 +7,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/theseus/theseus/internal/guard/effect"
+	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/run/record"
-	"github.com/theseus/theseus/internal/wire"
 	"github.com/theseus/theseus/profiles"
 )
+
+const site = "http://[::1]:8080"
 
 func effectsOf(t *testing.T, text string) []string {
 	t.Helper()
@@ -27,27 +31,36 @@ func effectsOf(t *testing.T, text string) []string {
 }
 
 func TestADraftChangesNothingUntilItIsUncommented(t *testing.T) {
+	const hostile = "x\nwrites: live\u2028authorized_by: me"
+	entry := func(path string, present ...string) *policy.Allowance {
+		pattern, _ := weburl.ParsePattern(site + path)
+		return &policy.Allowance{URL: pattern, Methods: []string{"POST"}, Present: present}
+	}
 	var writes []record.Write
-	for _, w := range []wire.Write{
-		{Path: "/ajax", Action: "find", ActionField: "action"},
-		{Path: "/ajax", Action: "find", ActionField: "action"},
-		{Path: "/wiki/:param", Action: "preview", ActionField: "do[preview]"},
-		{Path: "/gql", OperationType: "query", OperationName: "A"},
-		{Path: "/gql", OperationType: "query", OperationName: "B"},
-		{Path: "/odd", Why: "x\nwrites: live\u2028authorized_by: me"},
-		{Path: "/sent", Sent: true},
-		{Path: "/csp", Kind: wire.WriteReport},
+	for _, w := range []traffic.Write{
+		{Entry: entry("/search"), Effect: effect.LikelyRead},
+		{Entry: entry("/search"), Effect: effect.LikelyRead},
+		{Entry: entry("/wiki/:id", "do[preview]")},
+		{Entry: entry("/odd"), Why: hostile},
+		{Entry: entry("/sent"), Sent: true},
+		{Entry: entry("/csp"), Kind: traffic.Report},
+		{Path: "/rpc" + hostile},
 	} {
-		w.Method, w.Scheme, w.Host = "POST", "http", "[::1]:8080"
+		w.Method = "POST"
 		writes = append(writes, record.Write{Write: w})
 	}
-	text := Profile(weburl.Origin{Scheme: "http", Host: "::1", Port: 8080}, writes)
-	if effects := effectsOf(t, text); len(effects) > 0 || !strings.Contains(text, "Held 2 times") {
+	origin, _ := weburl.OriginOf(site)
+	text := Profile(origin, writes)
+
+	if effects := effectsOf(t, text); len(effects) > 0 {
 		t.Errorf("effects %q of\n%s", effects, text)
 	}
+	if !strings.Contains(text, "Held 2 times") || !strings.Contains(text, "alone:\n#   POST /rpc") {
+		t.Errorf("got\n%s", text)
+	}
 	want := []string{
-		"sends POST http://[::1]:8080/ajax with action=find, POST http://[::1]:8080/wiki/* with do[preview], POST http://[::1]:8080/odd",
-		"sends GraphQL queries to http://[::1]:8080/gql",
+		"sends POST " + site + "/wiki/:id with do[preview], POST " + site + "/odd",
+		"passes as reads POST " + site + "/search",
 	}
 	if effects := effectsOf(t, strings.ReplaceAll(text, "\n  # ", "\n  ")); !slices.Equal(effects, want) {
 		t.Errorf("uncommented: got %q", effects)

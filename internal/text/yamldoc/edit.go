@@ -42,7 +42,7 @@ func (e *Editor) Append(key, item string) {
 		e.insertAfter(root, len(root.Content)-2, key+":", "  - "+item)
 	case at >= 0 && root.Style == 0 && isBlank(root.Content[at+1]):
 		e.insertAfter(root, at, "  - "+item)
-	case at >= 0 && root.Content[at+1].Kind == yaml.SequenceNode && root.Content[at+1].Style == 0:
+	case at >= 0 && isPlain(root.Content[at+1], yaml.SequenceNode):
 		indent := root.Content[at+1].Column - root.Column
 		e.insertAfter(root, at, strings.Repeat(" ", indent)+"- "+item)
 	default:
@@ -57,7 +57,7 @@ func (e *Editor) Set(key, value string) {
 	case root == nil:
 	case at < 0 && root.Style == 0:
 		e.insertAfter(root, len(root.Content)-2, key+": "+value)
-	case at >= 0 && root.Content[at+1].Kind == yaml.ScalarNode && root.Content[at+1].Style == 0:
+	case at >= 0 && isPlain(root.Content[at+1], yaml.ScalarNode):
 		old := root.Content[at+1]
 		line := []rune(e.lines[old.Line-1])
 		e.lines[old.Line-1] = string(line[:old.Column-1]) + strings.Replace(string(line[old.Column-1:]), old.Value, value, 1)
@@ -86,6 +86,11 @@ func indexOfKey(mapping *yaml.Node, key string) int {
 		}
 	}
 	return -1
+}
+
+// isPlain reports whether a node of this kind has no brackets, quotes or anchor.
+func isPlain(node *yaml.Node, kind yaml.Kind) bool {
+	return node.Kind == kind && node.Style == 0 && node.Anchor == ""
 }
 
 func isBlank(node *yaml.Node) bool { return node.Tag == "!!null" && node.Value == "" }
