@@ -46,8 +46,12 @@ func safeMethod(r *Request) (Result, bool) {
 		return Result{}, false
 	}
 	result := found(Read, "http", namesOf(r).operation())
-	if r.BodyCut {
+	switch {
+	case len(r.Body) == 0:
+	case !r.isBodySeen():
 		result.Effect = Unknown // the unseen rest may override the method
+	case hasStatement(r, false):
+		result = result.write(InStatement, whyStatement) // not every server looks at the method
 	}
 	return result, true
 }

@@ -14,7 +14,10 @@ import (
 	"github.com/theseus/theseus/internal/guard/words"
 )
 
-const whyNamed = "its name says that it only reads, which is no proof"
+const (
+	whyNamed     = "its name says that it only reads, which is no proof"
+	whyStatement = "its body holds a statement that changes data"
+)
 
 // byName judges a POST that no protocol vouches for: JSON-RPC, gRPC-web, Connect, SOAP, a form or a plain API.
 func byName(r *Request) Result {
@@ -32,10 +35,11 @@ func byName(r *Request) Result {
 	// Only fields are read, so a batch could hide a call that names nothing.
 	isAccounted := r.isBodySeen() && !r.Query.Unclear && (!r.Form.Unclear || len(r.Form.Fields) == 0 || isWholeBatch(r))
 	// A form is posted to the page that it stands on, whatever it does.
-	isOwnPage := r.Document && (result.Protocol == "path" || result.Protocol == "query") && !words.Searching.HasAny(deciding)
+	isInAddress := result.Protocol == "path" || result.Protocol == "query"
+	isOwnPage := r.Document && isInAddress && !words.Searching.HasAny(deciding)
 	switch {
 	case hasStatement(r, isCarrier):
-		return result.write(InStatement, "its body holds a statement that changes data")
+		return result.write(InStatement, whyStatement)
 	case result.Effect == LikelyRead && hasCommand(r):
 		return result.write(InOperation, "a field of it gives a command")
 	case !isAccounted, isOwnPage, isCarrier && len(deciding) == 1 && !isText(r):
@@ -91,7 +95,8 @@ func hasStatement(r *Request, isCarrier bool) bool {
 // hasCommand finds a file, a field such as delete=3, or an action that changes something, however deep it lies.
 func hasCommand(r *Request) bool {
 	media, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	if media == "multipart/form-data" && slices.ContainsFunc(r.Form.Fields, func(f form.Field) bool { return f.Opaque }) {
+	isFile := func(field form.Field) bool { return field.Opaque }
+	if media == "multipart/form-data" && slices.ContainsFunc(r.Form.Fields, isFile) {
 		return true
 	}
 	return slices.ContainsFunc(allFields(r), func(field form.Field) bool {

@@ -1,7 +1,6 @@
 package effect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,13 +18,14 @@ func effectOfName(name string) Effect {
 	return together(results).Effect
 }
 
-// effectOfParts judges a name by its last part. The others name a service or a thing, unless one is a bare verb.
+// effectOfParts judges a name by its last part. The others name a service or a thing, unless a verb leads one.
 func effectOfParts(parts []string) Effect {
 	if len(parts) == 0 {
 		return Unknown
 	}
 	for _, part := range parts[:len(parts)-1] {
-		if phrase := words.PhraseOf(part); len(phrase) > 0 && onlyChanges(phrase[0]) && !strings.HasSuffix(part, "Service") {
+		phrase := words.PhraseOf(part)
+		if len(phrase) > 0 && onlyChanges(phrase[0]) && phrase.Last() != "service" {
 			return Write
 		}
 	}
@@ -46,19 +46,13 @@ func effectOfParts(parts []string) Effect {
 	return Unknown
 }
 
-var (
-	gluedRead = regexp.MustCompile(`^(?:batch)?(get|list|describe|search|fetch)([a-z]{4,}|$)`)
-	// gluedOther finds a second deed in what follows, or the rest of a word such as "listings".
-	gluedOther = regexp.MustCompile(`^(t?ing|en|away|or|and)|add|create|update|save|set$|delete|remove|clear|lock|token`)
-)
-
 // unglueRead parts a name in one case, such as getfeedtree, into its verb and the rest.
 func unglueRead(name words.Phrase) words.Phrase {
 	if len(name) != 1 {
 		return name
 	}
-	parts := gluedRead.FindStringSubmatch(name[0])
-	if parts == nil || gluedOther.MatchString(parts[2]) {
+	parts := words.GluedFetch.FindStringSubmatch(name[0])
+	if parts == nil || words.GluedOther.MatchString(parts[2]) {
 		return name
 	}
 	return words.Split(parts[1] + " " + parts[2])

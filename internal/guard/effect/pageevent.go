@@ -11,7 +11,7 @@ import (
 // page's own address. The address then says nothing: /search may delete.
 func pageEvent(r *Request) (Result, bool) {
 	has := func(part string) bool {
-		return slices.ContainsFunc(r.Form.Fields, func(field form.Field) bool { return strings.Contains(field.Name, part) })
+		return slices.ContainsFunc(r.Form.Fields, func(f form.Field) bool { return strings.Contains(f.Name, part) })
 	}
 	switch {
 	case r.Header.Get("Next-Action") != "", has("$ACTION_"):

@@ -94,8 +94,12 @@ func Of(request form.Form) Operation {
 		case "variables", "extensions":
 			isPlain = isPlain && !repeated
 		default:
-			namesStored = namesStored || NamesDocument(field.Name)
-			hasMore = hasMore || !NamesDocument(field.Name)
+			if !NamesDocument(field.Name) {
+				hasMore = true
+				continue
+			}
+			namesStored = true
+			isPlain = isPlain && !strings.Contains(field.Value, "{") // it may be a second document
 		}
 	}
 	document := values["query"]
@@ -172,8 +176,8 @@ func parse(document string) []Operation {
 	}
 	var operations []Operation
 	for _, operation := range parsed.Operations {
-		label := cmp.Or(operation.Name, fieldsOf(operation))
-		operations = append(operations, Operation{Type: string(operation.Operation), Name: operation.Name, Label: label})
+		kind, label := string(operation.Operation), cmp.Or(operation.Name, fieldsOf(operation))
+		operations = append(operations, Operation{Type: kind, Name: operation.Name, Label: label})
 	}
 	return operations
 }

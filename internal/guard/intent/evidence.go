@@ -32,7 +32,7 @@ type evidence struct {
 	token, sureToken bool
 	// id is a parameter named as one, ownID a number named just "id", and item an id or any other number of a thing.
 	id, ownID, item bool
-	// content is what a form would store. searches is true for a search or filter, and signsIn for a step of signing in.
+	// content is what a form would store. searches is true for a search or filter, and signsIn for a sign-on step.
 	content, searches, signsIn bool
 	// showsRead is true when the action, or else the page's name, says that it only shows something.
 	// isResource is true when the address names things and no deed, as /orders and /orders/3 do.
@@ -47,6 +47,7 @@ type parameter struct {
 var (
 	sureToken = regexp.MustCompile(`csrf|xsrf|forgery|nonce$|crumb$|^(sesskey|sectok|sesc|mypostkey)$|` +
 		`(form|security|sec|authenticity|verification|request|edit|atl)(token|key|hash)$`)
+	maybeToken = regexp.MustCompile(`token$|^tok$`)
 	otherToken = regexp.MustCompile(`(access|api|auth|user|id|page|next|continuation|session|refresh|sync)token$`)
 	hexName    = regexp.MustCompile(`^[0-9a-f]{32}$`)
 	signInStep = regexp.MustCompile(`(?i)\b(o?auth2?|oidc|openid|saml2?|sso|authoriz\w+|session|login|password)\b`)
@@ -72,16 +73,16 @@ func gather(r Request) *evidence {
 
 func (e *evidence) add(field form.Field) {
 	root := words.Phrase(words.Split(form.Root(field.Name)))
-	p := parameter{strings.TrimSpace(field.Value), root.Last(), words.PhraseOf(field.Name), words.PhraseOf(ActionOf(field))}
+	name, value := strings.Join(root, ""), strings.TrimSpace(field.Value)
+	p := parameter{value, root.Last(), words.PhraseOf(field.Name), words.PhraseOf(ActionOf(field))}
 	e.parameters = append(e.parameters, p)
-	name := strings.Join(root, "")
 	e.searches = e.searches || words.SearchNames.HasAny(p.name)
 	e.signsIn = e.signsIn || name == "code" || name == "clientid"
 	switch {
 	case p.value == "" || name == "" || words.CounterNames[p.kind]:
 	case sureToken.MatchString(name), hexName.MatchString(field.Name):
 		e.token, e.sureToken = true, true
-	case strings.HasSuffix(name, "token") && !otherToken.MatchString(name), name == "tok", name == "hash" && e.Document:
+	case maybeToken.MatchString(name) && !otherToken.MatchString(name), name == "hash" && e.Document:
 		e.token = true
 	case len(p.action) > 0 && (e.action == nil || !words.ModuleNames[p.kind]):
 		e.action = p.action

@@ -15,7 +15,8 @@ func isID(segment string) bool {
 }
 
 func segmentsOf(route string) []string {
-	return strings.Split(strings.Trim(strings.ReplaceAll(route, ":", "/"), "/"), "/")
+	const maxSegments = 64 // bounds the work; the last one has the rest
+	return strings.SplitN(strings.Trim(strings.ReplaceAll(route, ":", "/"), "/"), "/", maxSegments)
 }
 
 // inPath judges the verbs of a route, as in /logout, /items/3/delete and /deleteUser.do.
@@ -52,7 +53,7 @@ func (e *evidence) inSegment(above []string, segment string, below []string) Fin
 	switch {
 	case force == words.NoVerb, isNoun, isSignOnStep, e.Stream && words.Listening[verb]:
 		return Finding{}
-	case !e.token && (isSubject || isTitle(name, parent, isSlug && aimed == noAim)):
+	case !e.token && (isSubject || isTitle(segment, parent, isSlug && aimed == noAim)):
 		return Finding{}
 	case words.SureObjects[verb].HasAny(words.Split(parent)): // /cart/clear
 		aimed = withValue
@@ -81,9 +82,10 @@ func (e *evidence) aimOf(above, below []string) aim {
 }
 
 // isTitle reports whether a segment names a page or a product, as how-to-delete-a-user and toggle-switch do.
-func isTitle(name words.Phrase, parent string, isLooseSlug bool) bool {
+func isTitle(segment, parent string, isLooseSlug bool) bool {
+	name := words.PhraseOf(segment)
 	verb, force := name.Verb()
-	isSentence := len(name) > 4 || len(name) > 1 && words.Prose.HasAny(name)
+	isSentence := strings.ContainsAny(segment, "-_+ ") && (len(name) > 4 || words.Prose.HasAny(name))
 	isProduct := len(name) > 2 || force <= words.Changes && (verb != name[0] || words.IsPlural(parent))
 	return isSentence || isProduct && isLooseSlug && !name.IsCommand()
 }

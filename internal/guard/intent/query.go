@@ -39,9 +39,9 @@ func (e *evidence) inAction(p parameter) Finding {
 	loadsPart := force == words.NoVerb && e.Loading && !e.Document
 	aimed := e.item || e.token || e.content && force > words.NoVerb
 	switch {
-	case len(p.action) == 0, p.action.Shows(), p.action.IsNouns():
+	case len(p.action) == 0, p.action.Shows(), p.action.IsNouns(), e.Stream && words.Listening[verb]:
 		return Finding{}
-	case namesModule, filtersLedger, loadsPart, opensForm && force == words.OpensForm, e.Stream && words.Listening[verb]:
+	case namesModule, filtersLedger, loadsPart, opensForm && force == words.OpensForm:
 		return Finding{}
 	case force > words.OpensForm, force == words.OpensForm && aimed:
 		return weigh("its action", p.action, withValue)
@@ -64,7 +64,8 @@ func (e *evidence) inName(p parameter) Finding {
 	} else if e.id || isNumber {
 		aimed = nearItem
 	}
-	shapesList := words.Describing[p.name.Last()] || len(p.name) == 1 && words.AlsoFilters[p.name[0]]
+	shapesList := words.Describing[p.name.Last()] || words.AlsoFilters[strings.Join(p.name, " ")] ||
+		len(p.name) > 0 && words.TypedNames[p.name[0]]
 	isOption := !p.name.IsCommand() && aimed == noAim                                      // remove_duplicates=1
 	isNoun := force < words.Changes && (!p.name.IsCommand() || idName.MatchString(p.kind)) // build_id=3
 	isBookkeeping := !isFlag && !isNumber && force < words.Destroys && !e.Document && (e.showsRead || e.Loading)
@@ -73,7 +74,7 @@ func (e *evidence) inName(p parameter) Finding {
 		return Finding{Command, "it carries an anti-forgery token and a new value"}
 	case setsState && !e.showsRead && !e.isResource:
 		return Finding{Unsure, "it names an item and a state"}
-	case force == words.NoVerb, words.TypedNames[p.name[0]], words.Off[value], shapesList, isOption, isNoun, isBookkeeping:
+	case force == words.NoVerb, words.Off[value], shapesList, isOption, isNoun, isBookkeeping:
 		return Finding{}
 	case force == words.Changes && isFlag && aimed == noAim: // ?activate=true is mostly a notice
 		return Finding{Unsure, "a parameter's name is a changing verb"}

@@ -30,10 +30,12 @@ func FuzzPattern(f *testing.F) {
 			return
 		}
 		var again weburl.Pattern
-		if encoded, _ := json.Marshal(p); json.Unmarshal(encoded, &again) != nil || again.Match(address) != p.Match(address) {
+		encoded, _ := json.Marshal(p)
+		if json.Unmarshal(encoded, &again) != nil || again.Match(address) != p.Match(address) {
 			t.Fatal("the pattern changed on its way over the link")
 		}
-		if p.Match(address) && !strings.Contains(text, "?") && !(policy.Policy{Block: []weburl.Pattern{p}}).Judge(policy.Request{Method: "GET", URL: address}).Blocked {
+		decision := policy.Policy{Block: []weburl.Pattern{p}}.Judge(policy.Request{Method: "GET", URL: address})
+		if p.Match(address) && !strings.Contains(text, "?") && !decision.Blocked {
 			t.Fatal("a pattern allows what it would not block")
 		}
 	})
@@ -48,7 +50,8 @@ func FuzzJudge(f *testing.F) {
 	}
 	f.Add("/ajax", uint8(0), "action=find&a[b]=%zz")
 	f.Add("/ajax", uint8(2), multipartOf("name=\"action\"\r\n\r\nfind"))
-	f.Add("/gql", uint8(1), `[{"query":"query A {a} mutation B {b}","operationName":"A","extensions":{"persistedQuery":{}}}]`)
+	f.Add("/gql", uint8(1),
+		`[{"query":"query A {a} mutation B {b}","operationName":"A","extensions":{"persistedQuery":{}}}]`)
 	types := []string{formType, jsonType, "multipart/form-data; boundary=b", "application/graphql"}
 	guard := policy.Policy{
 		Allow:   []policy.Allowance{{URL: pattern(f, site+"/ajax"), Fields: map[string][]string{"action": {"find"}}}},
@@ -56,10 +59,14 @@ func FuzzJudge(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, target string, kind uint8, body string) {
 		request := post("/"+strings.TrimPrefix(target, "/"), types[int(kind)%len(types)], body)
-		if (policy.Policy{}).Judge(request).Fate != policy.Hold {
-			t.Fatal("the zero policy let a POST through")
+		if (policy.Policy{Reads: policy.ReadsNone}).Judge(request).Fate != policy.Hold {
+			t.Fatal("a POST passed although reads are off")
 		}
-		if d := (policy.Policy{}).Judge(opened(request.URL)); d.Fate == policy.Send || d.Fate == policy.Hold && d.Why == "" {
+		if d := (policy.Policy{}).Judge(request); d.Fate != policy.Hold && !d.Finding.IsProved() {
+			t.Fatalf("a POST passed with no proof: %+v", d)
+		}
+		d := policy.Policy{}.Judge(opened(request.URL))
+		if d.Fate == policy.Send || d.Fate == policy.Hold && d.Why == "" {
 			t.Fatalf("a GET got %+v", d)
 		}
 		if guard.Judge(request).Fate != policy.Send || request.Header.Get("Content-Type") != formType {
@@ -70,7 +77,8 @@ func FuzzJudge(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if r.Header = request.Header; r.ParseForm() == nil && !slices.Equal(r.Form["action"], []string{"find"}) {
+		r.Header = request.Header
+		if r.ParseForm() == nil && !slices.Equal(r.Form["action"], []string{"find"}) {
 			t.Fatalf("sent the actions %q", r.Form["action"])
 		}
 	})

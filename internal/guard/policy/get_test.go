@@ -58,17 +58,20 @@ func TestTheGETRuleCoversEveryCarrier(t *testing.T) {
 		}
 	}
 	// A script sends its token with reads too, so an unknown action is no sign there.
-	if (policy.Policy{}).Judge(policy.Request{Method: "GET", URL: site + "/ajax?action=widget&widget=3&nonce=ab12"}).Fate != policy.Pass {
+	if (policy.Policy{}).Judge(policy.Request{Method: "GET",
+		URL: site + "/ajax?action=widget&widget=3&nonce=ab12"}).Fate != policy.Pass {
 		t.Error("a script's read was held")
 	}
-	listening := policy.Request{Method: "GET", URL: site + "/rooms/3/subscribe", Header: http.Header{"Accept": {"text/event-stream"}}}
+	listening := policy.Request{Method: "GET", URL: site + "/rooms/3/subscribe",
+		Header: http.Header{"Accept": {"text/event-stream"}}}
 	if (policy.Policy{}).Judge(listening).Fate != policy.Pass {
 		t.Error("an event stream was held")
 	}
 }
 
 func TestASearchPassesWhateverItsWords(t *testing.T) {
-	word := rapid.SampledFrom([]string{"delete", "Remove", "logout", "all", "3", "action=trash", "&do=revert", "/", "Save", ";", "ü"})
+	word := rapid.SampledFrom([]string{"delete", "Remove", "logout", "all", "3", "action=trash", "&do=revert", "/",
+		"Save", ";", "ü"})
 	seeded.Check(t, func(t *rapid.T) {
 		typed := url.QueryEscape(strings.Join(rapid.SliceOfN(word, 1, 4).Draw(t, "words"), " "))
 		name := rapid.SampledFrom([]string{"q", "s", "search", "keyword", "filter[title]"}).Draw(t, "name")
@@ -80,7 +83,8 @@ func TestASearchPassesWhateverItsWords(t *testing.T) {
 }
 
 func TestAHeldGETStaysHeldHoweverItIsSpelled(t *testing.T) {
-	bases := []string{"/logout?", "/items/3/delete?", "/post.php?post=7&action=trash&_wpnonce=ab12", "/app?do=revert", "/list?delete_all=Empty"}
+	bases := []string{"/logout?", "/items/3/delete?", "/post.php?post=7&action=trash&_wpnonce=ab12", "/app?do=revert",
+		"/list?delete_all=Empty"}
 	seeded.Check(t, func(t *rapid.T) {
 		var spelled strings.Builder
 		for _, c := range []byte(rapid.SampledFrom(bases).Draw(t, "base")) {

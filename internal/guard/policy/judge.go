@@ -93,7 +93,8 @@ func (s subject) isReadBy(entry Allowance) bool {
 	return false
 }
 
-// isAllowedBy takes only entries that name fields at a listed GraphQL endpoint, so that a wide pattern does not undo it.
+// isAllowedBy reports whether an entry covers the request. At a listed GraphQL
+// endpoint it must name fields, so that a wide pattern does not undo the listing.
 func (s subject) isAllowedBy(entry Allowance) bool {
 	return (!s.atEndpoint || entry.namesFields()) && entry.matches(s.parsed)
 }

@@ -33,7 +33,8 @@ func (p Policy) maySend(r parsed) bool {
 		return entry.URL.MatchURL(r.url) && (len(entry.Methods) == 0 || slices.Contains(entry.Methods, r.Method))
 	}
 	isEndpoint := slices.ContainsFunc(p.GraphQL, func(pattern weburl.Pattern) bool { return pattern.Resembles(r.url) })
-	asRead := isEndpoint || p.Reads == ReadsNamed && r.Method == http.MethodPost || slices.ContainsFunc(p.ReadEntries, covers)
+	mayBeNamed := p.Reads == ReadsNamed && r.Method == http.MethodPost
+	asRead := isEndpoint || mayBeNamed || slices.ContainsFunc(p.ReadEntries, covers)
 	asWrite := p.isLive(r.url) || p.Ask == AskWrites || slices.ContainsFunc(p.Allow, covers)
 	return asRead || asWrite && !p.Sealed
 }

@@ -58,8 +58,3 @@ func (p Policy) JudgeSocket(socket *Socket, message Message) Decision {
 	d.Challenge = nil // it is an answer to a request
 	return d
 }
-
-// JudgeMessage is the former JudgeSocket.
-func (p Policy) JudgeMessage(socketURL string) Decision {
-	return p.JudgeSocket(NewSocket(Request{URL: socketURL}, ""), Message{Cut: true})
-}

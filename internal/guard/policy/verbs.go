@@ -8,12 +8,9 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
-)
 
-var defaultVerbs = []string{
-	"delete", "archive", "publish", "unpublish", "approve", "send request", "trash", "destroy",
-	"erase", "purge", "revoke", "deactivate", "terminate", "close account", "cancel subscription",
-}
+	"github.com/theseus/theseus/internal/guard/words"
+)
 
 // Verbs are the words that forbid a control. The zero value has the defaults,
 // which nothing can remove.
@@ -32,14 +29,13 @@ var (
 // that only leads to a view is exempt: a link that ends in a count, as
 // "Trash (3)", or any label that begins with open, view or show.
 func (v Verbs) Forbidden(label string, isLink bool) (verb string, found bool) {
-	if verb, found = v.Named(label); !found {
+	folded := foldWords(strings.ReplaceAll(label, "&", " and "), "")
+	isCountedLink := isLink && endsInCount.MatchString(norm.NFKC.String(label))
+	onlyOpens := opensView.MatchString(folded) && !joinsTwoThings.MatchString(folded)
+	if isCountedLink || onlyOpens {
 		return "", false
 	}
-	words := foldWords(strings.ReplaceAll(label, "&", " and "), "")
-	if isLink && endsInCount.MatchString(norm.NFKC.String(label)) || opensView.MatchString(words) && !joinsTwoThings.MatchString(words) {
-		return "", false
-	}
-	return verb, true
+	return v.Named(label)
 }
 
 // Named returns a verb that text holds as whole words, with no exemptions. It
@@ -47,13 +43,13 @@ func (v Verbs) Forbidden(label string, isLink bool) (verb string, found bool) {
 func (v Verbs) Named(text string) (verb string, found bool) {
 	// An invisible character may split one word or join two, so both readings count.
 	readings := foldWords(text, "") + "|" + foldWords(text, " ")
-	for _, verb := range defaultVerbs {
+	for _, verb := range words.Forbidden {
 		if strings.Contains(readings, " "+verb+" ") {
 			return verb, true
 		}
 	}
 	for _, verb := range v.Extra {
-		if words := foldWords(verb, ""); words != " " && strings.Contains(readings, words) {
+		if folded := foldWords(verb, ""); folded != " " && strings.Contains(readings, folded) {
 			return verb, true
 		}
 	}
@@ -63,7 +59,8 @@ func (v Verbs) Named(text string) (verb string, found bool) {
 // latinTwins maps the Cyrillic and Greek letters that pass for Latin ones, after case folding.
 var latinTwins = strings.NewReplacer(
 	"а", "a", "в", "b", "с", "c", "ԁ", "d", "е", "e", "һ", "h", "н", "h", "і", "i", "к", "k", "ӏ", "l", "м", "m",
-	"о", "o", "р", "p", "ѕ", "s", "т", "t", "у", "y", "α", "a", "ε", "e", "ι", "i", "ο", "o", "ρ", "p", "τ", "t", "ı", "i",
+	"о", "o", "р", "p", "ѕ", "s", "т", "t", "у", "y", "α", "a", "ε", "e", "ι", "i", "ο", "o", "ρ", "p",
+	"τ", "t", "ı", "i",
 )
 
 // foldWords returns the words of text with a space on each side, free of case,

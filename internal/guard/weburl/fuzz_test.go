@@ -6,7 +6,9 @@ import (
 )
 
 func FuzzOrigin(f *testing.F) {
-	for _, seed := range []string{site, "http://u:p@0x7f.1:80/a?b#c", "http://[::ffff:1.2.3.4]", `https://bücher.test\x`, "http://xn--a.%41"} {
+	for _, seed := range []string{
+		site, "http://u:p@0x7f.1:80/a?b#c", "http://[::ffff:1.2.3.4]", `https://bücher.test\x`, "http://xn--a.%41",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, address string) {

@@ -1,5 +1,7 @@
 package words
 
+import "regexp"
+
 // These lists tell what the name of a POST or of a remote call says.
 var (
 	// Fetching verbs only read, whichever end of a name they stand at.
@@ -19,9 +21,13 @@ var (
 	// Carriers run whatever their body says.
 	Carriers = NewSet(`query sql execute exec run batch`)
 
+	// GluedFetch parts a name such as getfeedtree. GluedOther finds, in its rest, a second deed or a word's own end.
+	GluedFetch = regexp.MustCompile(`^(?:batch)?(get|list|describe|search|fetch)([a-z]{4,}|$)`)
+	GluedOther = regexp.MustCompile(`^(t?ing|en|away|or|and)|add|create|update|save|set$|delete|remove|clear|lock`)
+
 	// Storing verbs change something when they stand in the name of a POST. [Phrase.Verb] knows others.
-	Storing = NewSet(`add create update save saved insert put patch edit write append replace upsert modify rename submit
-		store new attach associate disassociate deregister untag autosave`)
+	Storing = NewSet(`add create update save saved insert put patch edit write append replace upsert modify rename
+		submit store new attach associate disassociate deregister untag autosave`)
 	// LeaveTraces are objects whose fetching changes them: get_lock, check_in.
 	LeaveTraces = NewSet(`lock lease in out off`)
 	// Minted are things that a server makes anew each time that they are fetched.

@@ -10,8 +10,9 @@ type Phrase []string
 
 // PhraseOf splits a name so that each verb is one word: sign-out is joined, and deleteuser is parted.
 func PhraseOf(name string) Phrase {
+	const maxBytes = 512 // bounds the work; what follows is prose
 	var p Phrase
-	for _, word := range Split(name) {
+	for _, word := range Split(name[:min(len(name), maxBytes)]) {
 		joined := p.Last() + word
 		if len(p) > 0 && (forces[joined] >= Changes || p.Last() == "un") {
 			p[len(p)-1] = joined
@@ -30,8 +31,8 @@ func unglue(word string) []string {
 	const longestVerb = 12
 	for i := 2; i < min(len(word)-1, longestVerb) && forces[word] == NoVerb && !screens[word]; i++ {
 		head, tail := word[:i], word[i:]
-		// The tails d, r and s begin the endings of "deleted", "remover" and "removes".
-		takesAnyObject := forces[head] == Destroys && len(head) > 5 && len(tail) > 2 && !strings.Contains("drs", tail[:1])
+		isEnding := len(tail) < 3 || strings.Contains("drs", tail[:1]) // deleted, remover, removes
+		takesAnyObject := forces[head] == Destroys && len(head) > 5 && !isEnding
 		if takesAnyObject || forces[head] > NoVerb && objects[tail] || objects[head] && forces[tail] >= Changes {
 			return []string{head, tail}
 		}

@@ -2,7 +2,9 @@ package words
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 )
 
 const changingStatement = `(` +
@@ -16,24 +18,34 @@ const changingStatement = `(` +
 	`match\s*\(.*\s(delete|set|remove|create|merge)\s|(create|merge)\s*\(\w*:)` // Cypher
 
 var (
-	leadingStatement = regexp.MustCompile(`(?is)(^|[;()\n]|\banalyze\s)\s*` + changingStatement)
-	anyStatement     = regexp.MustCompile(`(?is)` + changingStatement)
+	leadingStatement = lazily(`(?s)(^|[;()\n]|\banalyze\s)\s*` + changingStatement)
+	anyStatement     = lazily(`(?s)` + changingStatement)
 	comment          = regexp.MustCompile(`(?s)/\*.*?\*/|--[^\n]*`)
-	// statementWord spares the slow patterns most texts.
-	statementWord = NewSet(`drop alter create rename delete insert replace upsert merge update truncate optimize repair
-		grant revoke kill flush vacuum exec execute call into copy match`)
+	// Few texts have one of the statementWords, and the others are spared the slow patterns.
+	statementWords = strings.Fields(`drop alter create rename delete insert replace upsert merge update
+		truncate optimize repair grant revoke kill flush vacuum exec execute call into copy match`)
 )
+
+// lazily compiles at the first use, to keep that out of every launch.
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // HasChangingStatement reports whether text holds a statement that changes data,
 // in SQL or a language like it. The words of "how to delete from a list" are none.
 func HasChangingStatement(text string) bool {
-	return statementWord.HasAny(Split(strings.ToLower(text))) && matchesEitherWay(leadingStatement, text)
+	return matchesEitherWay(leadingStatement, text)
 }
 
 // MayHaveChangingStatement is like [HasChangingStatement], but finds one anywhere, as in the bytes of a binary message.
 func MayHaveChangingStatement(text string) bool { return matchesEitherWay(anyStatement, text) }
 
 // matchesEitherWay reads text with and without its comments, since what looks like one may stand inside a string.
-func matchesEitherWay(statement *regexp.Regexp, text string) bool {
-	return statement.MatchString(text) || statement.MatchString(comment.ReplaceAllString(text, " "))
+func matchesEitherWay(statement func() *regexp.Regexp, text string) bool {
+	lower := strings.ToLower(text)
+	if !slices.ContainsFunc(statementWords, func(word string) bool { return strings.Contains(lower, word) }) {
+		return false
+	}
+	hasComment := strings.Contains(text, "/*") || strings.Contains(text, "--")
+	return statement().MatchString(lower) || hasComment && statement().MatchString(comment.ReplaceAllString(lower, " "))
 }

@@ -1,4 +1,5 @@
-// Package words splits the names in URLs and forms into the words they are made of.
+// Package words splits the names in URLs and forms into the words they are made
+// of, and is the home of every list of words that a guard goes by.
 package words
 
 import (
@@ -24,7 +25,9 @@ func Split(name string) []string {
 			flush()
 			continue
 		}
-		if unicode.IsUpper(r) && i > 0 && (unicode.IsLower(runes[i-1]) || len(word) > 1 && i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
+		followsLower := i > 0 && unicode.IsLower(runes[i-1])
+		followsAcronym := len(word) > 1 && i+1 < len(runes) && unicode.IsLower(runes[i+1])
+		if unicode.IsUpper(r) && (followsLower || followsAcronym) {
 			flush()
 		}
 		word = append(word, r)
