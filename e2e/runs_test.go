@@ -86,14 +86,37 @@ func TestRunsPruneTakesOnlyOldFinishedRuns(t *testing.T) {
 	expect()
 }
 
+func TestRunsPruneCoversAServersUsers(t *testing.T) {
+	t.Parallel()
+	h := harness.NewWithoutImage(t)
+	old, recent := runsStore(t, h, 9, "http://old.test/"), runsStore(t, h, 1, "http://new.test/")
+	ada := filepath.Join(h.RunsDir, record.UsersDir, "ada")
+	harness.Check(t, os.MkdirAll(ada, 0o700))
+	for _, id := range []string{old, recent} {
+		harness.Check(t, os.Rename(filepath.Join(h.RunsDir, id), filepath.Join(ada, id)))
+	}
+	harness.Match(t, h.Run(0, "runs", "prune", "--older-than", "7d").Stdout, "^users/ada/"+old+"\n$")
+	if left, err := os.ReadDir(ada); err != nil || len(left) != 1 || left[0].Name() != recent {
+		t.Errorf("the user's folder holds %v, %v", left, err)
+	}
+}
+
 func TestReportCommand(t *testing.T) {
 	t.Parallel()
 	h := harness.NewWithoutImage(t)
 	harness.Match(t, h.Run(2, "report", "last").Stderr, "no runs")
 	id := runsStore(t, h, 1, "http://shop.test/")
 	harness.Match(t, h.Run(2, "report", "nonsense").Stderr, "no run .*'theseus runs'")
-	harness.Match(t, h.Run(2, "report", id, "-o", h.Dir).Stderr, "not a plain file")
-	for _, args := range [][]string{{"last"}, {id, "-o", filepath.Join(h.Dir, "new", "out.html")}} {
+	harness.Match(t, h.Run(2, "report", id, "-o", h.Dir, "--force").Stderr, "not a plain file")
+	notes := filepath.Join(h.Dir, "notes.html")
+	harness.Check(t, os.WriteFile(notes, []byte("my notes"), 0o600))
+	harness.Match(t, h.Run(2, "report", id, "-o", notes).Stderr, "already exists", "--force")
+	if kept, _ := os.ReadFile(notes); string(kept) != "my notes" {
+		t.Errorf("the file now holds %.50q", kept)
+	}
+	for _, args := range [][]string{
+		{"last"}, {"last"}, {id, "-o", filepath.Join(h.Dir, "new", "out.html")}, {id, "-o", notes, "--force"},
+	} {
 		path := strings.TrimSpace(h.Run(0, append([]string{"report"}, args...)...).Stdout)
 		page, err := os.ReadFile(path)
 		harness.Check(t, err)

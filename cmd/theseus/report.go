@@ -15,6 +15,7 @@ import (
 
 func newReportCommand() *cobra.Command {
 	var output string
+	var force bool
 	cmd := &cobra.Command{
 		Use:   "report RUN",
 		Short: "Write a run's report as one HTML file",
@@ -33,7 +34,10 @@ RUN is an ID from 'theseus runs', a run's folder, or 'last'.`,
 				return err
 			}
 			if output == "" {
-				output = filepath.Join(run.Dir, report.File)
+				output, force = filepath.Join(run.Dir, report.File), true // the run's own report is made anew
+			}
+			if err := checkUnused(output, force); err != nil {
+				return err
 			}
 			if err := report.WriteTo(output, run); err != nil {
 				return err
@@ -43,5 +47,6 @@ RUN is an ID from 'theseus runs', a run's folder, or 'last'.`,
 		},
 	}
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file`, not report.html in the run's folder")
+	cmd.Flags().BoolVar(&force, "force", false, "replace the file that --output names if it exists")
 	return cmd
 }

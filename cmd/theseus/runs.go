@@ -6,10 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -70,50 +68,6 @@ func newRunsCommand() *cobra.Command {
 	return cmd
 }
 
-func newRunsPruneCommand() *cobra.Command {
-	var olderThan string
-	var dryRun bool
-	cmd := &cobra.Command{
-		Use:     "prune --older-than AGE",
-		Short:   "Delete the runs that ended longer ago than AGE",
-		Long:    "Deletes the runs that ended longer ago than AGE. It leaves a run that is still going, and anything it cannot read as a run.",
-		Example: "  theseus runs prune --older-than 30d --dry-run",
-		Args:    takesNone,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			age, err := parseAge(olderThan)
-			if err != nil {
-				return err
-			}
-			_, runs, err := storedRuns(cmd)
-			if err != nil {
-				return err
-			}
-			verb, pruned := "Deleted", 0
-			if dryRun {
-				verb = "Would delete"
-			}
-			for _, run := range runs {
-				if run.Live || time.Since(lastActive(run)) < age {
-					continue
-				}
-				if !dryRun {
-					if removeErr := os.RemoveAll(run.Dir); removeErr != nil {
-						err = errors.Join(err, removeErr)
-						continue
-					}
-				}
-				pruned++
-				fmt.Fprintln(cmd.OutOrStdout(), filepath.Base(run.Dir))
-			}
-			cmd.PrintErrf("%s %d of %d runs.\n", verb, pruned, len(runs))
-			return err
-		},
-	}
-	cmd.Flags().StringVar(&olderThan, "older-than", "", "an `age` such as 12h, 30d or 8w")
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "list the runs and delete nothing")
-	return cmd
-}
-
 // storedRuns warns of the runs it cannot read, and fails only when it cannot look at all.
 func storedRuns(cmd *cobra.Command) (dir string, runs []*record.Stored, err error) {
 	settings, err := settings.Load(os.Getenv)
@@ -121,9 +75,11 @@ func storedRuns(cmd *cobra.Command) (dir string, runs []*record.Stored, err erro
 		return "", nil, err
 	}
 	if _, err := os.ReadDir(settings.RunsDir); err != nil && !errors.Is(err, os.ErrNotExist) {
-		return "", nil, withHint(fmt.Errorf("list runs: %w", err), "THESEUS_RUNS_DIR must name a folder you can read")
+		const hint = "THESEUS_RUNS_DIR must name a folder you can read"
+		return "", nil, withHint(fmt.Errorf("list runs: %w", err), hint)
 	}
-	if runs, err = record.List(settings.RunsDir); err != nil {
+	runs, err = record.List(settings.RunsDir)
+	if err != nil {
 		warnAboutRuns(cmd, err)
 	}
 	return settings.RunsDir, runs, nil
@@ -135,32 +91,6 @@ func warnAboutRuns(cmd *cobra.Command, err error) {
 	}
 }
 
-// lastActive goes by the summary's last change for a run that was killed, and so has no end time.
-func lastActive(run *record.Stored) time.Time {
-	if !run.Summary.EndedAt.IsZero() {
-		return run.Summary.EndedAt
-	}
-	if info, err := os.Stat(filepath.Join(run.Dir, record.SummaryFile)); err == nil {
-		return info.ModTime()
-	}
-	return time.Now()
-}
-
-// parseAge reads a Go duration, or a whole number of days or weeks.
-func parseAge(text string) (time.Duration, error) {
-	const day, maxDays = 24 * time.Hour, 36_500
-	for suffix, days := range map[string]uint64{"d": 1, "w": 7} {
-		number, ok := strings.CutSuffix(text, suffix)
-		if n, err := strconv.ParseUint(number, 10, 16); ok && err == nil && n*days <= maxDays {
-			return time.Duration(n*days) * day, nil
-		}
-	}
-	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
-		return age, nil
-	}
-	return 0, fmt.Errorf("--older-than needs an age such as 90m, 12h, 30d or 8w, not %q", text)
-}
-
 func printRuns(w io.Writer, runs []listedRun) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "RUN\tKIND\tRESULT\tWRITES\tSTART URL")
@@ -169,7 +99,9 @@ func printRuns(w io.Writer, runs []listedRun) error {
 		for _, caveat := range run.Caveats {
 			result = append(result, string(caveat))
 		}
-		cells := []string{filepath.Base(run.Dir), run.Kind, strings.Join(result, ", "), writesCell(run.Summary), run.StartURL}
+		cells := []string{
+			filepath.Base(run.Dir), run.Kind, strings.Join(result, ", "), writesCell(run.Summary), run.StartURL,
+		}
 		for i, cell := range cells {
 			cells[i] = termsafe.Line(cell)
 		}

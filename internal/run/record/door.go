@@ -78,6 +78,7 @@ func (f *filter) redactExpected(w ExpectedWrite) ExpectedWrite {
 // call learns what call typed, and returns a copy of it that is fit for the file.
 func (d *door) call(call Call) Call {
 	call.Args = ArgsOf(call.Args)
+	delete(call.Args, "expected_writes") // the summary has them, without their values
 	d.latest = filter{}
 	d.hideTyped(call.Tool, call.Args, call.Fields)
 	call.Result = beginning(call.Result, maxResultBytes)
@@ -104,6 +105,21 @@ func (f *filter) redactCall(call Call) Call {
 	call.Result = f.Text(call.Result)
 	call.URL = f.URL(call.URL)
 	call.Control, call.To = f.redactControl(call.Control), f.redactControl(call.To)
+	return call
+}
+
+// redactBrief removes the values from the goal and the criterion of a run's first call, and from its result.
+// It changes call.Args in place.
+func (f *filter) redactBrief(call Call) Call {
+	if call.Number > 0 {
+		return call
+	}
+	for _, name := range []string{"goal", "success_criterion"} {
+		if text, ok := call.Args[name].(string); ok {
+			call.Args[name] = f.Text(text)
+		}
+	}
+	call.Result = f.Text(call.Result)
 	return call
 }
 
@@ -138,7 +154,7 @@ func (f *filter) redactWrite(w Write) Write {
 		w.OperationName = ""
 	}
 	// An entry with a part taken out would match other requests, or none.
-	if w.Entry != nil && (w.Path != path || f.Text(w.Entry.String()) != w.Entry.String()) {
+	if w.Entry != nil && (w.Path != path || f.Text(w.Entry.YAML()) != w.Entry.YAML()) {
 		w.Entry = nil
 	}
 	w.Why = f.Text(w.Why)

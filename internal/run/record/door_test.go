@@ -1,6 +1,7 @@
 package record
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,6 +52,44 @@ func TestAPasswordIsRemovedFromWhatWasStoredBeforeItWasTyped(t *testing.T) {
 		if calls[1].Result != "Hint: {{typed:2}}" || calls[1].Control.Name != "Rope" || writes[0].Path != "/rope" {
 			t.Errorf("got %+v and %+v", calls[1], writes)
 		}
+	}
+}
+
+func TestAWordOfTheGoalLeavesTheFirstCallOnceItIsTyped(t *testing.T) {
+	const goal = "Rename it to Zqplan"
+	run := newRun(t)
+	check(t, run.Update(func(s *Summary) { s.Goal = goal }))
+	check(t, run.AddCall(Call{Tool: "session_start", Args: map[string]any{"goal": goal}, Result: "Goal: " + goal}))
+	check(t, run.AddCall(fill("Name", "text", "Zqplan")))
+	wantNowhere(t, run, "zq")
+}
+
+func TestExpectedValuesAreNeverStored(t *testing.T) {
+	run := newRun(t)
+	values := map[string]string{"title": "zq typed", "kind": "zq chosen", "key": "{{secret:KEY}}"}
+	expected := []ExpectedWrite{{Method: "POST", Path: "/notes", Values: values}}
+	check(t, run.Update(func(s *Summary) { s.ExpectedWrites = expected }))
+	check(t, run.AddCall(Call{Tool: "session_start", Args: map[string]any{"expected_writes": expected}}))
+	wantNowhere(t, run, "zq")
+	check(t, run.AddCall(fill("Title", "text", "zq typed")))
+	want := map[string]string{"title": "{{typed:1}}", "kind": "{{typed}}", "key": "{{secret:KEY}}"}
+	if got := reopen(t, run).Summary.ExpectedWrites[0].Values; !maps.Equal(got, want) || values["kind"] != "zq chosen" {
+		t.Errorf("stored %v, and the caller has %v", got, values)
+	}
+}
+
+func TestAnswersAndNamedReadsPassTheDoorAndKeepADryRun(t *testing.T) {
+	run := newRun(t)
+	check(t, run.AddCall(fill("Tag", "text", "zqplan")))
+	read := Write{Call: 1, Write: traffic.Write{Method: "POST", Host: "shop.test", Path: "/zqplan/search"}}
+	check(t, run.AddNamedRead(read))
+	check(t, run.AddNamedRead(read))
+	check(t, run.AddAnswer(Answer{Request: read.String(), Control: "Find zqplan", Answer: "once", Sent: true}))
+	wantNowhere(t, run, "zq")
+	got := reopen(t, run).Summary
+	want := []NamedRead{{Request: "POST shop.test/:param/search", Call: 1, Count: 2}}
+	if !got.DryRun || *got.AllowedWrites != 0 || !slices.Equal(got.NamedReads, want) || len(got.Answers) != 1 {
+		t.Errorf("got %+v", got)
 	}
 }
 

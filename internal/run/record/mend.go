@@ -19,6 +19,11 @@ func (r *Run) mendLocked(call int) error {
 			return r.door.latest.redactNames(r.door.latest.redactCall(call))
 		})
 	}
+	// What the goal told the agent to type is no chance likeness, whatever its shape.
+	if brief := r.door.typed.Text(r.summary.Goal + "\n" + r.summary.Criterion); brief != r.storedBrief {
+		r.storedBrief = brief
+		err = errors.Join(err, mendLines(r.trace, 0, r.door.typed.redactBrief))
+	}
 	err = errors.Join(err, mendLines(r.writes, writesFrom, func(w Write) Write {
 		if w.Call >= call {
 			return r.door.typed.redactWrite(w)

@@ -37,10 +37,12 @@ type Run struct {
 	calls, listed int
 	// writesOfCall is where in their file the writes since the last call begin.
 	writesOfCall int64
-	screenshots  int
-	downloads    downloadUse
-	checkpoint   *time.Timer
-	finished     bool
+	// storedBrief is the goal and the criterion as the trace was last mended to have them.
+	storedBrief string
+	screenshots int
+	downloads   downloadUse
+	checkpoint  *time.Timer
+	finished    bool
 }
 
 // Create makes a new folder in runsDir that only its owner can read.

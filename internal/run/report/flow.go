@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/redact"
 	"github.com/theseus/theseus/internal/text/textfile"
 )
 
@@ -31,7 +32,7 @@ type FlowResult struct {
 
 // SaveFlowResult stores the verdict in the run's folder, for reports to lead with.
 func SaveFlowResult(runDir string, result FlowResult) error {
-	result.Format, result.Problem = record.Format, record.RedactText(result.Problem)
+	result.Format, result.Problem = record.Format, redact.Text(result.Problem)
 	data, err := json.MarshalIndent(result, "", "  ")
 	if err != nil {
 		return err
@@ -52,7 +53,8 @@ func readFlowResult(runDir string) (*FlowResult, error) {
 	var result FlowResult
 	err = json.Unmarshal(data, &result)
 	if result.Format > record.Format {
-		return nil, fmt.Errorf("%s has format %d, and this Theseus reads up to %d: upgrade Theseus", path, result.Format, record.Format)
+		const tooNew = "%s has format %d, and this Theseus reads up to %d: upgrade Theseus"
+		return nil, fmt.Errorf(tooNew, path, result.Format, record.Format)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", path, err)

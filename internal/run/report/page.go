@@ -8,16 +8,18 @@ import (
 	"github.com/theseus/theseus/internal/explore"
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/text/phrase"
+	"github.com/theseus/theseus/internal/verdict"
 )
 
 // A page is all that the template shows.
 type page struct {
 	Summary     record.Summary
-	Verdict     verdict
+	Verdict     lead
 	Exploration *explore.Report
 	Flow        *FlowResult
 	Timeline    []entry
 	Writes      []*write
+	Suspected   []*write
 	// Errors are the calls that failed for another reason than a refusal.
 	Errors []entry
 
@@ -32,7 +34,7 @@ var kindNames = map[string]string{
 }
 
 func load(run *record.Stored) (*page, error) {
-	verdict, err := judge(run)
+	lead, err := leadOf(run)
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +47,9 @@ func load(run *record.Stored) (*page, error) {
 		return nil, err
 	}
 	p := &page{
-		Summary: run.Summary, Verdict: verdict, Exploration: verdict.exploration, Flow: verdict.flow,
+		Summary: run.Summary, Verdict: lead, Exploration: lead.exploration, Flow: lead.flow,
 		Timeline: timeline(run.Summary.StartedAt, calls, writes), Writes: foldWrites(writes),
-		pictures: &album{dir: run.Dir},
+		Suspected: foldWrites(run.Summary.SuspectedWrites), pictures: &album{dir: run.Dir},
 	}
 	for _, e := range p.Timeline {
 		if e.Mark == markFailed {
@@ -70,9 +72,27 @@ func (p *page) Safety() figure {
 	case s.AllowedWrites == nil:
 		return figure{"Writes were live", "Nothing was held back, so this run may have changed the site.", toneBad}
 	case *s.AllowedWrites > 0:
-		return figure{"Not a dry run", "An allow rule let " + phrase.Count(*s.AllowedWrites, "write") + " reach the server.", toneWarn}
+		return figure{"Not a dry run", phrase.Count(*s.AllowedWrites, "write") + " reached the server.", toneWarn}
+	case len(s.SuspectedWrites) > 0:
+		suspects := phrase.Count(len(s.SuspectedWrites), "GET request")
+		return figure{"Suspected writes", suspects + " reached the server and may have changed the site.", toneWarn}
 	}
 	return figure{"Dry run", "No write that Theseus can recognise reached the server.", toneGood}
+}
+
+// HasEvidence reports whether the summary has what a pass rests on. That of an earlier release has not.
+func (p *page) HasEvidence() bool {
+	s := p.Summary
+	return s.Outcome == record.OutcomePassed && (len(s.Matched) > 0 || len(s.CausedWrites) > 0)
+}
+
+// Expected names each expected write.
+func (p *page) Expected() []string {
+	var names []string
+	for _, w := range p.Summary.ExpectedWrites {
+		names = append(names, verdict.ExpectedWrite(w).String())
+	}
+	return names
 }
 
 // Warnings are what weakens the run's guards or its record.
@@ -80,6 +100,9 @@ func (p *page) Warnings() []caveat {
 	var warnings []caveat
 	for _, gap := range p.Summary.WriteBlockGaps {
 		warnings = append(warnings, caveat{"gap in the write block", gap})
+	}
+	for _, limit := range p.Summary.DroppedLimits {
+		warnings = append(warnings, caveat{"limit not applied", limit})
 	}
 	for _, profile := range p.Summary.ProfilesIgnored {
 		warnings = append(warnings, caveat{"profile ignored", profile.File + ": " + profile.Reason})
@@ -114,7 +137,8 @@ func (p *page) Figures() []figure {
 		add(len(p.Errors), "Failed calls", toneBad)
 	}
 	if !p.Summary.EndedAt.IsZero() {
-		figures = append(figures, figure{Value: shortDuration(p.Summary.EndedAt.Sub(p.Summary.StartedAt)), Label: "Duration"})
+		took := p.Summary.EndedAt.Sub(p.Summary.StartedAt)
+		figures = append(figures, figure{Value: shortDuration(took), Label: "Duration"})
 	}
 	return figures
 }

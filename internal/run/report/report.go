@@ -89,6 +89,6 @@ func (w visibleWriter) Write(text []byte) (int, error) {
 	if !bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return w.Writer.Write(text)
 	}
-	_, err := io.WriteString(w.Writer, termsafe.Text(string(text)))
+	_, err := io.WriteString(w.Writer, termsafe.Visible(string(text)))
 	return len(text), err
 }

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/theseus/theseus/internal/explore"
+	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/run/record"
-	"github.com/theseus/theseus/internal/wire"
 )
 
 const hostile = "</title></pre></style><script>alert(1)</script><iframe src=x onload=alert(1)>\"'&amp;\x1b[2J\u202e\x00"
@@ -48,8 +48,8 @@ func newRun(t *testing.T, suffix string) string {
 	}))
 	screenshot, err := run.SaveScreenshot(smallPNG(t), "image/png")
 	check(t, err)
-	write := wire.Write{Method: "POST", Host: "shop.test", Path: "/orders" + suffix, Fields: []string{"name" + suffix}}
-	check(t, run.AddWrite(record.Write{Call: 1, Write: write}))
+	write := traffic.Write{Method: "POST", Host: "shop.test", Path: "/orders" + suffix, Fields: []string{"name" + suffix}}
+	check(t, run.AddWrite(record.Write{Call: 0, Write: write}))
 	check(t, run.AddCall(record.Call{
 		Tool: "click", Control: &record.Control{Role: "button", Name: "Place order" + suffix}, Screenshot: screenshot,
 		Result: "Clicked" + suffix + "\nMore" + suffix + "\n[theseus] call 1 of 30, 899 s of browser time left",
@@ -57,6 +57,14 @@ func newRun(t *testing.T, suffix string) string {
 	run.AddRefusal("forbidden", "button 'Delete'"+suffix)
 	check(t, run.AddCall(record.Call{Tool: "click", Args: map[string]any{"target": suffix}, Failed: true, Fault: "forbidden"}))
 	check(t, run.AddCall(record.Call{Tool: "fill", Failed: true, Result: "No such field" + suffix, Screenshot: suffix}))
+	check(t, run.AddSuspectedWrite(record.Write{Write: traffic.Write{Method: "GET", Path: "/flip" + suffix, Why: suffix}}))
+	check(t, run.AddNamedRead(record.Write{Write: traffic.Write{Method: "POST", Path: "/search" + suffix}}))
+	check(t, run.AddAnswer(record.Answer{Request: "POST /pay" + suffix, Control: "Pay" + suffix, Answer: "no"}))
+	check(t, run.Update(func(s *record.Summary) {
+		s.Matched, s.CausedWrites = []string{"Thanks. Order placed" + suffix}, []string{"POST /orders, held" + suffix}
+		s.ExpectedWrites = []record.ExpectedWrite{{Method: "POST", Path: "/orders", Values: map[string]string{"qty": "3"}}}
+		s.Picture, s.DroppedLimits = screenshot, []string{"memory" + suffix}
+	}))
 	_, err = run.Finish(record.OutcomePassed, suffix, record.CaveatSimulated)
 	check(t, err)
 	return run.Dir()
@@ -121,11 +129,39 @@ func addExploration(t *testing.T, runDir, suffix string) {
 
 func TestAnAgentsRun(t *testing.T) {
 	page := written(t, newRun(t, ""))
-	page.mustSay(t, "Passed, with caveats", "the server never confirmed it", "a gap", "Dry run", "'Order placed'",
+	page.mustSay(t, "Passed, with caveats", "Thanks. Order placed", "the server never confirmed it", "a gap", "memory",
+		"may have changed the site", "'Order placed'", "POST /orders with qty", "POST /orders, held",
+		"Suspected writes", "GET /flip", "A person's answers", "no POST /pay", "'Pay'",
 		"Timeline", "button 'Place order'", "held POST /orders", "refused", "failed",
-		"Writes", "shop.test/orders", "name", "Refusals", "button 'Delete'", "Errors", "No such field")
-	if n := len(page.all("img")); n != 1 || strings.Contains(page.text(), "browser time left") {
+		"Writes", "shop.test/orders", "name", "Sent as reads", "POST /search",
+		"Refusals", "button 'Delete'", "Errors", "No such field")
+	if n := len(page.all("img")); n != 2 || strings.Contains(page.text(), "browser time left") {
 		t.Errorf("%d pictures in:\n%s", n, page.text())
+	}
+}
+
+func TestOnlyAPlainPassOrASavedFileIsGreen(t *testing.T) {
+	simulated := []record.Caveat{record.CaveatSimulated}
+	for _, c := range []struct {
+		summary    record.Summary
+		tone, says string
+	}{
+		{record.Summary{Outcome: record.OutcomePassed}, toneGood, "met its criterion"},
+		{record.Summary{Outcome: record.OutcomePassed, Caveats: simulated}, toneWarn, "never confirmed"},
+		{record.Summary{Outcome: record.OutcomePassed, Caveats: simulated, WritesOnly: true}, toneWarn, "never saw"},
+		{record.Summary{Outcome: record.OutcomeGaveUp}, toneBad, "given up"},
+		{record.Summary{Kind: "login", Outcome: record.OutcomeSaved}, toneGood, "The sign-in was saved."},
+		{record.Summary{Kind: "record", Outcome: record.OutcomeEnded}, tonePlain, "The recording has ended."},
+	} {
+		run, err := record.Create(t.TempDir())
+		check(t, err)
+		check(t, run.Update(func(s *record.Summary) { s.Kind, s.WritesOnly = c.summary.Kind, c.summary.WritesOnly }))
+		_, err = run.Finish(c.summary.Outcome, "", c.summary.Caveats...)
+		check(t, err)
+		card := written(t, run.Dir()).all("section")[0]
+		if !strings.HasSuffix(card.Attr[0].Val, c.tone) || !strings.Contains(card.text(), c.says) {
+			t.Errorf("%+v has the class %q and says %s", c.summary, card.Attr[0].Val, card.text())
+		}
 	}
 }
 

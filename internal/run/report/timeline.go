@@ -59,8 +59,8 @@ func timeline(start time.Time, calls []record.Call, writes []record.Write) []ent
 }
 
 func mark(call record.Call) string {
-	switch wire.FaultKind(call.Fault) {
-	case wire.FaultForbidden, wire.FaultBoundary, wire.FaultEgress:
+	refusals := []wire.FaultKind{wire.FaultForbidden, wire.FaultBoundary, wire.FaultEgress}
+	if slices.Contains(refusals, wire.FaultKind(call.Fault)) {
 		return markRefused
 	}
 	if call.Failed {
@@ -78,6 +78,9 @@ func withoutStatusLine(result string) string {
 	return result
 }
 
+// controlArguments say no more than the name of the control that a call found.
+var controlArguments = []string{"index", "target", "label", "fields", "from", "to", "value_length", "value_typed"}
+
 // object names the call's controls and then its other arguments.
 func object(call record.Call) string {
 	var parts []string
@@ -93,13 +96,14 @@ func object(call record.Call) string {
 		parts = append(parts, "onto "+label(*call.To))
 	}
 	if len(controls) > 0 {
-		for _, said := range []string{"index", "target", "label", "fields", "from", "to", "value_length", "value_typed"} {
+		for _, said := range controlArguments {
 			delete(args, said)
 		}
 	}
 	if call.Tool == "session_start" { // the head of the report has these
 		delete(args, "goal")
 		delete(args, "success_criterion")
+		delete(args, "expected_writes")
 	}
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		text, isText := args[name].(string)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/explore"
@@ -19,8 +20,8 @@ const (
 	tonePlain = "plain"
 )
 
-// A verdict is what a report leads with.
-type verdict struct {
+// A lead is what a report opens with: the verdict on its run.
+type lead struct {
 	// Result is one word: an outcome, or "failed", "unfinished" or "running".
 	Result   string
 	Sentence string
@@ -35,40 +36,32 @@ type verdict struct {
 
 type caveat struct{ Name, Text string }
 
-var outcomeSentences = map[record.Outcome]string{
-	record.OutcomePassed:             "The page showed the success criterion.",
-	record.OutcomeGaveUp:             "The agent stopped before the page showed the success criterion.",
-	record.OutcomeEnded:              "The session was closed without a pass.",
-	record.OutcomeBoundaryViolations: "A guard ended the run after repeated attempts to leave the site.",
-	record.OutcomeForbiddenActions:   "A guard ended the run after repeated attempts at a forbidden action.",
-	record.OutcomeLoginRequired:      "The site kept asking for a sign-in.",
-	record.OutcomeTurnLimit:          "The run used up its calls.",
-	record.OutcomeTimeLimit:          "The run used up its browser time.",
-	record.OutcomeTokenLimit:         "The run used up its tokens.",
-	record.OutcomeMemoryLimit:        "The browser reached its memory limit.",
-	record.OutcomeIdleTimeout:        "The session was closed after a long time without a call.",
-	record.OutcomeInterrupted:        "Theseus was stopped before the run ended.",
-	record.OutcomeError:              "The run could not go on.",
-}
-
 // Result says in one word how a run went. For a flow or an exploration that is
 // its verdict, where the outcome only says how its session ended.
 func Result(run *record.Stored) (string, error) {
-	v, err := judge(run)
+	v, err := leadOf(run)
 	return v.Result, err
 }
 
-func judge(run *record.Stored) (verdict, error) {
+func leadOf(run *record.Stored) (lead, error) {
 	summary := run.Summary
-	v := verdict{Result: string(summary.Outcome), Sentence: outcomeSentences[summary.Outcome], Detail: summary.Reason}
+	v := lead{
+		Result: string(summary.Outcome), Sentence: explainOutcome(summary), Detail: summary.Reason,
+		Screenshot: summary.Picture,
+	}
 	for _, c := range summary.Caveats {
 		v.Caveats = append(v.Caveats, caveat{spaced(string(c)), sentence(c.Explain())})
 	}
+	if summary.WritesOnly && slices.Contains(summary.Caveats, record.CaveatSimulated) {
+		v.Caveats = append(v.Caveats, caveat{"writes only", record.WritesOnlyNotice})
+	}
 	var err error
-	if v.flow, err = readFlowResult(run.Dir); err != nil {
+	v.flow, err = readFlowResult(run.Dir)
+	if err != nil {
 		return v, err
 	}
-	if v.exploration, err = explore.ReadReport(filepath.Join(run.Dir, explore.ReportFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	v.exploration, err = explore.ReadReport(filepath.Join(run.Dir, explore.ReportFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return v, err
 	}
 	switch {
@@ -81,23 +74,38 @@ func judge(run *record.Stored) (verdict, error) {
 		}
 	case v.flow != nil && !v.flow.Passed:
 		v.Result, v.Sentence = "failed", "The flow did not pass."
-		v.Detail, v.Screenshot = cmp.Or(v.flow.Problem, summary.Reason), v.flow.Screenshot
+		v.Detail = cmp.Or(v.flow.Problem, summary.Reason)
+		v.Screenshot = cmp.Or(v.flow.Screenshot, summary.Picture)
 	}
 	return v, nil
 }
 
-func (v verdict) Headline() string {
+// explainOutcome speaks of a pass only for the kinds of run that can have one.
+func explainOutcome(summary record.Summary) string {
+	subject := map[string]string{"login": "sign-in", "record": "recording", "explore": "exploration"}[summary.Kind]
+	switch {
+	case subject != "" && summary.Outcome == record.OutcomeSaved:
+		return "The " + subject + " was saved."
+	case subject != "" && summary.Outcome == record.OutcomeEnded:
+		return "The " + subject + " has ended."
+	case summary.Outcome == record.OutcomePassed && summary.WritesOnly:
+		return "The run attempted the expected writes."
+	}
+	return sentence(summary.Outcome.Explain())
+}
+
+func (v lead) Headline() string {
 	if v.Result == "passed" && len(v.Caveats) > 0 {
 		return "Passed, with caveats"
 	}
 	return capitalized(spaced(v.Result))
 }
 
-func (v verdict) Tone() string {
+func (v lead) Tone() string {
 	switch {
 	case v.Result == "running" || v.Result == string(record.OutcomeEnded):
 		return tonePlain
-	case v.Result != string(record.OutcomePassed):
+	case v.Result != string(record.OutcomePassed) && v.Result != string(record.OutcomeSaved):
 		return toneBad
 	case len(v.Caveats) > 0:
 		return toneWarn

@@ -22,7 +22,7 @@ func foldWrites(recorded []record.Write) []*write {
 	var writes []*write
 	byLook := map[string]*write{}
 	for _, w := range recorded {
-		look := fmt.Sprint(w.String(), w.Fields, w.Query, w.Values, w.Sent, w.Background)
+		look := fmt.Sprint(w.String(), w.Fields, w.Query, w.Values, w.Sent, w.Approved, w.Background)
 		folded := byLook[look]
 		if folded == nil {
 			folded = &write{Write: w}
@@ -30,7 +30,7 @@ func foldWrites(recorded []record.Write) []*write {
 			writes = append(writes, folded)
 		}
 		folded.Count++
-		if w.Call > 0 && len(folded.Calls) < maxCallLinks && !slices.Contains(folded.Calls, w.Call) {
+		if len(folded.Calls) < maxCallLinks && !slices.Contains(folded.Calls, w.Call) {
 			folded.Calls = append(folded.Calls, w.Call)
 		}
 	}
