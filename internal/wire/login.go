@@ -52,7 +52,7 @@ type Cookie struct {
 type Storage struct {
 	Origin string `json:"origin"`
 	Items  []Item `json:"localStorage"`
-	// Databases are JSON objects that only the scripts of package indexeddb read and write.
+	// Databases are JSON objects that only the scripts of package sitedata read and write.
 	Databases []json.RawMessage `json:"indexedDB,omitempty"`
 }
 
@@ -64,14 +64,26 @@ type Item struct {
 
 // A Loss is a part of a login that the browser would not take, or could not give.
 type Loss struct {
-	// Kind is "cookie", "localStorage item" or "IndexedDB database".
-	Kind string `json:"kind"`
+	Kind LossKind `json:"kind"`
+	// Name is empty where all of that kind is lost.
 	Name string `json:"name"`
 	// Place is a cookie's domain, or an origin.
 	Place string `json:"place"`
 	// Why is a clause, such as "it has expired". It holds no value.
 	Why string `json:"why"`
 }
+
+// A LossKind is what a [Loss] was, in words for a person.
+type LossKind string
+
+// The kinds of [Loss].
+const (
+	LostCookie         LossKind = "cookie"
+	LostItem           LossKind = "localStorage"
+	LostDatabase       LossKind = "IndexedDB"
+	LostSessionStorage LossKind = "sessionStorage"
+	LostFiles          LossKind = "private file system"
+)
 
 // A TakenLogin is a login with what it lacks.
 type TakenLogin struct {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
@@ -14,6 +13,8 @@ import (
 // each origin once, and hands out nothing twice: the site may since have renewed it.
 type Lender struct {
 	sources []Source
+	// chrome is among the sources, or nil.
+	chrome *Chrome
 	// inUse is true if a setting names a source, or a saved login was found.
 	inUse bool
 	asked []string
@@ -28,6 +29,7 @@ func NewLender(settings settings.Settings) (*Lender, error) {
 		if err != nil {
 			return nil, err
 		}
+		l.chrome = chrome
 		l.sources = append(l.sources, chrome)
 	}
 	if settings.StorageState != "" {
@@ -42,6 +44,13 @@ func NewLender(settings settings.Settings) (*Lender, error) {
 	return l, nil
 }
 
+// OnProgress has progress told when a source waits for the person.
+func (l *Lender) OnProgress(progress func(string)) {
+	if l.chrome != nil {
+		l.chrome.Progress = progress
+	}
+}
+
 // InUse reports whether the person has set up a login for this session. A nil Lender has none.
 func (l *Lender) InUse() bool { return l != nil && l.inUse }
 
@@ -52,34 +61,42 @@ func (l *Lender) Lend(ctx context.Context, origin string) (Loan, error) {
 		return Loan{}, nil
 	}
 	l.asked = append(l.asked, origin)
-	var reports []string
-	var loan Loan
+	var report string
 	for _, source := range l.sources {
-		var err error
-		if loan, err = source.Lend(ctx, origin); err != nil {
+		loan, err := source.Lend(ctx, origin)
+		if err != nil {
 			return Loan{}, err
 		}
-		if reports = append(reports, loan.Report); !loan.Empty() {
-			l.inUse = true
-			if loan.Login = l.notYetLent(loan.Login); loan.Empty() {
-				return Loan{}, nil
-			}
-			break
+		report = joinSentences(report, loan.Report)
+		if loan.Empty() {
+			continue
 		}
+		l.inUse = true
+		loan = l.notYetLent(loan)
+		if loan.Empty() {
+			return Loan{}, nil
+		}
+		loan.Report = report
+		return loan, nil
 	}
-	loan.Report = strings.Join(strings.Fields(strings.Join(reports, " ")), " ")
-	return loan, nil
+	return Loan{Report: report}, nil
 }
 
-func (l *Lender) notYetLent(login wire.Login) wire.Login {
-	lentBefore := func(key string) bool {
+func (l *Lender) notYetLent(loan Loan) Loan {
+	lentBefore := func(identity ...any) bool {
+		key := fmt.Sprintf("%#v", identity)
 		before := l.lent[key]
 		l.lent[key] = true
 		return before
 	}
-	login.Cookies = slices.DeleteFunc(login.Cookies, func(c wire.Cookie) bool {
-		return lentBefore(fmt.Sprintf("%q %q %q %q %t", c.Name, c.Domain, c.Path, c.Partition, c.CrossSite == nil || *c.CrossSite))
+	loan.Cookies = slices.DeleteFunc(loan.Cookies, func(c wire.Cookie) bool {
+		return lentBefore("cookie", c.Name, c.Domain, c.Path, c.Partition, c.CrossSite == nil || *c.CrossSite)
 	})
-	login.Origins = slices.DeleteFunc(slices.Clone(login.Origins), func(storage wire.Storage) bool { return lentBefore(storage.Origin) })
-	return login
+	loan.Origins = slices.DeleteFunc(slices.Clone(loan.Origins), func(storage wire.Storage) bool {
+		return lentBefore("storage", storage.Origin)
+	})
+	loan.Credentials = slices.DeleteFunc(slices.Clone(loan.Credentials), func(credential wire.Credential) bool {
+		return lentBefore("credential", credential.Origin)
+	})
+	return loan
 }

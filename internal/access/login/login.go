@@ -1,13 +1,11 @@
 // Package login finds a person's login for a site: in their running Chrome, in
 // a Playwright storage-state file, or among those `theseus login` saved. Start
-// at [Source]. No error or message made here quotes a cookie or a stored value.
+// at [Source]. No error or message made here quotes a cookie's or a stored item's value.
 package login
 
 import (
 	"context"
-	"strings"
 
-	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -21,6 +19,8 @@ type Source interface {
 // A Loan is a source's answer for one origin.
 type Loan struct {
 	wire.Login
+	// Credentials answer HTTP authentication. They are for the gate, and the browser never gets them.
+	Credentials []wire.Credential
 	// Report says in whole sentences what was lent and what was not. It is empty
 	// when there is nothing a person would want to know.
 	Report string
@@ -28,17 +28,5 @@ type Loan struct {
 	Renewal string
 }
 
-// Describe counts what a login holds, as in "2 cookies and 1 localStorage item".
-func Describe(login wire.Login) string {
-	var parts []string
-	if n := len(login.Cookies); n > 0 {
-		parts = append(parts, phrase.Count(n, "cookie"))
-	}
-	if n := login.Items(); n > 0 {
-		parts = append(parts, phrase.Count(n, "localStorage item"))
-	}
-	if parts == nil {
-		return "nothing"
-	}
-	return strings.Join(parts, " and ")
-}
+// Empty reports whether nothing was lent.
+func (l Loan) Empty() bool { return l.Login.Empty() && len(l.Credentials) == 0 }

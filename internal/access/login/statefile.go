@@ -6,11 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/internal/text/textfile"
 	"github.com/theseus/theseus/internal/wire"
@@ -27,50 +27,72 @@ const (
 type stateFile struct {
 	Theseus *stamp `json:"theseus,omitempty"`
 	wire.Login
+	// losses are the parts of the file that no session can be given.
+	losses []wire.Loss
 }
 
 type stamp struct {
-	Format  int       `json:"format"`
-	Origin  string    `json:"origin"`
-	SavedAt time.Time `json:"saved_at"`
+	Format      int               `json:"format"`
+	Origin      string            `json:"origin"`
+	SavedAt     time.Time         `json:"saved_at"`
+	Credentials []wire.Credential `json:"http_auth,omitempty"`
+	// Losses are what could not be saved.
+	Losses []wire.Loss `json:"losses,omitempty"`
+}
+
+func (s stateFile) credentials() []wire.Credential {
+	if s.Theseus == nil {
+		return nil
+	}
+	return s.Theseus.Credentials
 }
 
 // A File is the [Source] that THESEUS_STORAGE_STATE names.
 type File struct {
-	login wire.Login
+	state stateFile
 }
 
 // OpenFile reads a Playwright storage-state file.
 func OpenFile(path string) (*File, error) {
 	state, err := readState(path)
 	if err != nil {
-		return nil, fmt.Errorf("THESEUS_STORAGE_STATE: %w\nhint: name a file written by Playwright's storageState(), or unset the variable and run `theseus login URL`", err)
+		const hint = "name a file written by Playwright's storageState(), or unset the variable and run `theseus login URL`"
+		return nil, fmt.Errorf("THESEUS_STORAGE_STATE: %w\nhint: %s", err, hint)
 	}
-	return &File{login: state.Login}, nil
+	return &File{state}, nil
 }
 
 // Lend returns the part of the file that belongs to the site of origin.
 func (f *File) Lend(_ context.Context, origin string) (Loan, error) {
 	const renewal = "Sign in again and write a new THESEUS_STORAGE_STATE file."
-	part := partOf(f.login, origin)
+	elsewhere := func(address string) bool { return siteOf(hostOf(address)) != siteOf(hostOf(origin)) }
+	part := Loan{Login: partOf(f.state.Login, origin), Renewal: renewal}
+	part.Credentials = slices.DeleteFunc(slices.Clone(f.state.credentials()), func(credential wire.Credential) bool {
+		return elsewhere(credential.Origin.String())
+	})
+	losses := slices.DeleteFunc(slices.Clone(f.state.losses), func(loss wire.Loss) bool { return elsewhere(loss.Place) })
 	if part.Empty() {
-		return Loan{Report: fmt.Sprintf("THESEUS_STORAGE_STATE holds nothing for %s.", origin)}, nil
+		nothing := fmt.Sprintf("THESEUS_STORAGE_STATE holds nothing for %s.", origin)
+		return Loan{Report: joinSentences(nothing, DescribeLosses(losses))}, nil
 	}
-	return lendStored(part, "the THESEUS_STORAGE_STATE login for "+origin, renewal), nil
+	return lendStored(part, "the THESEUS_STORAGE_STATE login for "+origin, losses), nil
 }
 
 // lendStored lends what has not expired of a stored login, which the report calls name.
-func lendStored(stored wire.Login, name, renewal string) Loan {
-	fresh, dropped, last := dropExpired(stored, time.Now())
+func lendStored(loan Loan, name string, losses []wire.Loss) Loan {
+	fresh, dropped, last := dropExpired(loan.Login, time.Now())
+	loan.Login = fresh
 	when := last.UTC().Format(timeLayout)
-	if fresh.Empty() && dropped > 0 {
-		return Loan{Report: fmt.Sprintf("Not signed in: %s expired on %s. %s", name, when, renewal)}
+	if loan.Empty() && dropped > 0 {
+		return Loan{Report: fmt.Sprintf("Not signed in: %s expired on %s. %s", name, when, loan.Renewal)}
 	}
-	report := fmt.Sprintf("Using %s: %s.", name, Describe(fresh))
+	loan.Report = fmt.Sprintf("Using %s: %s.", name, Describe(loan.Login, loan.Credentials...))
 	if dropped > 0 {
-		report += fmt.Sprintf(" Left out: %s that expired by %s. If the site shows you signed out: %s", phrase.Count(dropped, "cookie"), when, renewal)
+		const expired = " Left out: %s that expired by %s. If the site shows you signed out: %s"
+		loan.Report += fmt.Sprintf(expired, phrase.Count(dropped, "cookie"), when, loan.Renewal)
 	}
-	return Loan{Login: fresh, Report: report, Renewal: renewal}
+	loan.Report = joinSentences(loan.Report, DescribeLosses(losses))
+	return loan
 }
 
 func readState(path string) (stateFile, error) {
@@ -92,7 +114,8 @@ func parseState(data []byte) (stateFile, error) {
 	}
 	err := json.Unmarshal(data, &state)
 	if state.Theseus != nil && state.Theseus.Format > stateFormat {
-		return state, fmt.Errorf("the file has format %d, and this Theseus reads up to %d: upgrade Theseus", state.Theseus.Format, stateFormat)
+		const newer = "the file has format %d, and this Theseus reads up to %d: upgrade Theseus"
+		return state, fmt.Errorf(newer, state.Theseus.Format, stateFormat)
 	}
 	if err != nil {
 		return state, describeJSONError(data, err)
@@ -106,13 +129,38 @@ func parseState(data []byte) (stateFile, error) {
 		}
 	}
 	for i, storage := range state.Origins {
-		address, err := url.Parse(storage.Origin)
-		if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		origin, err := weburl.OriginOf(storage.Origin)
+		if err != nil {
 			return state, fmt.Errorf(`entry %d of "origins" has no http or https origin`, i+1)
 		}
-		state.Origins[i].Origin = address.Scheme + "://" + strings.ToLower(address.Host)
+		state.Origins[i].Origin = origin.String()
+	}
+	state.losses = findUnused(data)
+	if state.Theseus != nil {
+		state.losses = append(state.losses, state.Theseus.Losses...)
 	}
 	return state, nil
+}
+
+// findUnused names the kinds of storage that other tools put in a storage state, and a session cannot take.
+func findUnused(data []byte) (losses []wire.Loss) {
+	var state struct {
+		Origins []struct {
+			Origin         string `json:"origin"`
+			SessionStorage []any  `json:"sessionStorage"`
+			Files          []any  `json:"opfs"`
+		} `json:"origins"`
+	}
+	_ = json.Unmarshal(data, &state) // a key of another shape is not one of these
+	for _, storage := range state.Origins {
+		if len(storage.SessionStorage) > 0 {
+			losses = append(losses, wire.Loss{Kind: wire.LostSessionStorage, Place: storage.Origin, Why: neverCopied})
+		}
+		if len(storage.Files) > 0 {
+			losses = append(losses, wire.Loss{Kind: wire.LostFiles, Place: storage.Origin, Why: neverCopied})
+		}
+	}
+	return losses
 }
 
 // describeJSONError gives the position only: the decoder's own message quotes the input.
@@ -122,7 +170,8 @@ func describeJSONError(data []byte, err error) error {
 		return fmt.Errorf("line %d is not valid JSON", lineAt(syntax.Offset))
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return fmt.Errorf("line %d: %q has a value of the wrong type", lineAt(mismatch.Offset), strings.TrimPrefix(mismatch.Field, "Login."))
+		field := strings.TrimPrefix(mismatch.Field, "Login.")
+		return fmt.Errorf("line %d: %q has a value of the wrong type", lineAt(mismatch.Offset), field)
 	}
 	return errors.New(`the file is no storage state: expected an object with "cookies" and "origins"`)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/theseus/theseus/internal/wire"
 )
 
-func writeState(t *testing.T, content string) string {
+func stateFileWith(t *testing.T, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "state.json")
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
@@ -68,8 +68,8 @@ func TestPlaywrightFileLoads(t *testing.T) {
 	if sid := byName["sid"]; !sid.HTTPOnly || sid.SameSite != "Strict" || sid.Value != "s-1" {
 		t.Errorf("sid = %+v", sid)
 	}
-	if key := byName["chip"].ToDevTools().Key; !reflect.DeepEqual(key, &wire.PartitionKey{Site: "http://localhost"}) {
-		t.Errorf("partition = %+v", key)
+	if chip := byName["chip"]; chip.Partition != "http://localhost" || !reflect.DeepEqual(chip.CrossSite, new(false)) {
+		t.Errorf("chip = %+v", chip)
 	}
 	other := lendFromFile(t, "testdata/playwright.json", "https://example.com")
 	if !other.Empty() {
@@ -92,7 +92,7 @@ func TestBadFilesNameTheCauseOnly(t *testing.T) {
 
 		`{"cookies":[{"name":"a","domain":"a","sameSite":"Zq7"}]}`: `cookie 1 has a "sameSite"`,
 	} {
-		_, err := OpenFile(writeState(t, content))
+		_, err := OpenFile(stateFileWith(t, content))
 		wantError(t, err, "THESEUS_STORAGE_STATE", want)
 	}
 	_, err := OpenFile(t.TempDir())
@@ -101,12 +101,12 @@ func TestBadFilesNameTheCauseOnly(t *testing.T) {
 
 func TestExpiredLoginSaysHowToRenew(t *testing.T) {
 	const old = `{"name":"sid","value":"v","domain":"example.com","expires":86400}`
-	loan := lendFromFile(t, writeState(t, "\ufeff"+`{"cookies":[`+old+`]}`), "https://example.com")
+	loan := lendFromFile(t, stateFileWith(t, "\ufeff"+`{"cookies":[`+old+`]}`), "https://example.com")
 	wantText(t, loan.Report, "expired on 1970-01-02", "Sign in again")
 	if !loan.Empty() {
 		t.Errorf("lent %+v", loan)
 	}
-	loan = lendFromFile(t, writeState(t, `{"cookies":[`+old+`,{"name":"a","domain":"example.com"}]}`), "https://example.com")
+	loan = lendFromFile(t, stateFileWith(t, `{"cookies":[`+old+`,{"name":"a","domain":"example.com"}]}`), "https://example.com")
 	wantText(t, loan.Report, ": 1 cookie.", "1 cookie that expired", "Sign in again")
 }
 
@@ -120,4 +120,14 @@ func FuzzParseState(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestWhatASessionCannotTakeIsNamed(t *testing.T) {
+	path := stateFileWith(t, `{"origins":[{"origin":"HTTPS://Example.com:443/","localStorage":[{"name":"a","value":"b"}],
+		"sessionStorage":[{"name":"token","value":"Zq7"}],"opfs":[{"path":"a"}]}]}`)
+	loan := lendFromFile(t, path, "https://example.com")
+	wantText(t, loan.Report, "lacks the sessionStorage of", "private file system")
+	if got := loan.Origins[0].Origin; got != "https://example.com" {
+		t.Errorf("the origin is %q", got)
+	}
 }

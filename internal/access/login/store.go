@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -47,10 +46,12 @@ func (s Store) Lend(_ context.Context, origin string) (Loan, error) {
 	}
 	state, err := readSaved(s.path(origin))
 	if err != nil {
-		return Loan{}, fmt.Errorf("saved login: %w\nhint: renew it with `theseus login %[2]s`, or drop it with `theseus login --forget %[2]s`", err, origin)
+		hint := fmt.Sprintf("renew it with `theseus login %[1]s`, or drop it with `theseus login --forget %[1]s`", origin)
+		return Loan{}, fmt.Errorf("saved login: %w\nhint: %s", err, hint)
 	}
 	name := fmt.Sprintf("the login saved for %s on %s", origin, state.Theseus.SavedAt.UTC().Format(time.DateOnly))
-	return lendStored(state.Login, name, fmt.Sprintf("Renew it with `theseus login %s`.", origin)), nil
+	renewal := fmt.Sprintf("Renew it with `theseus login %s`.", origin)
+	return lendStored(Loan{Login: state.Login, Credentials: state.credentials(), Renewal: renewal}, name, state.losses), nil
 }
 
 // has is false for a folder that cannot be entered, too: in a container, the home folder often cannot.
@@ -70,25 +71,50 @@ func readSaved(path string) (stateFile, error) {
 // Save replaces the login of origin and returns its file, which only the owner can read.
 // If it fails, the earlier login stays.
 func (s Store) Save(origin string, login wire.Login) (string, error) {
-	// Playwright wants lists, never null.
-	login.Cookies = append([]wire.Cookie{}, login.Cookies...)
-	login.Origins = slices.DeleteFunc(append([]wire.Storage{}, login.Origins...), func(storage wire.Storage) bool { return len(storage.Items) == 0 })
+	return s.SaveTaken(origin, wire.TakenLogin{Login: login}, nil)
+}
+
+// SaveTaken is [Store.Save] for all that a sign-in came to. Later sessions are told of its losses.
+func (s Store) SaveTaken(origin string, taken wire.TakenLogin, credentials []wire.Credential) (string, error) {
 	now := time.Now().UTC().Truncate(time.Second)
-	data, err := json.MarshalIndent(stateFile{&stamp{stateFormat, origin, now}, login}, "", "  ")
-	if err == nil && len(data) >= maxStateBytes {
-		err = fmt.Errorf("it is larger than the limit of %d MB", maxStateBytes>>20)
+	state := stateFile{
+		Theseus: &stamp{Format: stateFormat, Origin: origin, SavedAt: now, Credentials: credentials, Losses: taken.Losses},
+		Login:   forPlaywright(taken.Login),
 	}
 	path := s.path(origin)
-	if err == nil {
-		err = atomicfile.Write(path, 0o600, func(w io.Writer) error {
-			_, err := w.Write(append(data, '\n'))
-			return err
-		})
-	}
-	if err != nil {
+	if err := writeState(path, state); err != nil {
 		return "", fmt.Errorf("save the login for %s: %w", origin, err)
 	}
 	return path, nil
+}
+
+// forPlaywright leaves out the origins that store nothing, and has lists where Playwright refuses null.
+func forPlaywright(login wire.Login) wire.Login {
+	tidy := wire.Login{Cookies: append([]wire.Cookie{}, login.Cookies...), Origins: []wire.Storage{}}
+	for _, storage := range login.Origins {
+		if len(storage.Items)+len(storage.Databases) > 0 {
+			storage.Items = append([]wire.Item{}, storage.Items...)
+			tidy.Origins = append(tidy.Origins, storage)
+		}
+	}
+	return tidy
+}
+
+func writeState(path string, state stateFile) error {
+	data, err := json.MarshalIndent(state, "", "  ")
+	if err == nil && len(data) >= maxStateBytes {
+		data, err = json.Marshal(state) // indentation can make nested records several times as large
+	}
+	if err != nil {
+		return err
+	}
+	if len(data) >= maxStateBytes {
+		return fmt.Errorf("it is larger than the limit of %d MB", maxStateBytes>>20)
+	}
+	return atomicfile.Write(path, 0o600, func(w io.Writer) error {
+		_, err := w.Write(append(data, '\n'))
+		return err
+	})
 }
 
 // Forget deletes the login of origin. The site is not told, so its session stays valid.
@@ -117,7 +143,8 @@ func (s Store) List() ([]Saved, error) {
 		} else {
 			fresh, dropped, _ := dropExpired(state.Login, time.Now())
 			saved.Origin, saved.SavedAt = state.Theseus.Origin, state.Theseus.SavedAt
-			saved.Holds, saved.Expired = Describe(fresh), dropped > 0 && fresh.Empty()
+			saved.Holds = Describe(fresh, state.credentials()...)
+			saved.Expired = dropped > 0 && Loan{Login: fresh, Credentials: state.credentials()}.Empty()
 		}
 		list = append(list, saved)
 	}

@@ -1,11 +1,14 @@
 package login
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 	"testing"
 
+	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -75,5 +78,32 @@ func TestLenderAsksInOrderAndLendsNothingTwice(t *testing.T) {
 		if loan := lend(t, lender, origin); !loan.Empty() || loan.Report != "" {
 			t.Errorf("%s got %+v", origin, loan)
 		}
+	}
+}
+
+func TestASavedLoginKeepsDatabasesCredentialsAndLosses(t *testing.T) {
+	const origin = "https://example.com"
+	site, _ := weburl.OriginOf(origin)
+	credentials := []wire.Credential{{Origin: site, User: "ada", Password: "Zq7"}}
+	taken := wire.TakenLogin{
+		Login:  wire.Login{Origins: []wire.Storage{{Origin: origin, Databases: []json.RawMessage{[]byte(`{}`)}}}},
+		Losses: []wire.Loss{{Kind: wire.LostDatabase, Name: "mail", Place: origin, Why: "it is large"}},
+	}
+	store := Store{t.TempDir()}
+	path, err := store.SaveTaken(origin, taken, credentials)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, loan := range []Loan{lend(t, store, origin), lendFromFile(t, path, origin)} {
+		wantText(t, loan.Report, "1 IndexedDB database and 1 HTTP password", `IndexedDB "mail" of `+origin+" (it is large)")
+		if !reflect.DeepEqual(loan.Credentials, credentials) || strings.Contains(loan.Report, "Zq7") {
+			t.Errorf("lent %+v", loan)
+		}
+	}
+	if loan := lendFromFile(t, path, "https://example.org"); !loan.Empty() || strings.Contains(loan.Report, "mail") {
+		t.Errorf("another site got %+v", loan)
+	}
+	if data, _ := os.ReadFile(path); strings.Contains(string(data), "null") {
+		t.Errorf("Playwright would refuse %s", data)
 	}
 }
