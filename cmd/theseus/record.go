@@ -89,7 +89,8 @@ func (r recording) save(ctx context.Context, s *session.Session, steps *recorder
 	}
 	origin, _ := weburl.OriginOf(r.startURL) // the session has opened it
 	recorded := steps.Flow(r.startURL)
-	recorded.Criterion, recorded.Writes = []string{flow.Literal(criterion)}, flow.WritesOf(s.Writes(), origin.Authority())
+	recorded.ExpectText(criterion)
+	recorded.Writes = flow.WritesOf(s.Writes(), origin.Authority())
 	text, err := recorded.Marshal()
 	if err == nil {
 		err = saveExport(r.output, text, r.force)

@@ -88,7 +88,7 @@ func TestGesturesBecomeSteps(t *testing.T) {
 			_, _ = recorder.Perform(t.Context(), gesture)
 		}
 		recorded := recorder.Flow("https://example.com")
-		recorded.Criterion = []string{"Done"}
+		recorded.ExpectText("Done")
 		text, err := recorded.Marshal()
 		_, steps, _ := strings.Cut(string(text), "steps:")
 		if err != nil || !slices.Equal(strings.Fields(steps), strings.Fields(want)) {
