@@ -5,10 +5,15 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/theseus/theseus/internal/approval"
 	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/session/limits"
+	"github.com/theseus/theseus/internal/session/result"
+	"github.com/theseus/theseus/internal/session/tools"
+	"github.com/theseus/theseus/internal/session/wording"
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -21,16 +26,15 @@ type ConversationOptions struct {
 	Settings settings.Settings
 	// ReadOnly makes every session so, whatever the agent asks.
 	ReadOnly bool
-	// Remote and User are those of [Options].
-	Remote bool
-	User   string
-	// Lockout may be shared with other conversations. With none, a lock-out lasts as long as this one.
-	Lockout *Lockout
-	// Admit, if set, may refuse a session. Its release is called when that has ended.
-	Admit func() (release func(), err error)
-	// Asker and Sandbox are those of [Options].
+	// Remote, User, Asker and Sandbox are those of [Options].
+	Remote  bool
+	User    string
 	Asker   approval.Asker
 	Sandbox SandboxSource
+	// Lockout may be shared with other conversations. With none, strikes and a lock-out last as long as this one.
+	Lockout *limits.Lockout
+	// Admit, if set, may refuse a session. Its release is called when that has ended.
+	Admit func() (release func(), err error)
 	// Started, if set, is told each run's folder.
 	Started func(runDir string)
 }
@@ -41,126 +45,109 @@ type Conversation struct {
 	// life ends at Close, and with it a start that is under way.
 	life context.Context
 	stop context.CancelFunc
-	// starting is held while a session starts.
-	starting sync.Mutex
+	// starting is held while a session starts, which cancelStart cuts short.
+	starting    sync.Mutex
+	cancelStart atomic.Pointer[context.CancelFunc]
+	// latest is nil before the first session.
+	latest atomic.Pointer[admitted]
+}
 
-	mu      sync.Mutex
-	session *Session
-	// release gives back the session's admission, once.
+// admitted is a session with the way to give back its admission, which is safe to repeat.
+type admitted struct {
+	*Session
 	release func()
 }
 
 // NewConversation returns a conversation with no session.
 func NewConversation(options ConversationOptions) *Conversation {
 	if options.Lockout == nil {
-		options.Lockout = NewLockout(0)
+		options.Lockout = limits.NewLockout(0)
 	}
 	c := &Conversation{options: options}
 	c.life, c.stop = context.WithCancel(context.Background())
 	return c
 }
 
-func (c *Conversation) current() *Session {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.session
-}
-
 // Running reports whether a session is starting or has not ended.
 func (c *Conversation) Running() bool {
-	if !c.starting.TryLock() {
+	if c.cancelStart.Load() != nil {
 		return true
 	}
-	c.starting.Unlock()
-	s := c.current()
-	if s == nil {
-		return false
-	}
-	outcome, _ := s.ending()
-	return outcome == ""
+	s := c.latest.Load()
+	return s != nil && !s.life.end().Ended()
 }
 
 // Do runs any call. Progress, which may be nil, is told what a slow start is doing.
-func (c *Conversation) Do(ctx context.Context, call Call, progress func(string)) Result {
-	if start, ok := call.(SessionStart); ok {
-		result, err := c.start(ctx, start, progress)
+func (c *Conversation) Do(ctx context.Context, call tools.Call, progress func(string)) Result {
+	if start, starts := call.(tools.SessionStart); starts {
+		started, err := c.start(ctx, start, progress)
 		if err != nil {
 			return c.Refuse(err)
 		}
-		return result
+		return started
 	}
-	s := c.current()
+	if _, ends := call.(tools.SessionEnd); ends {
+		c.abortStart()
+	}
+	s := c.latest.Load()
 	if s == nil {
-		if _, asksStatus := call.(SessionStatus); asksStatus {
-			return Result{Text: "No session has started; session_start starts one.\n" + noSessionLine}
+		if _, asksStatus := call.(tools.SessionStatus); asksStatus {
+			return Result{Text: wording.NotStarted + "\n" + wording.NoSession}
 		}
-		return c.Refuse(errors.New("no session has started; call session_start first"))
+		return c.Refuse(result.Errorf(wire.FaultInternal, "no session has started").With(result.RemedyStart))
 	}
-	result := s.Do(ctx, call)
-	c.releaseIfEnded()
-	return result
-}
-
-// releaseIfEnded frees the admission before the client hears of the end, and so before it asks for the next.
-func (c *Conversation) releaseIfEnded() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+	answer := s.Do(ctx, call)
+	// The admission is freed before the client hears of the end, and so before it asks for the next.
 	select {
-	case <-c.session.Done():
-		c.release()
+	case <-s.Done():
+		s.release()
 	default:
 	}
+	return answer
 }
 
-const noSessionLine = "[theseus] no session"
-
-// Refuse gives the result of a call that was not run, with the status line.
+// Refuse gives the result of a call that was not run, with the status line. The error must hold no page text.
 func (c *Conversation) Refuse(err error) Result {
-	if s := c.current(); s != nil {
-		return s.aside("", failf(wire.KindOf(err), "%v", err))
+	fault := result.Errorf(wire.KindOf(err), "%v", err).With(wire.RemedyOf(err))
+	if s := c.latest.Load(); s != nil {
+		return s.results.ofRefusal(fault)
 	}
-	return Result{Text: strings.ToValidUTF8("Error: "+err.Error(), "\uFFFD") + "\n" + noSessionLine, Failed: true, Fault: wire.KindOf(err)}
+	r := Result{Failed: true, Fault: fault.Kind, Problem: fault.Message, Err: fault}
+	r.Text = strings.ToValidUTF8(wording.Headline(r), "\uFFFD") + "\n" + wording.NoSession
+	return r
 }
 
-func (c *Conversation) start(ctx context.Context, call SessionStart, progress func(string)) (Result, error) {
+func (c *Conversation) start(ctx context.Context, call tools.SessionStart, progress func(string)) (Result, error) {
 	if !c.starting.TryLock() {
 		return Result{}, errors.New("a session is already starting; wait for its result")
 	}
 	defer c.starting.Unlock()
-	if s := c.current(); s != nil {
-		if outcome, _ := s.ending(); outcome == "" {
-			return Result{}, errors.New("a session is already running, and there is one at a time; call session_end first")
-		}
-		s.End() // its last call may still be closing it
-		c.releaseIfEnded()
+	if c.Running() {
+		const message = "a session is already running, and there is one at a time"
+		return Result{}, result.Errorf(wire.FaultInternal, message).With(result.RemedyEndFirst)
 	}
-	if err := c.options.Lockout.check(); err != nil {
-		return Result{}, err
-	}
-	release := func() {}
-	if c.options.Admit != nil {
-		var err error
-		if release, err = c.options.Admit(); err != nil {
-			return Result{}, err
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeoutOf(c.options.Settings))
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(c.life, cancel)()
+	c.cancelStart.Store(&cancel)
+	defer c.cancelStart.Store(nil)
+
+	release, err := c.admit()
+	if err != nil {
+		return Result{}, err
+	}
 	o := c.options
-	s, result, err := Start(ctx, Options{
-		Settings: o.Settings, StartURL: call.StartURL, Criterion: call.Criterion, Goal: call.Goal, Headed: call.Headed,
-		ReadOnly: call.ReadOnly || o.ReadOnly, Remote: o.Remote, User: o.User, ImageWait: imageWait, Progress: progress, lockout: o.Lockout,
-		Asker: o.Asker, Sandbox: o.Sandbox,
+	s, started, err := Start(ctx, Options{
+		StartURL: call.StartURL, Criterion: call.Criterion, ExpectedWrites: call.ExpectedWrites, Goal: call.Goal,
+		Device: call.Device, Headed: call.Headed, ReadOnly: call.ReadOnly || o.ReadOnly,
+		Settings: o.Settings, Remote: o.Remote, User: o.User, Asker: o.Asker, Sandbox: o.Sandbox,
+		ImageWait: imageWait, Progress: progress, lockout: o.Lockout, startsAsCall: true,
 	})
 	if err != nil {
 		release()
 		return Result{}, err
 	}
-	release = sync.OnceFunc(release)
-	c.mu.Lock()
-	c.session, c.release = s, release
-	c.mu.Unlock()
+	c.latest.Store(&admitted{s, release})
 	go func() {
 		<-s.Done()
 		release()
@@ -168,7 +155,35 @@ func (c *Conversation) start(ctx context.Context, call SessionStart, progress fu
 	if o.Started != nil {
 		o.Started(s.Dir())
 	}
-	return result, nil
+	return started, nil
+}
+
+// admit returns the way to give back the next session's admission.
+func (c *Conversation) admit() (release func(), err error) {
+	if last := c.latest.Load(); last != nil {
+		last.End() // its last call may still be closing it
+		last.release()
+	}
+	if err := c.options.Lockout.Check(); err != nil {
+		return nil, err
+	}
+	if c.options.Admit == nil {
+		return func() {}, nil
+	}
+	release, err = c.options.Admit()
+	if err != nil {
+		return nil, err
+	}
+	return sync.OnceFunc(release), nil
+}
+
+// abortStart cuts short a start that is under way, as one that waits for a person may be, and waits for it.
+func (c *Conversation) abortStart() {
+	if cancel := c.cancelStart.Load(); cancel != nil {
+		(*cancel)()
+		c.starting.Lock()
+		defer c.starting.Unlock()
+	}
 }
 
 // Close ends the session, if one is running, as interrupted: the client left without ending it.
@@ -176,7 +191,7 @@ func (c *Conversation) Close() {
 	c.stop()
 	c.starting.Lock()
 	defer c.starting.Unlock()
-	if s := c.current(); s != nil {
-		s.endAs(record.OutcomeInterrupted, "the client went away, or the server was stopped")
+	if s := c.latest.Load(); s != nil {
+		s.EndAs(record.OutcomeInterrupted, "the client went away, or the server was stopped")
 	}
 }

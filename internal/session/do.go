@@ -3,167 +3,147 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
-	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/run/record"
-	"github.com/theseus/theseus/internal/settings"
+	"github.com/theseus/theseus/internal/session/limits"
+	"github.com/theseus/theseus/internal/session/result"
+	"github.com/theseus/theseus/internal/session/tools"
+	"github.com/theseus/theseus/internal/session/wording"
 	"github.com/theseus/theseus/internal/wire"
-	"github.com/theseus/theseus/sandbox"
 )
 
-const (
-	// callTimeout has every call answered before a client gives up on it, at 60 s.
-	callTimeout = 55 * time.Second
-	// maxStrikes is how many refusals of one kind end a run.
-	maxStrikes = 3
-	// deathPatience is how long the sandbox has to say that a crash was its memory limit.
-	deathPatience = time.Second
-)
-
-// Do runs one call within the session's limits, and records it.
-func (s *Session) Do(ctx context.Context, call Call) Result {
-	return s.do(ctx, call, s.illustrated())
+// Do runs one call within the session's limits, and records it. It blocks while a person is asked a question.
+// In a flow or an exploration, where no model asks for pictures, a call that changed the page gets one.
+func (s *Session) Do(ctx context.Context, call tools.Call) Result {
+	return s.do(ctx, call, s.options.Kind == KindFlow || s.options.Kind == KindExplore)
 }
 
-func (s *Session) do(ctx context.Context, call Call, illustrate bool) Result {
+// DoWithoutPicture is [Session.Do] without the picture.
+func (s *Session) DoWithoutPicture(ctx context.Context, call tools.Call) Result {
+	return s.do(ctx, call, false)
+}
+
+func (s *Session) do(ctx context.Context, call tools.Call, withPicture bool) Result {
 	switch call.(type) {
-	case SessionEnd:
+	case tools.SessionEnd:
 		s.End()
-		return s.aside(s.describeEnd(), nil)
-	case SessionStatus:
-		return s.aside(s.describeStatus(), nil)
+		return s.results.ofNoTurn(s.standing().End(), s.news.Take())
+	case tools.SessionStatus:
+		var news result.News
+		s.life.ifNoCallRuns(func() { news = s.news.Take() }) // or else the news is that call's
+		return s.results.ofNoTurn(s.standing().Status(), news)
 	}
-	if err := checkLengths(call); err != nil {
-		return s.aside("", err)
+	if err := limits.CheckArguments(record.ArgsOf(call)); err != nil {
+		return s.results.ofRefusal(err)
 	}
-	ctx, leave, err := s.takeTurn(ctx)
+	ctx, leave, err := s.life.takeTurn(ctx)
 	if err != nil {
-		return s.aside("", err)
+		return s.results.ofRefusal(err)
 	}
 	defer leave()
 
-	began, r := time.Now(), &reply{}
-	if err = s.spendTurn(); err == nil {
-		limited, cancel := context.WithTimeout(ctx, s.browserTimeLeft())
-		err = s.judge(s.performInside(limited, call, r))
-		cancel()
-		s.spendTime(time.Since(began))
-		if illustrate {
-			s.illustrate(ctx, r)
-		}
+	began := time.Now()
+	reply := &tools.Reply{}
+	if ending := s.results.meter.SpendTurn(); ending.Ended() {
+		s.life.conclude(ending)
+		err := result.Errorf(wire.FaultInput, "no turn is left, so the call was not run")
+		return s.results.ofCall(call, reply, err, began)
 	}
-	return s.deliver(call, r, err, began)
+	s.results.began(call)
+	err = s.runTimed(ctx, call, reply)
+	if withPicture {
+		s.pictures.illustrate(ctx, reply)
+	}
+	return s.results.ofCall(call, reply, err, began)
 }
 
-// timeoutOf is how long a call may take: longer than usual if the user allows a navigation more.
-func timeoutOf(settings settings.Settings) time.Duration {
-	const afterNavigation = 20 * time.Second
-	return max(callTimeout, settings.Timeout+afterNavigation)
+// runTimed runs a call in the browser time that is left, and ends the run where the call has earned that.
+func (s *Session) runTimed(ctx context.Context, call tools.Call, reply *tools.Reply) error {
+	clock, meter := s.life.clock, s.results.meter
+	began := clock.Now()
+	ctx, cancel := clock.WithTimeout(ctx, meter.TimeLeft())
+	defer cancel()
+
+	// A call must not act on a page, or judge it, while one of its requests waits for a person.
+	s.awaitAnswer(ctx, nil)
+	err := s.runInside(ctx, call, reply)
+	if err == nil && !reply.Ended() {
+		s.awaitAnswer(ctx, reply)
+	}
+	if errors.Is(err, context.Canceled) && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		err = context.DeadlineExceeded
+	}
+	s.life.conclude(reply.Ending)
+	s.weigh(err)
+	s.life.conclude(meter.SpendTime(clock.Now() - began))
+	return err
 }
 
-// takeTurn waits for the calls before this one. The context it returns ends with the run.
-func (s *Session) takeTurn(ctx context.Context) (_ context.Context, leave func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, timeoutOf(s.options.Settings))
-	select {
-	case s.turn <- struct{}{}:
-	case <-ctx.Done():
-		cancel()
-		return nil, nil, errors.New("the call was not run, as earlier ones were still running; send calls one at a time")
+// awaitAnswer waits while a question is open, and then for the page. A reply, if given, gets what has changed.
+func (s *Session) awaitAnswer(ctx context.Context, reply *tools.Reply) {
+	s.questions.SetAway(false)
+	if !s.life.clock.AwaitRunning(ctx) {
+		return
 	}
-	if outcome, reason := s.ending(); outcome != "" {
-		cancel()
-		<-s.turn
-		return nil, nil, fmt.Errorf("the run has ended (%s); session_end gives its summary", strings.TrimSuffix(string(outcome)+": "+view.Safe(reason), ": "))
-	}
-	s.idle.Stop()
-	unhook := context.AfterFunc(s.life, cancel)
-	return ctx, func() {
-		unhook()
-		cancel()
-		s.leaveTurn(ctx)
-	}, nil
-}
-
-// leaveTurn closes a run that has ended, and otherwise starts to count its idle time.
-func (s *Session) leaveTurn(call context.Context) {
-	defer func() { <-s.turn }()
-	if outcome, _ := s.ending(); outcome != "" {
-		deadline, _ := call.Deadline()
-		s.closeInTurn(deadline)
-	} else {
-		s.idle.Reset(s.plan.Limits.Idle)
+	// The call stands without these: a page that cannot be read now says so at the next.
+	if s.kit.Browser.Settle(ctx) == nil && reply != nil {
+		_ = s.kit.ShowChanges(ctx, reply)
 	}
 }
 
-// performInside runs a call, and first brings back a page that has left the boundary by itself.
-func (s *Session) performInside(ctx context.Context, call Call, r *reply) error {
-	err := s.perform(ctx, call, r)
+// runInside runs a call, and first brings back a page that has left the boundary by itself.
+func (s *Session) runInside(ctx context.Context, call tools.Call, reply *tools.Reply) error {
+	err := s.kit.Run(ctx, call, reply)
 	if wire.KindOf(err) != wire.FaultOutside {
 		return err
 	}
-	*r = reply{}
-	if err := s.returnInside(ctx); err != nil {
+	*reply = tools.Reply{}
+	if err := s.signIn.ReturnInside(ctx, s.kit.Browser); err != nil {
 		return err
 	}
-	switch call.(type) {
-	case ReadPage, GetText, Screenshot, InspectError, WaitFor, AssertState:
-		return s.perform(ctx, call, r)
+	if tools.OnlyLooks(call) {
+		return s.kit.Run(ctx, call, reply)
 	}
-	// The agent meant the action for the page it last saw.
-	return errors.Join(s.showChanges(ctx, r), wire.Faultf(wire.FaultPage, "the page had moved, so nothing was done; try again on the page as it is now"))
-}
-
-func (s *Session) perform(ctx context.Context, call Call, r *reply) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error in %s: %v", call.Tool(), cause)
-		}
-	}()
-	if tool, ok := call.(performer); ok {
-		return tool.perform(ctx, s, r)
+	// The agent meant the action for the page that it last saw.
+	if err := s.kit.ShowChanges(ctx, reply); err != nil {
+		return err
 	}
-	return wire.Faultf(wire.FaultInput, "%s cannot be called in a running session", call.Tool())
+	return result.Errorf(wire.FaultPage, "the page had moved, so nothing was done; try again on the page as it is now")
 }
 
-// A performer is a call that uses a turn.
-type performer interface {
-	perform(ctx context.Context, s *Session, r *reply) error
-}
-
-// judge counts a refusal as a strike, and ends the run if the browser is gone.
-func (s *Session) judge(err error) error {
+// weigh counts a guard's refusal as a strike, and concludes a run that cannot go on after an error.
+func (s *Session) weigh(err error) {
+	if fault, ok := errors.AsType[*result.Error](err); ok {
+		s.life.conclude(fault.Ends)
+	}
+	s.life.conclude(s.engine.endingAfter(err))
 	kind := wire.KindOf(err)
-	switch {
-	case kind == wire.FaultBoundary || kind == wire.FaultForbidden:
-		s.run.AddRefusal(string(kind), s.explain(err))
-		if s.options.Kind == KindExplore { // it cannot foresee where every button leads, and is stopped each time all the same
-			return err
-		}
-		s.strikes[kind]++
-		outcome, what := record.OutcomeForbiddenActions, "Forbidden action"
-		if kind == wire.FaultBoundary {
-			outcome, what = record.OutcomeBoundaryViolations, "Boundary violation"
-		}
-		s.news.add("%s %d of %d.", what, s.strikes[kind], maxStrikes)
-		if s.strikes[kind] >= maxStrikes {
-			if s.options.lockout != nil {
-				s.options.lockout.engage(outcome)
-			}
-			s.conclude(outcome, fmt.Sprintf("a guard refused %d actions", maxStrikes))
-		}
-	case errors.Is(err, wire.ErrClosed):
-		s.conclude(s.deathOf(s.sandbox.Err()))
-	case kind == wire.FaultGone:
-		var cause error
-		select {
-		case <-s.sandbox.OutOfMemory():
-			cause = sandbox.ErrMemoryLimit
-		case <-time.After(deathPatience):
-		}
-		s.conclude(s.deathOf(cause))
+	if !limits.IsStrike(kind) {
+		return
 	}
-	return err
+	s.journal.AddRefusal(string(kind), s.results.explain(err).Message)
+	if s.options.Kind == KindExplore { // it cannot foresee where each button leads, and is stopped all the same
+		return
+	}
+	count, ending := s.strikes.Add(kind)
+	s.life.conclude(ending)
+	what := "Forbidden action"
+	if kind == wire.FaultBoundary {
+		what = "Boundary violation"
+	}
+	s.news.Notef("%s %d of %d.", what, count, limits.MaxStrikes)
+}
+
+func (s *Session) standing() wording.Standing {
+	return wording.Standing{
+		Ending:           s.life.end(),
+		Usage:            s.results.meter.Usage(),
+		Summary:          s.journal.Summary(),
+		Criterion:        s.options.Criterion,
+		Boundary:         s.rules.Plan().Boundary.String(),
+		Folder:           s.journal.Locate(""),
+		BoundaryStrikes:  s.strikes.Count(wire.FaultBoundary),
+		ForbiddenStrikes: s.strikes.Count(wire.FaultForbidden),
+	}
 }

@@ -1,113 +1,84 @@
 package session
 
 import (
-	"errors"
-	"fmt"
-	"strings"
+	"context"
 	"time"
 
 	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/run/record"
-	"github.com/theseus/theseus/sandbox"
+	"github.com/theseus/theseus/internal/run/report"
+	"github.com/theseus/theseus/internal/session/result"
 )
 
-// conclude gives the run its outcome, unless it has one. Whoever holds the turn then closes it.
-func (s *Session) conclude(outcome record.Outcome, reason string, caveats ...record.Caveat) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.outcome == "" {
-		s.outcome, s.reason, s.caveats = outcome, reason, caveats
-	}
-}
-
-func (s *Session) ending() (record.Outcome, string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.outcome, s.reason
-}
+const (
+	// lastPictureTimeout keeps a page that hangs from holding up the end of a run.
+	lastPictureTimeout = 2 * time.Second
+	// The browser trace is copied within these bounds, however much time the call that ended the run has left.
+	minTraceCopyTime = time.Second
+	maxTraceCopyTime = 30 * time.Second
+)
 
 // End ends the run, if it has not ended, and returns its summary. It is safe to repeat.
-func (s *Session) End() record.Summary {
-	return s.endAs(record.OutcomeEnded, "")
-}
+func (s *Session) End() record.Summary { return s.EndAs(record.OutcomeEnded, "") }
 
 // Interrupt is [Session.End] for a run that was stopped before it could finish.
 func (s *Session) Interrupt() record.Summary {
-	return s.endAs(record.OutcomeInterrupted, "Theseus was told to stop")
+	return s.EndAs(record.OutcomeInterrupted, "Theseus was told to stop")
 }
 
-// endAs ends the run from outside a call, cutting short the one under way.
-func (s *Session) endAs(outcome record.Outcome, reason string) record.Summary {
-	s.conclude(outcome, reason)
-	s.stop()
-	s.turn <- struct{}{}
-	defer func() { <-s.turn }()
-	s.closeInTurn(time.Time{})
-	return s.run.Summary()
-}
-
-// closeInTurn shuts the browser and writes the summary, once. answerBy, if set, is when a waiting call runs out of time.
-func (s *Session) closeInTurn(answerBy time.Time) {
-	select {
-	case <-s.closed:
-		return
-	default:
+// EndAs is [Session.End] with an outcome. It cuts short the call under way. Only the judge can give a pass.
+func (s *Session) EndAs(outcome record.Outcome, reason string) record.Summary {
+	if outcome == "" || outcome == record.OutcomePassed {
+		outcome = record.OutcomeEnded
 	}
-	defer close(s.closed)
-	s.stop()
-	s.idle.Stop()
-	s.saveBrowserTrace(answerBy)
-	_ = s.sandbox.Close() // once the link is cut nothing can leave, whatever else fails
-	if gap := s.dialer.Gap(); gap != "" {
-		_ = s.run.Update(func(summary *record.Summary) { summary.WriteBlockGaps = append(summary.WriteBlockGaps, gap) })
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if _, err := s.run.Finish(s.outcome, s.mask(s.reason), s.caveats...); err != nil {
-		s.news.add("The summary could not be saved: %v.", err)
-	}
-}
-
-// supervise ends the run when its sandbox dies or runs out of memory.
-func (s *Session) supervise() {
-	select {
-	case <-s.life.Done():
-	case <-s.sandbox.OutOfMemory():
-		s.endAs(s.deathOf(sandbox.ErrMemoryLimit))
-	case <-s.link.Done():
-		if s.life.Err() == nil {
-			s.endAs(s.deathOf(s.sandbox.Err()))
-		}
-	}
-}
-
-func (s *Session) deathOf(cause error) (record.Outcome, string) {
-	if errors.Is(cause, sandbox.ErrMemoryLimit) {
-		return record.OutcomeMemoryLimit, "the browser went over its memory limit, which THESEUS_MAX_MEMORY_MB sets"
-	}
-	if cause == nil {
-		return record.OutcomeError, "the browser has exited"
-	}
-	return record.OutcomeError, "the browser has exited: " + view.Clip(view.Safe(cause.Error()), maxMessage)
+	s.life.finish(result.Ending{Outcome: outcome, Reason: reason})
+	return s.journal.Summary()
 }
 
 // Done is closed once the run has ended and its summary is written.
-func (s *Session) Done() <-chan struct{} { return s.closed }
+func (s *Session) Done() <-chan struct{} { return s.life.closed }
 
-// describeEnd is the summary as the agent gets it.
-func (s *Session) describeEnd() string {
-	summary := s.run.Summary()
-	count := func(n *int) string {
-		if n == nil {
-			return "null"
-		}
-		return fmt.Sprint(*n)
+// shut stops the writes, keeps what is still wanted from the browser, closes that and writes the summary.
+func (s *Session) shut(ending result.Ending, within time.Duration) {
+	var picture []byte
+	if s.engine.drain() {
+		picture = s.keepLastPicture(ending)
 	}
-	outcome, reason := s.ending()
-	lines := []string{"Session ended. outcome: " + strings.TrimSuffix(string(outcome)+", as "+view.Safe(reason), ", as ")}
-	if len(summary.Caveats) > 0 {
-		lines = append(lines, fmt.Sprintf("caveats: %v", summary.Caveats))
+	ctx, cancel := context.WithTimeout(context.Background(), min(max(within, minTraceCopyTime), maxTraceCopyTime))
+	defer cancel()
+	if err := s.journal.SaveBrowserTrace(ctx, s.engine.Link()); err != nil {
+		s.news.Notef("The trace was not saved: %s.", view.Safe(err.Error()))
 	}
-	lines = append(lines, fmt.Sprintf("dry_run: %t, blocked_writes: %s, allowed_writes: %s", summary.DryRun, count(summary.BlockedWrites), count(summary.AllowedWrites)))
-	return strings.Join(append(lines, "Run folder: "+s.locate("")), "\n")
+	_ = s.engine.Close() // once the link is cut nothing can leave, whatever else fails
+
+	if gap := s.engine.dialer.Gap(); gap != "" {
+		_ = s.journal.Update(func(summary *record.Summary) { // Finish reports a lasting failure
+			summary.WriteBlockGaps = append(summary.WriteBlockGaps, gap)
+		})
+	}
+	if _, err := s.journal.Finish(ending.Outcome, s.vault.Mask(ending.Reason), ending.Caveats...); err != nil {
+		s.news.Notef("The summary could not be saved: %v.", err)
+	}
+	if s.results.watcher.Watched() {
+		path, _ := report.Write(s.Dir()) // with no path, the view names no report
+		s.results.tellEnded(ending, path, picture)
+	}
+}
+
+// keepLastPicture returns the page as the run left it, if anyone will see that, and saves it for a run with a verdict.
+func (s *Session) keepLastPicture(ending result.Ending) []byte {
+	hasVerdict := s.options.Kind == KindAgent || s.options.Kind == KindFlow
+	isKept := hasVerdict && ending.Outcome != record.OutcomeInterrupted && ending.Outcome != record.OutcomeError
+	if !isKept && !s.results.watcher.Watched() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lastPictureTimeout)
+	defer cancel()
+	s.pictures.lookForChanges(ctx)
+	picture := s.pictures.take(ctx)
+	if isKept && picture != nil {
+		name := s.pictures.save(ctx)
+		_ = s.journal.Update(func(summary *record.Summary) { summary.Picture = name })
+	}
+	return picture
 }

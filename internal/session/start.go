@@ -8,198 +8,237 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
-	"github.com/theseus/theseus/internal/host/dialer"
 	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/session/briefing"
+	"github.com/theseus/theseus/internal/session/intake"
+	"github.com/theseus/theseus/internal/session/limits"
+	"github.com/theseus/theseus/internal/session/news"
+	"github.com/theseus/theseus/internal/session/result"
+	"github.com/theseus/theseus/internal/session/rules"
+	"github.com/theseus/theseus/internal/session/tools"
+	"github.com/theseus/theseus/internal/session/vault"
+	"github.com/theseus/theseus/internal/verdict"
 	"github.com/theseus/theseus/internal/wire"
 	"github.com/theseus/theseus/profiles"
 	"github.com/theseus/theseus/sandbox"
 )
 
-// Start opens the start URL in a new sandbox; ctx bounds only that. The result
-// is the start message. On an error nothing is left behind, not even a run's folder.
+// A starter puts a session together. Until it is done, the session lacks some of its parts.
+type starter struct {
+	*Session
+	began  time.Time
+	judge  *verdict.Judge
+	intake *intake.Intake
+}
+
+// Start opens the start URL in a new sandbox; ctx bounds only that. The result is the start message.
+// On an error nothing is left behind, but for the run's folder if a request that may have changed data was sent.
 func Start(ctx context.Context, options Options) (*Session, Result, error) {
-	call := SessionStart{options.StartURL, options.Criterion, options.Goal, options.Headed, options.ReadOnly}
-	s, err := prepare(call, options)
+	st, err := prepare(options)
 	if err != nil {
 		return nil, Result{}, err
 	}
-	s.turn <- struct{}{}
-	began := time.Now()
-	r := &reply{}
-	s.startBrowserTrace(began)
-	err = s.launch(ctx)
+	if options.startsAsCall {
+		var cancel context.CancelFunc
+		ctx, cancel = st.life.clock.WithTimeout(ctx, st.life.callLimit)
+		defer cancel()
+	}
+	// The live view can stop the session while it starts.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(st.life.ctx, cancel)()
+
+	st.life.turn <- struct{}{}
+	defer st.life.leaveTurn(0)
+	reply := &tools.Reply{}
+	err = st.launch(ctx)
 	if err == nil {
-		err = s.open(ctx, r)
+		err = st.open(ctx, reply)
 	}
 	if err != nil {
-		err = s.explainFailedStart(ctx, err)
-		s.abandon()
-		<-s.turn
-		return nil, Result{}, errors.New(s.mask(err.Error()))
+		return nil, Result{}, st.fail(ctx, err)
 	}
-	if s.illustrated() {
-		s.illustrate(ctx, r)
+	s := st.Session
+	s.life.shut = s.shut
+	if s.options.Kind == KindFlow || s.options.Kind == KindExplore {
+		s.pictures.illustrate(ctx, reply)
 	}
-	s.idle = time.AfterFunc(s.plan.Limits.Idle, func() {
-		s.endAs(record.OutcomeIdleTimeout, fmt.Sprintf("no call came for %s, which THESEUS_IDLE_TIMEOUT_SEC sets", s.plan.Limits.Idle))
-	})
-	go s.supervise()
-	defer s.leaveTurn(ctx)
-	return s, s.deliver(call, r, nil, began), nil
+	go s.engine.supervise(s.life)
+	return s, s.results.ofCall(startCall(s.options), reply, nil, st.began), nil
+}
+
+func startCall(o Options) tools.SessionStart {
+	return tools.SessionStart{
+		StartURL: o.StartURL, Criterion: o.Criterion, Goal: o.Goal, Device: o.Device, Headed: o.Headed, ReadOnly: o.ReadOnly,
+	}
 }
 
 // prepare checks all that can be checked before anything is started.
-func prepare(call SessionStart, options Options) (*Session, error) {
-	if err := checkLengths(call); err != nil {
+func prepare(options Options) (*starter, error) {
+	if err := limits.CheckArguments(record.ArgsOf(startCall(options))); err != nil {
 		return nil, err
 	}
-	s := &Session{options: options, closed: make(chan struct{}), turn: make(chan struct{}, 1), strikes: map[wire.FaultKind]int{}}
-	var err error
-	if options.Kind == KindAgent || options.Kind == KindFlow || options.Criterion != "" {
-		if s.verdict, err = newVerdict(options.Criterion); err != nil {
-			return nil, err
-		}
+	// From here on nothing has the password but the vault, so that no message and no file can.
+	bareURL, credentials := vault.SplitCredentials(options.StartURL)
+	options.StartURL = bareURL
+
+	judge, err := newJudge(options)
+	if err != nil {
+		return nil, err
 	}
-	s.plan, err = profiles.NewPlan(options.Settings, profiles.Start{
-		URL: options.StartURL, Writes: options.Writes, Remote: options.Remote, Wary: options.Kind == KindExplore,
-		NeedsProfileWhole: options.Kind == KindExplore, // it opens every link that the profile was meant to block
+	plan, err := profiles.NewPlan(options.Settings, profiles.Start{
+		URL: options.StartURL, Writes: options.Writes, ReadOnly: options.ReadOnly, Remote: options.Remote,
+		Wary: options.Kind == KindExplore, Device: options.Device,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := s.openVault(); err != nil {
+	if options.hasAsker() {
+		plan.Policy.Ask = options.Settings.Ask
+	}
+	secrets, err := vault.Open(vault.Config{
+		File: options.Settings.SecretsFile, Site: plan.Origin.String(), Rules: plan.Secrets, HTTPAuth: plan.HTTPAuth,
+		Remote: options.Remote,
+	})
+	if err != nil {
 		return nil, err
 	}
-	limits, budget := &s.plan.Limits, options.Budget
-	limits.Turns, limits.Tokens = cmp.Or(budget.Turns, limits.Turns), cmp.Or(budget.Tokens, limits.Tokens)
-	limits.BrowserTime = cmp.Or(budget.BrowserTime, limits.BrowserTime)
-	s.life, s.stop = context.WithCancel(context.Background())
-	return s, nil
+	secrets.SetCredentials(credentials...)
+
+	s := &Session{
+		options: options,
+		life:    newLife(options.Settings.Timeout, plan.Limits.Idle),
+		rules:   rules.New(plan),
+		strikes: limits.NewStrikes(options.lockout),
+		vault:   secrets,
+		news:    &news.Box{},
+	}
+	st := &starter{Session: s, began: time.Now(), judge: judge}
+	s.life.shut = st.abandon
+	return st, nil
 }
 
-// launch starts the sandbox and the record, and joins them.
-func (s *Session) launch(ctx context.Context) (err error) {
-	settings := s.options.Settings
-	s.dialer, err = dialer.New(ctx, dialer.Config{Settings: settings, Start: s.plan.Origin, Egress: s.plan.Policy.Egress, Never: []string{sandbox.DaemonAddress()}})
+func newJudge(options Options) (*verdict.Judge, error) {
+	needsVerdict := options.Kind == KindAgent || options.Kind == KindFlow
+	var criterion verdict.Criterion
+	if options.Criterion != "" || needsVerdict && len(options.ExpectedWrites) == 0 {
+		var err error
+		criterion, err = verdict.ParseCriterion(options.Criterion)
+		if err != nil {
+			return nil, result.Errorf(wire.FaultInput, "success_criterion: %v", err)
+		}
+	}
+	judge, err := verdict.New(criterion, options.ExpectedWrites)
 	if err != nil {
-		return err
+		return nil, result.Errorf(wire.FaultInput, "%v", err)
 	}
-	if err := s.findLogin(ctx); err != nil {
-		return err
-	}
-	config := sandbox.ConfigFrom(settings)
-	config.ImageWait, config.Progress = s.options.ImageWait, s.options.Progress
-	source := s.options.Sandbox
-	if source == nil {
-		source = NewSandbox
-	}
-	if s.sandbox, err = source(ctx, config); errors.Is(err, sandbox.ErrImageNotReady) {
-		return fmt.Errorf("%w, which happens once; call session_start again in a moment", err)
-	} else if err != nil {
-		return err
-	}
-	if s.run, err = record.Create(settings.RunsDir); err != nil {
-		return err
-	}
-	if err := s.describeRun(); err != nil {
-		return err
-	}
-	s.link = s.sandbox.Link()
-	s.dialer.Serve(s.link)
-	s.link.OnEvent(s.onEvent)
-	wire.Download.Handle(s.link, s.saveDownload)
-	_, err = wire.Configure.Call(ctx, s.link, wire.Setup{
-		Policy: s.plan.Policy, Verbs: s.plan.Verbs, Width: settings.ViewportWidth, Height: settings.ViewportHeight,
-		NavigationTimeout: settings.Timeout, ExtraSettle: settings.Settle, ReadOnly: s.options.ReadOnly, Trace: settings.Trace,
-	})
-	return err
-}
-
-// explainFailedStart replaces an error that only says that the sandbox died, or that time ran out, with its cause.
-func (s *Session) explainFailedStart(ctx context.Context, err error) error {
-	switch {
-	case s.link != nil && errors.Is(err, wire.ErrClosed):
-		_, reason := s.deathOf(s.sandbox.Err())
-		return errors.New(reason)
-	case ctx.Err() != nil && errors.Is(err, context.DeadlineExceeded):
-		return errors.New("the session did not start in time\nhint: the machine or Docker is overloaded; try again")
-	}
-	return err
-}
-
-func (s *Session) describeRun() error {
-	if s.plan.Policy.Live {
-		if err := s.run.WritesAreLive(); err != nil {
-			return err
-		}
-	}
-	return s.run.Update(func(summary *record.Summary) {
-		o := s.options
-		summary.Kind, summary.User = cmp.Or(string(o.Kind), "agent"), cmp.Or(o.User, summary.User)
-		summary.StartURL, summary.Criterion, summary.Goal, summary.ReadOnly = s.mask(o.StartURL), s.mask(o.Criterion), s.mask(o.Goal), o.ReadOnly
-		summary.WriteBlockGaps = append(summary.WriteBlockGaps, s.sandbox.Gaps()...)
-		if p := s.plan.Profile; p != nil {
-			summary.Profile = &record.Profile{File: p.File, Changes: p.Changes, AuthorizedBy: p.AuthorizedBy}
-		}
-		for _, ignored := range s.plan.Ignored {
-			summary.ProfilesIgnored = append(summary.ProfilesIgnored, record.IgnoredProfile(ignored))
-		}
-	})
+	return judge, nil
 }
 
 // open loads the start URL, fixes the boundary where it lands, and writes the start message.
-func (s *Session) open(ctx context.Context, r *reply) error {
-	for _, note := range append(s.plan.Notes, s.sandbox.Gaps()...) {
-		s.news.add("%s", note)
+func (st *starter) open(ctx context.Context, reply *tools.Reply) error {
+	for _, line := range append(briefing.Lines(st.rules.Plan(), st.options.Settings), st.engine.Gaps()...) {
+		st.news.Notef("%s", line)
 	}
-	if s.options.ReadOnly {
-		s.news.add("Read-only: every click, fill and submit is faked.")
+	if st.options.ReadOnly {
+		st.news.Notef("Read-only: every click, fill and submit is faked.")
 	}
-	if err := s.watch(); err != nil {
+	if err := st.showIfHeaded(); err != nil {
 		return err
 	}
-	landed, err := s.openStart(ctx)
+	st.results.began(startCall(st.options))
+	landed, err := st.signIn.Open(ctx, st.kit.Browser)
 	if err != nil {
-		if errors.Is(err, wire.ErrClosed) {
-			return err
-		}
-		return fmt.Errorf("the start URL did not open: %s", s.explain(err))
+		return fmt.Errorf("the start URL did not open: %w", err)
 	}
-	origin, err := weburl.OriginOf(landed.Location.URL)
+	if st.options.Kind != KindLogin {
+		st.signIn.ExplainLanding(landed)
+	}
+	boundary, err := st.confine(ctx, landed.Location.URL)
 	if err != nil {
-		return errors.New("the start URL gave a download or an empty answer, not a page; start on a page of the site")
-	}
-	if err := s.plan.CheckLanding(landed.Location.URL); err != nil {
 		return err
 	}
-	s.plan.Boundary.Origins = append(s.plan.Boundary.Origins, origin)
-	if s.options.Kind != KindLogin { // a person who signs in goes wherever the sign-in leads
-		if _, err := wire.Confine.Call(ctx, s.link, wire.Confinement{Boundary: s.plan.Boundary, Home: s.options.StartURL}); err != nil {
-			return err
-		}
-	}
-	r.headline = "Session started. Navigation stays on " + s.plan.Boundary.String() + "."
-	s.report(r, landed)
-	s.verdict.supplyAddress(s.options.StartURL)
-	s.judgeStart(ctx)
+	reply.Done = "Session started. Navigation stays on " + boundary.String() + "."
+	st.kit.ShowOutcome(reply, landed)
+	st.judge.SeeAddress(st.options.StartURL)
+	st.kit.SeeStart(ctx)
+	st.awaitAnswer(ctx, reply)
 	return ctx.Err()
 }
 
-// abandon clears up after a start that failed.
-func (s *Session) abandon() {
-	s.stop()
-	if s.sandbox != nil {
-		_ = s.sandbox.Close() // the start's own error is the one to report
+// confine keeps the session to the origin where it has landed, under the guards of that origin's profile.
+func (st *starter) confine(ctx context.Context, landedAt string) (weburl.Boundary, error) {
+	origin, err := weburl.OriginOf(landedAt)
+	if err != nil {
+		const message = "the start URL gave a download or an empty answer, not a page; start on a page of the site"
+		return weburl.Boundary{}, errors.New(message)
 	}
-	s.conclude(record.OutcomeError, "the session did not start")
-	close(s.closed)
-	if s.run == nil {
+	if err := st.rules.Plan().CheckLanding(landedAt); err != nil {
+		return weburl.Boundary{}, err
+	}
+	if err := st.visit(ctx, origin); err != nil {
+		return weburl.Boundary{}, err
+	}
+	boundary := st.rules.Admit(origin)
+	if st.options.Kind == KindLogin { // a person who signs in goes wherever the sign-in leads
+		return boundary, nil
+	}
+	_, err = wire.Confine.Call(ctx, st.engine.Link(), wire.Confinement{Boundary: boundary, Home: st.options.StartURL})
+	return boundary, err
+}
+
+// fail closes a session that did not start, and returns the error to report.
+func (st *starter) fail(ctx context.Context, err error) error {
+	failure := result.Errorf(wire.KindOf(err), "%s", err).With(wire.RemedyOf(err))
+	_, isSafe := errors.AsType[*result.Error](err)
+	_, isEngines := errors.AsType[*wire.Fault](err)
+	switch {
+	case errors.Is(err, sandbox.ErrImageNotReady):
+		failure = result.Errorf(wire.FaultInternal, "%s, which happens once", err).With(result.RemedyStartAgain)
+	case st.engine != nil && errors.Is(err, wire.ErrClosed):
+		failure.Message = st.engine.endingAfter(err).Reason
+	case errors.Is(context.Cause(ctx), context.DeadlineExceeded) && isCutShort(err):
+		failure.Message = "the session did not start in time\nhint: the machine, Docker or the site is slow; try again"
+	case isEngines && !isSafe && wire.KindOf(err) != wire.FaultSandbox:
+		failure.Message = st.vault.Safe(failure.Message)
+	}
+	failure.Message = st.vault.Mask(failure.Message)
+
+	st.life.conclude(result.Ending{Outcome: record.OutcomeError, Reason: "the session did not start"})
+	st.life.closeInTurn(0)
+	if st.intake != nil && st.intake.SentAny() {
+		failure.Message += "\nRequests that may have changed data were sent first. Run folder: " + st.journal.Locate("")
+	}
+	return failure
+}
+
+// abandon clears up after a start that failed. One that sent something has done what must stay on record.
+func (st *starter) abandon(ending result.Ending, _ time.Duration) {
+	if st.intake != nil {
+		st.engine.drain()
+	}
+	if st.engine != nil {
+		_ = st.engine.Close() // the start's own error is the one to report
+	}
+	if st.journal == nil {
 		return
 	}
-	// A start that let a write out has done something that must stay on record.
-	if allowed := s.run.Summary().AllowedWrites; allowed != nil && *allowed > 0 {
-		_, _ = s.run.Finish(record.OutcomeError, "the session did not start")
+	if st.intake != nil && st.intake.SentAny() {
+		_, _ = st.journal.Finish(ending.Outcome, ending.Reason)
 	} else {
-		_ = s.run.Discard()
+		_ = st.journal.Discard()
+	}
+	if st.results != nil {
+		st.results.tellEnded(ending, "", nil)
+	}
+}
+
+// budget is the options' where they give one, and else the plan's.
+func (st *starter) budget() Budget {
+	asked, planned := st.options.Budget, st.rules.Plan().Limits
+	return Budget{
+		Turns:       cmp.Or(asked.Turns, planned.Turns),
+		BrowserTime: cmp.Or(asked.BrowserTime, planned.BrowserTime),
+		Tokens:      cmp.Or(asked.Tokens, planned.Tokens),
 	}
 }

@@ -2,7 +2,10 @@
 // its [Watcher]. Secrets are masked in all of it, and any text in it may come from the page.
 package watch
 
-import "github.com/theseus/theseus/internal/run/record"
+import (
+	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/wire"
+)
 
 // A Watcher hears of a session as it goes.
 type Watcher interface {
@@ -20,6 +23,8 @@ type News struct {
 	Suspected *record.Write
 	// Stopped is the origin, outside the boundary, that the page was kept from going to.
 	Stopped *string
+	// Challenge is a demand for HTTP authentication that the session could not meet.
+	Challenge *wire.Challenge
 	// Limits replaces the budgets that were last told.
 	Limits []Limit
 	// Sending comes first, and again whenever a person's answer changes it.
@@ -61,4 +66,6 @@ type Ending struct {
 	Caveats []record.Caveat
 	// Report is the path of the run's report, or "" if it could not be written.
 	Report string
+	// Picture is a small JPEG of the page as the run left it, or nil.
+	Picture []byte
 }
