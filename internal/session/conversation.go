@@ -26,11 +26,12 @@ type ConversationOptions struct {
 	Settings settings.Settings
 	// ReadOnly makes every session so, whatever the agent asks.
 	ReadOnly bool
-	// Remote, User, Asker and Sandbox are those of [Options].
-	Remote  bool
-	User    string
-	Asker   approval.Asker
-	Sandbox SandboxSource
+	// Remote, User, Asker, Sandbox and WriteReport are those of [Options].
+	Remote      bool
+	User        string
+	Asker       approval.Asker
+	Sandbox     SandboxSource
+	WriteReport func(runDir string) (path string, err error)
 	// Lockout may be shared with other conversations. With none, strikes and a lock-out last as long as this one.
 	Lockout *limits.Lockout
 	// Admit, if set, may refuse a session. Its release is called when that has ended.
@@ -141,7 +142,7 @@ func (c *Conversation) start(ctx context.Context, call tools.SessionStart, progr
 		StartURL: call.StartURL, Criterion: call.Criterion, ExpectedWrites: call.ExpectedWrites, Goal: call.Goal,
 		Device: call.Device, Headed: call.Headed, ReadOnly: call.ReadOnly || o.ReadOnly,
 		Settings: o.Settings, Remote: o.Remote, User: o.User, Asker: o.Asker, Sandbox: o.Sandbox,
-		ImageWait: imageWait, Progress: progress, lockout: o.Lockout, startsAsCall: true,
+		WriteReport: o.WriteReport, ImageWait: imageWait, Progress: progress, lockout: o.Lockout, startsAsCall: true,
 	})
 	if err != nil {
 		release()

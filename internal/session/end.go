@@ -6,7 +6,6 @@ import (
 
 	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/run/record"
-	"github.com/theseus/theseus/internal/run/report"
 	"github.com/theseus/theseus/internal/session/result"
 )
 
@@ -59,10 +58,11 @@ func (s *Session) shut(ending result.Ending, within time.Duration) {
 	if _, err := s.journal.Finish(ending.Outcome, s.vault.Mask(ending.Reason), ending.Caveats...); err != nil {
 		s.news.Notef("The summary could not be saved: %v.", err)
 	}
-	if s.results.watcher.Watched() {
-		path, _ := report.Write(s.Dir()) // with no path, the view names no report
-		s.results.tellEnded(ending, path, picture)
+	var report string
+	if s.results.watcher.Watched() && s.options.WriteReport != nil {
+		report, _ = s.options.WriteReport(s.Dir()) // with no path, the view names no report
 	}
+	s.results.tellEnded(ending, report, picture)
 }
 
 // keepLastPicture returns the page as the run left it, if anyone will see that, and saves it for a run with a verdict.

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/theseus/theseus/internal/access/login"
+	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/host/dialer"
 	"github.com/theseus/theseus/internal/page/device"
@@ -118,6 +119,9 @@ func (st *starter) connect(ctx context.Context) error {
 	st.intake.Serve(link)
 	st.questions.Serve(link)
 	st.vault.Serve(link)
+	wire.Visit.Handle(link, func(ctx context.Context, origin weburl.Origin) (*policy.Policy, error) {
+		return nil, st.visit(ctx, origin) // it has sent any new policy itself, in order with the others
+	})
 	_, err := wire.Configure.Call(ctx, link, wire.Setup{
 		Policy: plan.Policy, Verbs: plan.Verbs, ReadOnly: o.ReadOnly,
 		Width: plan.Viewport.Width, Height: plan.Viewport.Height, Emulation: wire.Emulation(plan.Emulation),
@@ -164,6 +168,7 @@ func (st *starter) assemble() {
 // visit puts the guards of an origin's profile in force, before a page of that origin is loaded.
 func (s *Session) visit(ctx context.Context, origin weburl.Origin) error {
 	added, err := s.rules.Visit(origin, func(plan profiles.Plan) error {
+		s.engine.dialer.SetEgress(plan.Policy.Egress)
 		_, err := wire.SetPolicy.Call(ctx, s.engine.Link(), plan.Policy)
 		return err
 	})

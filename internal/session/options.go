@@ -57,6 +57,8 @@ type Options struct {
 	ImageWait time.Duration
 	// Progress, if set, is told what a slow start is doing.
 	Progress func(string)
+	// WriteReport, if set, makes the report of a run that was watched, so that the live view can name it.
+	WriteReport func(runDir string) (path string, err error)
 
 	// lockout, if set, carries strikes between sessions.
 	lockout *limits.Lockout

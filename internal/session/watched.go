@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/theseus/theseus/internal/page/view"
-	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/redact"
 	"github.com/theseus/theseus/internal/session/result"
 	"github.com/theseus/theseus/internal/session/tools"
 	"github.com/theseus/theseus/internal/session/watch"
@@ -41,7 +41,7 @@ func detailOf(call tools.Call, r Result) string {
 		return call.Text
 	case tools.Navigate, tools.History:
 		if r.Page != nil {
-			return strings.TrimSuffix(r.Done, ".") + ": " + record.RedactURL(r.Page.URL)
+			return strings.TrimSuffix(r.Done, ".") + ": " + redact.URL(r.Page.URL)
 		}
 	}
 	return r.Done

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +26,9 @@ import (
 
 // maxRefusedHosts caps the hosts whose refusal by the egress rules is told.
 const maxRefusedHosts = 100
+
+const howToAuthenticate = "The user can give a name and password with http_auth in the site's profile, " +
+	"with `theseus login`, or in the start URL."
 
 // An Intake serves one session's engine. It is safe for concurrent use.
 type Intake struct {
@@ -142,8 +146,11 @@ func (in *Intake) onFailure(failure wire.Failure) {
 		in.Loads.AddFailure(failure)
 	}
 	if failure.Challenge != nil {
-		in.News.Notef("The page did not open: %s", failure.Message)
+		in.News.Notef("The page did not open: %s. %s", strings.TrimSuffix(failure.Message, "."), howToAuthenticate)
 		in.Watcher.Tell(watch.News{Challenge: failure.Challenge})
+	}
+	if failure.Partial {
+		in.News.Notef("The page is not whole: %s", failure.Message)
 	}
 	if failure.Kind != wire.FaultEgress {
 		return

@@ -3,10 +3,8 @@
 package journal
 
 import (
-	"context"
 	"net/http"
 	"path/filepath"
-	"time"
 
 	"github.com/theseus/theseus/internal/run/pwtrace"
 	"github.com/theseus/theseus/internal/run/record"

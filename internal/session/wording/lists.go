@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/theseus/theseus/internal/page/view"
-	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/redact"
 	"github.com/theseus/theseus/internal/session/writes"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -69,7 +69,7 @@ func LogEntry(entry wire.LogEntry) string {
 		}
 		return text
 	}
-	text := view.Clip(view.Safe(entry.Method+" "+record.RedactURL(entry.URL)), maxLine)
+	text := view.Clip(view.Safe(entry.Method+" "+redact.URL(entry.URL)), maxLine)
 	if entry.Status != 0 {
 		text += fmt.Sprintf(" %d", entry.Status)
 	}
