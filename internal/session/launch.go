@@ -37,12 +37,15 @@ func (st *starter) launch(ctx context.Context) error {
 
 func (st *starter) borrowLogin(ctx context.Context) (err error) {
 	o := st.options
-	config := signin.Config{StartURL: o.StartURL, Origin: st.rules.Plan().Origin, Remote: o.Remote, News: st.news}
+	config := signin.Config{
+		StartURL: o.StartURL, Origin: st.rules.Plan().Origin, Remote: o.Remote, Vault: st.vault, News: st.news,
+	}
 	if !o.Remote && o.Kind != KindLogin {
 		config.Lender, err = login.NewLender(o.Settings)
 		if err != nil {
 			return err
 		}
+		config.Lender.OnProgress(o.Progress)
 	}
 	st.signIn, err = signin.New(ctx, config)
 	return err

@@ -11,6 +11,7 @@ import (
 	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/session/driver"
 	"github.com/theseus/theseus/internal/session/news"
+	"github.com/theseus/theseus/internal/session/vault"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -25,6 +26,7 @@ type Config struct {
 	Lender *login.Lender
 	// Remote is a session whose user cannot sign in on this machine.
 	Remote bool
+	Vault  *vault.Vault
 	News   *news.Box
 }
 
@@ -47,15 +49,12 @@ func New(ctx context.Context, config Config) (*SignIn, error) {
 		return nil, err
 	}
 	s := &SignIn{Config: config, first: loan.Login, departures: map[weburl.Origin]int{}}
-	s.announce(loan)
+	s.accept(loan)
 	return s, nil
 }
 
 // Open loads the start URL with its login, wherever that leads.
 func (s *SignIn) Open(ctx context.Context, browser *driver.Driver) (wire.Outcome, error) {
-	if err := browser.SendCredentials(ctx); err != nil {
-		return wire.Outcome{}, err
-	}
 	if err := s.give(ctx, browser, s.first); err != nil {
 		return wire.Outcome{}, err
 	}
@@ -88,23 +87,25 @@ func (s *SignIn) giveNext(ctx context.Context, browser *driver.Driver) (gave boo
 		loan, err := s.Lender.Lend(ctx, origin)
 		switch {
 		case err != nil:
-			s.News.Notef("No login for %s: %s.", origin, browser.Vault.Safe(err.Error()))
+			s.News.Notef("No login for %s: %s.", origin, s.Vault.Safe(err.Error()))
 		case loan.Empty():
-			s.announce(loan)
+			s.accept(loan)
 		case s.origins == maxOrigins:
 			const format = "The sign-in passes through more than %d origins, so the login for %s was not borrowed."
 			s.News.Notef(format, maxOrigins, origin)
 			return false, nil
 		default:
 			s.origins++
-			s.announce(loan)
+			s.accept(loan)
 			return true, s.give(ctx, browser, loan.Login)
 		}
 	}
 	return false, nil
 }
 
-func (s *SignIn) announce(loan login.Loan) {
+// accept tells of a loan and keeps its HTTP credentials, unless the profile or the start URL gave others.
+func (s *SignIn) accept(loan login.Loan) {
+	s.Vault.OfferCredentials(loan.Credentials...)
 	if loan.Report != "" {
 		s.News.Notef("%s", view.Safe(loan.Report))
 	}
@@ -114,8 +115,8 @@ func (s *SignIn) announce(loan login.Loan) {
 }
 
 func (s *SignIn) give(ctx context.Context, browser *driver.Driver, lent wire.Login) error {
-	if lent.Empty() {
-		return nil
+	if err := browser.SendCredentials(ctx); err != nil || lent.Empty() {
+		return err
 	}
 	refused, err := wire.GiveLogin.Call(ctx, browser.Link, lent)
 	if refused > 0 {

@@ -11,10 +11,10 @@ import (
 // SessionStart opens a session. It needs a criterion, expected writes, or both.
 type SessionStart struct {
 	StartURL       string                  `json:"start_url"`
-	Criterion      string                  `json:"success_criterion"`
-	ExpectedWrites []verdict.ExpectedWrite `json:"-"`
+	Criterion      string                  `json:"success_criterion,omitempty"`
+	ExpectedWrites []verdict.ExpectedWrite `json:"expected_writes,omitempty"`
 	Goal           string                  `json:"goal,omitempty"`
-	Device         string                  `json:"-"`
+	Device         string                  `json:"device,omitempty"`
 	Headed         bool                    `json:"headed,omitempty"`
 	ReadOnly       bool                    `json:"read_only,omitempty"`
 }

@@ -84,15 +84,13 @@ func (v *Vault) SetCredentials(credentials ...wire.Credential) {
 	}
 }
 
-// OfferCredentials is [Vault.SetCredentials] for the origins that have none yet. It reports whether it took any.
-func (v *Vault) OfferCredentials(credentials ...wire.Credential) (took bool) {
+// OfferCredentials is [Vault.SetCredentials] for the origins that have none yet.
+func (v *Vault) OfferCredentials(credentials ...wire.Credential) {
 	for _, credential := range credentials {
 		if !slices.ContainsFunc(v.Credentials(), sameOrigin(credential)) {
 			v.SetCredentials(credential)
-			took = true
 		}
 	}
-	return took
 }
 
 // Credentials returns the HTTP credentials, one for each origin that has any.

@@ -19,6 +19,8 @@ const (
 	maxPasswords = 50
 )
 
+// These are narrower than the record's rule, which takes a ticket's title or a zip code for a
+// credential: whoever weighs a request must see its ordinary values.
 var (
 	// credentialWord matches the last word of a name such as "new_password" or "csrfmiddlewaretoken".
 	credentialWord = regexp.MustCompile(`^(pass|pw|pin|otp|totp|cvc|cvv|csrf|xsrf|jwt|sid|sesskey|authorization)\d*$` +
