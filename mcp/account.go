@@ -10,6 +10,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
 )
 
@@ -37,7 +38,7 @@ type account struct {
 
 func (h *hub) newAccount(user string, lockout *session.Lockout) *account {
 	settings := h.settings
-	settings.RunsDir = filepath.Join(settings.RunsDir, "users", user)
+	settings.RunsDir = filepath.Join(settings.RunsDir, record.UsersDir, user)
 	a := &account{log: h.config.Logger.With("user", user), seats: h.seats}
 	a.stopping, a.stop = context.WithCancel(h.stopping)
 	a.options = session.ConversationOptions{
