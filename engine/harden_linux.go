@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -18,6 +19,11 @@ const reapDelay = time.Second
 // memory and descriptors. The engine is its own init for the same reason: a
 // separate one would hold the link's streams where the browser could open them.
 func harden() error {
+	if os.Getpid() == 1 {
+		if err := forbidNewPrivileges(); err != nil {
+			return err
+		}
+	}
 	// The user's shell may have left descriptors open, each a way out of the sandbox.
 	inherited, err := os.ReadDir("/proc/self/fd")
 	if err != nil {
@@ -37,6 +43,19 @@ func harden() error {
 		go reapOrphans(exits)
 	}
 	return nil
+}
+
+// forbidNewPrivileges sets no_new_privs where the container's daemon has not. The flag
+// belongs to one thread, so the engine starts afresh from that thread to have it in all.
+func forbidNewPrivileges() error {
+	if isSet, err := unix.PrctlRetInt(unix.PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0); err != nil || isSet == 1 {
+		return err
+	}
+	runtime.LockOSThread()
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	return unix.Exec("/proc/self/exe", os.Args, os.Environ())
 }
 
 func reapOrphans(exits <-chan os.Signal) {

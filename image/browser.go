@@ -130,7 +130,7 @@ func aptStep(line string) (step string, ok bool) {
 
 // fetchLayer copies the browser's layer back out of the daemon.
 func (b *builder) fetchLayer(ctx context.Context, wanted oci.Layer) (oci.Layer, error) {
-	saved, err := b.client.Save(ctx, browserName())
+	saved, err := b.client.Save(ctx, b.browser)
 	if err != nil {
 		return wanted, fmt.Errorf("read the browser's layer: %w", err)
 	}

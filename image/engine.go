@@ -49,9 +49,18 @@ func (b *builder) findEngine(ctx context.Context) (string, error) {
 	b.Progress("compiling the engine for linux/" + b.arch)
 	engine := filepath.Join(b.scratch, "engine")
 	if err := crossCompile(ctx, b.arch, engine); err != nil {
-		return "", fmt.Errorf("compile the engine for linux/%s: %w\nhint: install Go, or use a release of Theseus, which carries its engines", b.arch, err)
+		return "", explainCompile(err, b.arch)
 	}
 	return engine, nil
+}
+
+func explainCompile(err error, arch string) error {
+	hint := "use a release of Theseus, which carries its engines"
+	if errors.Is(err, exec.ErrNotFound) {
+		// Whoever has this binary has Go, but a desktop client starts programs with a short PATH.
+		hint = "run `theseus image build` once in a terminal, where go is on the PATH"
+	}
+	return fmt.Errorf("compile the engine for linux/%s: %w\nhint: %s", arch, err, hint)
 }
 
 // runsInImage holds for a static program, and for one that cgo linked to no more of glibc than the image has.

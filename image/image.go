@@ -5,6 +5,7 @@ package image
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -31,6 +32,10 @@ const (
 	enginePath = "/usr/local/bin/theseus"
 	// recipe is the browser image's tag. Raise it when an engine needs a browser layer that is packed differently.
 	recipe = "2"
+	// formerRecipe still works with this engine.
+	formerRecipe = "1"
+
+	unpackHint = "hint: check that Docker's disk has 1 GB free; `theseus image prune` frees what older versions left"
 
 	labelRepository = "theseus.repository"
 	labelLayerBytes = "theseus.layer-bytes"
@@ -40,6 +45,8 @@ const (
 var repository = "theseus"
 
 func browserName() string { return repository + "-browser:" + recipe }
+
+func formerBrowserName() string { return repository + "-browser:" + formerRecipe }
 
 // Options steer [Ensure].
 type Options struct {
@@ -55,6 +62,7 @@ type builder struct {
 	arch    string // the daemon's
 	scratch string
 	engine  string // the path of the engine for arch
+	browser string // the name of the image that has the browser's layer
 }
 
 // Ensure makes the image called [Name] exist, on the daemon's current browser
@@ -70,11 +78,12 @@ func Ensure(ctx context.Context, options Options) error {
 	if browserErr != nil && !docker.IsNotFound(browserErr) {
 		return fmt.Errorf("look for the image: %w", browserErr)
 	}
-	if currentErr == nil && !options.Refresh && (browserErr != nil || slices.Contains(current.Layers, firstLayer(browser))) {
+	hasNewestBrowser := browserErr != nil || slices.Contains(current.Layers, firstLayer(browser))
+	if currentErr == nil && hasNewestBrowser && !options.Refresh {
 		return nil
 	}
 
-	b := &builder{Options: options, client: client}
+	b := &builder{Options: options, client: client, browser: browserName()}
 	if b.Progress == nil {
 		b.Progress = func(string) {}
 	}
@@ -83,20 +92,39 @@ func Ensure(ctx context.Context, options Options) error {
 		return err
 	}
 	b.arch = daemon.Arch
-	if b.scratch, err = makeScratch(); err != nil {
+	b.scratch, err = makeScratch()
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
-	if b.engine, err = b.findEngine(ctx); err != nil {
+	b.engine, err = b.findEngine(ctx)
+	if err != nil {
 		return err
 	}
-	layer, usable := browserLayerOf(browser)
-	if !usable || options.Refresh {
-		if layer, err = b.buildBrowser(ctx); err != nil {
-			return err
-		}
+	layer, err := b.browserLayer(ctx, browser)
+	if err != nil {
+		return err
 	}
 	return b.addEngine(ctx, name, layer)
+}
+
+// browserLayer returns the layer of the daemon's browser image, and builds one if it must.
+func (b *builder) browserLayer(ctx context.Context, browser docker.Image) (oci.Layer, error) {
+	if layer, usable := browserLayerOf(browser); usable && !b.Refresh {
+		return layer, nil
+	}
+	layer, err := b.buildBrowser(ctx)
+	if err == nil || b.Refresh {
+		return layer, err
+	}
+	// A machine with no network may have only what an earlier version saved.
+	former, _ := b.client.Image(ctx, formerBrowserName()) // a missing one has no usable layer
+	if layer, usable := browserLayerOf(former); usable {
+		b.Progress("using " + formerBrowserName() + ", which has fewer fonts, since a new browser layer cannot be built")
+		b.browser = formerBrowserName()
+		return layer, nil
+	}
+	return layer, err
 }
 
 // makeScratch also clears the folders of builds whose process ended first, as a server does when its client quits.
@@ -146,7 +174,8 @@ func (b *builder) addEngine(ctx context.Context, name string, browser oci.Layer)
 	}
 	// Podman wants every layer in the archive, even one that it has.
 	if browser.Path == "" {
-		if browser, err = b.fetchLayer(ctx, browser); err != nil {
+		browser, err = b.fetchLayer(ctx, browser)
+		if err != nil {
 			return err
 		}
 	}
@@ -157,7 +186,10 @@ func (b *builder) addEngine(ctx context.Context, name string, browser oci.Layer)
 func (b *builder) load(ctx context.Context, image oci.Image) error {
 	archive := pipe(image.WriteArchive)
 	defer archive.Close()
-	if err := b.client.Load(ctx, archive, func(string) {}); err != nil {
+	err := b.client.Load(ctx, archive, func(string) {})
+	if errors.Is(err, docker.ErrUnpack) {
+		return fmt.Errorf("load %s into Docker: %w\n%s", image.Tag, err, unpackHint)
+	} else if err != nil {
 		return fmt.Errorf("load %s into Docker: %w", image.Tag, err)
 	}
 	return nil

@@ -92,7 +92,9 @@ func Load(ctx context.Context, archive io.Reader) error {
 	err = client.Load(ctx, archive, func(line string) {
 		ours = ours || strings.Contains(line, repository+":") || strings.Contains(line, browserName())
 	})
-	if err != nil {
+	if errors.Is(err, docker.ErrUnpack) {
+		return fmt.Errorf("load the image: %w\n%s", err, unpackHint)
+	} else if err != nil {
 		return fmt.Errorf("load the image: %w\n%s", err, hint)
 	}
 	if !ours {
@@ -111,10 +113,14 @@ func Prune(ctx context.Context) ([]string, error) {
 	}
 	defer client.Close()
 	images, err := client.Images(ctx, labelRepository+"="+repository)
+	inUse := browserName()
+	if !slices.ContainsFunc(images, func(image docker.Image) bool { return slices.Contains(image.Tags, inUse) }) {
+		inUse = formerBrowserName()
+	}
 	var removed []string
 	for _, image := range images {
 		wanted := slices.ContainsFunc(image.Tags, func(tag string) bool {
-			return tag == name || tag == browserName() || !isBuiltName(tag)
+			return tag == name || tag == inUse || !isBuiltName(tag)
 		})
 		if !wanted && client.RemoveImage(ctx, image.ID) == nil {
 			removed = append(removed, append(image.Tags, image.ID)[0])

@@ -10,7 +10,6 @@ import (
 
 	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/guard/weburl"
-	"github.com/theseus/theseus/internal/page/device"
 	"github.com/theseus/theseus/internal/settings"
 )
 
@@ -140,15 +139,11 @@ func checkStart(env settings.Settings, start Start) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	plan := Plan{Origin: origin, Emulation: env.Emulation, Viewport: env.Viewport, start: start, startAllow: startAllow}
-	if start.Device != "" {
-		preset, err := device.Named(start.Device)
-		if err != nil {
-			return Plan{}, err
-		}
-		plan.Emulation.Device = preset.Name
-		plan.Viewport = settings.Size{}
+	env, err = env.WithDevice(start.Device)
+	if err != nil {
+		return Plan{}, err
 	}
+	plan := Plan{Origin: origin, Emulation: env.Emulation, Viewport: env.Viewport, start: start, startAllow: startAllow}
 	return plan, plan.CheckLanding(start.URL)
 }
 

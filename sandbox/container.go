@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	_ "embed"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -40,7 +42,8 @@ func startContainer(ctx context.Context, config Config) (*Sandbox, error) {
 	defer client.Close()
 	name := config.Image
 	if name == "" {
-		if name, err = image.Name(); err != nil {
+		name, err = image.Name()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -50,7 +53,8 @@ func startContainer(ctx context.Context, config Config) (*Sandbox, error) {
 		return sandbox, blameDaemon(ctx, client.Endpoint, err)
 	}
 	if config.Image != "" {
-		return nil, fmt.Errorf("there is no image %q in Docker\nhint: run `docker pull %s`, or unset THESEUS_IMAGE", name, name)
+		return nil, fmt.Errorf("there is no image %q in Docker\n"+
+			"hint: run `docker pull %s`, or unset THESEUS_IMAGE", name, name)
 	}
 	if err := awaitImage(ctx, config); err != nil {
 		return nil, err
@@ -68,7 +72,7 @@ func startInTime(ctx context.Context, client *docker.Client, config Config, name
 	returned := newSignal()
 	go func() {
 		defer returned.fire()
-		sandbox, err = startWithBestLink(ctx, client, config, name)
+		sandbox, err = startAdapting(ctx, client, config, name)
 	}()
 	select {
 	case <-returned.fired:
@@ -78,7 +82,8 @@ func startInTime(ctx context.Context, client *docker.Client, config Config, name
 		return sandbox, err
 	}
 	go func() {
-		if <-returned.fired; err == nil {
+		<-returned.fired
+		if err == nil {
 			_ = sandbox.Close()
 		}
 	}()
@@ -98,72 +103,74 @@ func blameDaemon(ctx context.Context, endpoint docker.Endpoint, err error) error
 	return err
 }
 
-func startWithBestLink(ctx context.Context, client *docker.Client, config Config, name string) (*Sandbox, error) {
-	switch config.Link {
-	case linkSocket, linkAttach:
-		sandbox, err := runContainer(ctx, client, config, name, config.Link)
-		if err != nil && config.Link == linkSocket {
-			err = fmt.Errorf("%w\nhint: where a mount cannot carry a socket, unset THESEUS_LINK", err)
-		}
-		return sandbox, err
-	case "", "auto":
-	default:
-		return nil, fmt.Errorf("unknown link %q\nhint: THESEUS_LINK is auto, socket or attach", config.Link)
-	}
-	if !mountMayCarrySocket(client.Endpoint) {
-		return runContainer(ctx, client, config, name, linkAttach)
-	}
-	sandbox, err := runContainer(ctx, client, config, name, linkSocket)
-	if err == nil || errors.Is(err, errNoImage) || ctx.Err() != nil {
-		return sandbox, err
-	}
-	if sandbox, err = runContainer(ctx, client, config, name, linkAttach); err == nil {
-		socketFailed.Store(true)
-	}
-	return sandbox, err
-}
-
-func containerSpec(config Config, imageName string, socket *linkListener) docker.Spec {
-	launch := wire.Launch{Browser: image.BrowserPath, Scratch: "/tmp", NoSandbox: config.NoSandbox}
+func containerSpec(config Config, imageName string, using workarounds) docker.Spec {
 	scratch := fmt.Sprintf("rw,noexec,nosuid,nodev,mode=1777,size=%d", config.memoryBytes())
 	spec := docker.Spec{
-		Name:        "theseus-" + strings.ToLower(rand.Text()[:12]),
-		Image:       imageName,
-		User:        image.User,
-		Labels:      ownLabels(),
-		Seccomp:     strings.TrimSpace(seccompProfile),
-		Tmpfs:       map[string]string{"/tmp": scratch, "/dev/shm": scratch},
-		Stdin:       socket == nil,
-		MemoryBytes: config.memoryBytes(), Pids: maxPids, CPUs: maxCPUs,
+		Name:           "theseus-" + strings.ToLower(rand.Text()[:12]),
+		Image:          imageName,
+		User:           image.User,
+		Labels:         ownLabels(),
+		Seccomp:        strings.TrimSpace(seccompProfile),
+		SetsNoNewPrivs: using.engineSetsNoNewPrivs,
+		Tmpfs:          map[string]string{"/tmp": scratch, "/dev/shm": scratch},
+		MemoryBytes:    config.memoryBytes(),
+		Pids:           maxPids,
 	}
-	if socket != nil {
-		launch.Socket = mountedSocket
-		spec.Mounts = map[string]string{mountedSocket: socket.path}
+	if !using.noCPUQuota {
+		spec.CPUs = maxCPUs
 	}
-	spec.Command = launch.Args()
 	return spec
 }
 
-func runContainer(ctx context.Context, client *docker.Client, config Config, imageName, linkKind string) (*Sandbox, error) {
+// runContainer makes one attempt at a start, with this kind of link.
+func runContainer(
+	ctx context.Context, client *docker.Client, spec docker.Spec, launch wire.Launch, link string,
+) (*Sandbox, error) {
 	var socket *linkListener
-	if linkKind == linkSocket {
-		var err error
-		if socket, err = listenForLink(); err != nil {
+	if link == linkSocket {
+		listener, err := listenForLink()
+		if err != nil {
 			return nil, err
 		}
-		defer socket.close()
+		defer listener.close()
+		socket = listener
+		launch.Socket = mountedSocket
+		spec.Mounts = map[string]string{mountedSocket: socket.path}
 	}
+	spec.Stdin = socket == nil
+	spec.Command = launch.Args()
+
 	// A cancelled request would still make the container, and lose its id.
 	creating, cancel := withStartTimeout(context.WithoutCancel(ctx))
 	defer cancel()
-	id, err := client.Create(creating, containerSpec(config, imageName, socket))
+	created, err := client.Create(creating, spec)
 	if docker.IsNotFound(err) {
 		return nil, errNoImage
 	} else if err != nil {
 		return nil, fmt.Errorf("create the container: %w", err)
 	}
 
-	s := newSandbox(linkKind)
+	s := newSandbox(link)
+	s.dropped = created.Dropped
+	if spec.CPUs == 0 {
+		s.dropped = append(s.dropped, docker.CPULimit)
+	}
+	carrier, err := s.startCreated(ctx, client, created.ID, socket)
+	if err != nil {
+		s.kill()
+		return nil, cmp.Or(context.Cause(ctx), err)
+	}
+	if err := s.connect(ctx, carrier); err != nil {
+		return nil, err
+	}
+	sweepOnce()
+	return s, nil
+}
+
+// startCreated starts a container and returns what carries its link. Even after an error, s.kill removes it.
+func (s *Sandbox) startCreated(
+	ctx context.Context, client *docker.Client, id string, socket *linkListener,
+) (io.ReadWriteCloser, error) {
 	following, stopFollowing := context.WithCancel(context.Background())
 	s.kill = func() {
 		ctx, cancel := context.WithTimeout(context.Background(), removeTimeout)
@@ -172,39 +179,30 @@ func runContainer(ctx context.Context, client *docker.Client, config Config, ima
 		s.gone.await(exitTimeout)
 		stopFollowing()
 	}
-	conn, drained, err := client.Attach(ctx, id, socket == nil, &s.stderr)
+	streams, drained, err := client.Attach(ctx, id, socket == nil, &s.stderr)
 	go func() {
 		defer stopFollowing()
 		s.follow(following, client, id, drained)
-		if conn != nil {
-			_ = conn.Close()
+		if streams != nil {
+			_ = streams.Close()
 		}
 		client.Close()
 		s.gone.fire()
 	}()
-	if err == nil {
-		if err = client.Start(ctx, id); err != nil {
-			err = fmt.Errorf("start the container: %w", err)
-		}
-	}
-	carrier := conn
-	if err == nil && socket != nil {
-		if carrier, err = socket.accept(ctx, s.exited.fired); err != nil && ctx.Err() == nil {
-			err = s.Err()
-		}
-	}
 	if err != nil {
-		s.kill()
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
 		return nil, err
 	}
-	if err := s.connect(ctx, carrier); err != nil {
-		return nil, err
+	if err := client.Start(ctx, id); err != nil {
+		return nil, fmt.Errorf("start the container: %w", err)
 	}
-	sweepOnce()
-	return s, nil
+	if socket == nil {
+		return streams, nil
+	}
+	conn, err := socket.accept(ctx, s.exited.fired)
+	if err != nil && ctx.Err() == nil {
+		return nil, s.Err()
+	}
+	return conn, err
 }
 
 // follow turns the daemon's events into the sandbox's, until the container is removed.
@@ -219,7 +217,8 @@ func (s *Sandbox) follow(ctx context.Context, client *docker.Client, id string, 
 		s.markExited("exit status " + exitCode)
 	}
 	err := client.Follow(ctx, id, s.outOfMemory.fire, func(code string) {
-		if exitCode = code; code != killed {
+		exitCode = code
+		if code != killed {
 			report()
 		}
 	})

@@ -4,13 +4,9 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
 	"net"
 	"net/http"
-	"net/http/httputil"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -93,72 +89,6 @@ func TestDockersViewOfASandbox(t *testing.T) {
 			}
 		})
 	}
-}
-
-// proxyDaemon puts a daemon of the test's in front of the real one. It answers itself where intercept says so.
-func proxyDaemon(t *testing.T, intercept func(w http.ResponseWriter, path string, body []byte) bool) {
-	t.Helper()
-	daemon, err := docker.Find(os.Getenv)
-	if err != nil {
-		t.Fatal(err)
-	}
-	listener, err := net.Listen("unix", filepath.Join(t.TempDir(), "d"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	proxy := &httputil.ReverseProxy{
-		Rewrite:      func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = "http", "docker" },
-		Transport:    &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) { return net.Dial("unix", daemon.Socket()) }},
-		ErrorHandler: func(http.ResponseWriter, *http.Request, error) {},
-	}
-	server := &http.Server{ReadHeaderTimeout: patience, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
-		if r.Body = io.NopCloser(bytes.NewReader(body)); !intercept(w, r.URL.Path, body) {
-			proxy.ServeHTTP(w, r)
-		}
-	})}
-	go func() { _ = server.Serve(listener) }()
-	t.Cleanup(func() { _ = server.Close() })
-	t.Setenv("DOCKER_HOST", "unix://"+listener.Addr().String())
-}
-
-func TestAttachIsChosenWhereAMountFails(t *testing.T) {
-	readyImage(t)
-	if s := start(t, Config{}); s.LinkKind() != linkSocket {
-		t.Errorf("on a local daemon the link is %s", s.LinkKind())
-	}
-	defer socketFailed.Store(false)
-	proxyDaemon(t, func(w http.ResponseWriter, _ string, body []byte) bool {
-		mounts := bytes.Contains(body, []byte(`"Type":"bind"`))
-		if mounts {
-			http.Error(w, "bind source path does not exist", http.StatusBadRequest)
-		}
-		return mounts
-	})
-	s := start(t, Config{})
-	roundTrip(t, s)
-	if s.LinkKind() != linkAttach {
-		t.Errorf("the link is %s", s.LinkKind())
-	}
-	_, err := Start(t.Context(), Config{Link: linkSocket})
-	wantError(t, err, "bind source path", "unset THESEUS_LINK")
-}
-
-func TestPodmanGetsTheSeccompProfileAsAFile(t *testing.T) {
-	readyImage(t)
-	proxyDaemon(t, func(w http.ResponseWriter, path string, body []byte) bool {
-		var request struct {
-			HostConfig struct{ SecurityOpt []string }
-		}
-		if json.Unmarshal(body, &request) != nil || !strings.HasSuffix(path, "/create") {
-			return false
-		}
-		profile, err := os.ReadFile(strings.TrimPrefix(request.HostConfig.SecurityOpt[1], "seccomp="))
-		http.Error(w, fmt.Sprintf("read %d bytes: %v", len(profile), err), http.StatusInternalServerError)
-		return true
-	})
-	_, err := Start(t.Context(), Config{})
-	wantError(t, err, fmt.Sprintf("read %d bytes", len(strings.TrimSpace(seccompProfile))))
 }
 
 func TestASlowBuildSaysToCallAgain(t *testing.T) {

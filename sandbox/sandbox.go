@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/theseus/theseus/internal/host/docker"
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -60,6 +61,7 @@ type Sandbox struct {
 	link     *wire.Link
 	linkKind string
 	gaps     []string
+	dropped  []docker.Limit
 	stderr   tail
 	kill     func()
 
@@ -112,7 +114,8 @@ func (s *Sandbox) connect(ctx context.Context, conn io.ReadWriteCloser) error {
 }
 
 func withStartTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	late := fmt.Errorf("the sandbox did not start within %v\nhint: the machine or Docker is overloaded; try again", startTimeout)
+	late := fmt.Errorf("the sandbox did not start within %v\n"+
+		"hint: the machine or Docker is overloaded; try again", startTimeout)
 	return context.WithTimeoutCause(ctx, startTimeout, late)
 }
 
@@ -125,6 +128,15 @@ func (s *Sandbox) LinkKind() string { return s.linkKind }
 
 // Gaps returns a sentence for each way in which this sandbox guards less than a container.
 func (s *Sandbox) Gaps() []string { return s.gaps }
+
+// DroppedLimits names the limits that the daemon does not apply: "memory", "swap", "processes" or "CPU".
+func (s *Sandbox) DroppedLimits() []string {
+	var names []string
+	for _, limit := range s.dropped {
+		names = append(names, string(limit))
+	}
+	return names
+}
 
 // OutOfMemory is closed when the memory limit is hit. The engine may outlive
 // that, since the kernel kills the largest process, usually a tab.

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync/atomic"
 
 	"github.com/theseus/theseus/internal/host/docker"
 )
@@ -25,15 +24,13 @@ const (
 	maxSocketPath = 103
 )
 
-// socketFailed remembers that a mount did not carry the socket, so that only the first start pays for trying.
-var socketFailed atomic.Bool
-
 // mountMayCarrySocket rules out the set-ups that can be told without asking
 // the daemon. The others, such as a sibling container, show when the mount is tried.
 func mountMayCarrySocket(endpoint docker.Endpoint) bool {
 	socket := endpoint.Socket()
-	inVirtualMachine := runtime.GOOS != "linux" || strings.Contains(socket, "/desktop/") || strings.Contains(socket, "colima")
-	if socket == "" || inVirtualMachine || socketFailed.Load() {
+	inVirtualMachine := runtime.GOOS != "linux" ||
+		strings.Contains(socket, "/desktop/") || strings.Contains(socket, "colima")
+	if socket == "" || inVirtualMachine {
 		return false
 	}
 	enforcing, _ := os.ReadFile("/sys/fs/selinux/enforce")
@@ -58,7 +55,8 @@ func listenForLink() (*linkListener, error) {
 		return nil, fmt.Errorf("make the link's socket: %w", err)
 	}
 	l := &linkListener{path: dir + name}
-	if l.listener, err = net.Listen("unix", l.path); err == nil {
+	l.listener, err = net.Listen("unix", l.path)
+	if err == nil {
 		err = os.Chmod(l.path, 0o666) // the folder keeps others out
 	}
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/theseus/theseus/image"
@@ -118,6 +119,9 @@ func (d *doctor) checkLink(ctx context.Context) bool {
 	d.ok("link", "the engine started and answers over its %s link", box.LinkKind())
 	for _, gap := range box.Gaps() {
 		d.warn("link", gap, "use Docker, or allow user namespaces and unset THESEUS_NO_NAMESPACES")
+	}
+	if dropped := box.DroppedLimits(); len(dropped) > 0 {
+		d.warn("limits", "the daemon does not limit a session's "+strings.Join(dropped, ", "), sandbox.DelegateControllers)
 	}
 	return true
 }

@@ -33,6 +33,17 @@ type Emulation struct {
 	ColorScheme string
 }
 
+// WithDevice returns the settings with this preset in place of THESEUS_DEVICE and THESEUS_VIEWPORT, unless it is "".
+func (s Settings) WithDevice(name string) (Settings, error) {
+	if name == "" {
+		return s, nil
+	}
+	preset, err := device.Named(name)
+	s.Emulation.Device = preset.Name
+	s.Viewport = Size{}
+	return s, err
+}
+
 func (e *environment) emulation() Emulation {
 	return Emulation{
 		Device:      e.device("THESEUS_DEVICE"),

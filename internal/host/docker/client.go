@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -105,7 +106,8 @@ func (e Endpoint) unreachable(err error) error {
 			"hint: run `sudo usermod -aG docker $USER` and log in again, or use rootless Docker", socket)
 	case socket != "" && !exists(socket):
 		return fmt.Errorf("cannot reach Docker: there is no socket at %s (%s)\n"+
-			"hint: install and %s, or set DOCKER_HOST; on Linux THESEUS_RUNTIME=process needs no Docker", socket, e.Source, start)
+			"hint: install and %s, or set DOCKER_HOST; on Linux THESEUS_RUNTIME=process needs no Docker",
+			socket, e.Source, start)
 	case socket != "":
 		return fmt.Errorf("cannot reach Docker: nothing answers at %s (%s)\nhint: %s", socket, e.Source, start)
 	}
@@ -128,6 +130,28 @@ func (c *Client) Daemon(ctx context.Context) (Daemon, error) {
 		return Daemon{}, fmt.Errorf("ask Docker for its version: %w", err)
 	}
 	return Daemon{Version: version.Version, APIVersion: c.api.ClientVersion(), Arch: version.Arch}, nil
+}
+
+// Traits are the ways of setting up a daemon that Theseus must allow for.
+type Traits struct {
+	// Snap is a daemon that was installed as a snap.
+	Snap bool
+	// RemapsUsers is a daemon with userns-remap, which gives no container the host's network.
+	RemapsUsers bool
+}
+
+// Traits asks the server how it is set up, which is slower than most calls.
+func (c *Client) Traits(ctx context.Context) (Traits, error) {
+	info, err := c.api.Info(ctx)
+	if err != nil {
+		return Traits{}, fmt.Errorf("ask Docker how it is set up: %w", err)
+	}
+	// A snap's daemon sees its base, Ubuntu Core, as the system.
+	isSnap := strings.HasPrefix(info.DockerRootDir, "/var/snap/") || strings.HasPrefix(info.OperatingSystem, "Ubuntu Core")
+	return Traits{
+		Snap:        isSnap,
+		RemapsUsers: slices.Contains(info.SecurityOptions, "name=userns"),
+	}, nil
 }
 
 // IsNotFound reports whether err says that an image or container does not exist.

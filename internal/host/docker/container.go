@@ -6,90 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strings"
 	"time"
 
 	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/events"
 	"github.com/docker/docker/api/types/filters"
-	"github.com/docker/docker/api/types/mount"
 	"github.com/docker/docker/pkg/stdcopy"
 )
-
-// A Spec is what varies between containers. Every one has no network, no
-// capabilities, no way to gain privileges, a read-only root and no log, and is
-// removed when it exits.
-type Spec struct {
-	Name, Image, User string
-	Command           []string
-	Labels            map[string]string
-	Seccomp           string            // the profile's JSON text
-	Tmpfs             map[string]string // path to mount options
-	Mounts            map[string]string // path inside to path on the host; read-only
-	Stdin             bool
-	MemoryBytes, Pids int64
-	CPUs              int64
-}
-
-// Create makes a container and returns its id.
-func (c *Client) Create(ctx context.Context, spec Spec) (string, error) {
-	id, err := c.create(ctx, spec)
-	if err == nil || spec.Seccomp == "" || !strings.Contains(err.Error(), spec.Seccomp) {
-		return id, err
-	}
-	// Podman took the profile's text for a file's name, and could not open it.
-	file, err := os.CreateTemp("", "theseus-seccomp-")
-	if err != nil {
-		return "", err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.WriteString(spec.Seccomp)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return "", err
-	}
-	spec.Seccomp = file.Name()
-	return c.create(ctx, spec)
-}
-
-func (c *Client) create(ctx context.Context, spec Spec) (string, error) {
-	const cpuPeriod = 100_000 // microseconds; a quota, unlike NanoCPUs, may exceed the daemon's cores
-	host := &container.HostConfig{
-		NetworkMode:    "none",
-		IpcMode:        "none",
-		ReadonlyRootfs: true,
-		AutoRemove:     true,
-		Init:           new(false),
-		CapDrop:        []string{"ALL"},
-		SecurityOpt:    []string{"no-new-privileges"},
-		LogConfig:      container.LogConfig{Type: "none"},
-		Tmpfs:          spec.Tmpfs,
-		Resources: container.Resources{
-			Memory: spec.MemoryBytes, MemorySwap: spec.MemoryBytes, PidsLimit: &spec.Pids,
-			CPUPeriod: cpuPeriod, CPUQuota: spec.CPUs * cpuPeriod,
-			Ulimits: []*container.Ulimit{{Name: "core"}}, // a core dump would hold the login
-		},
-	}
-	if spec.Seccomp != "" {
-		host.SecurityOpt = append(host.SecurityOpt, "seccomp="+spec.Seccomp)
-	}
-	for target, source := range spec.Mounts {
-		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: source, Target: target, ReadOnly: true})
-	}
-	created, err := c.api.ContainerCreate(ctx, &container.Config{
-		Image: spec.Image, Cmd: spec.Command, User: spec.User, Labels: spec.Labels,
-		NetworkDisabled: true,
-		OpenStdin:       spec.Stdin, StdinOnce: spec.Stdin, AttachStdin: spec.Stdin,
-		AttachStdout: true, AttachStderr: true,
-	}, host, nil, nil, spec.Name)
-	return created.ID, err
-}
-
-// Start runs a container that was created.
-func (c *Client) Start(ctx context.Context, id string) error {
-	return c.api.ContainerStart(ctx, id, container.StartOptions{})
-}
 
 // Remove kills and removes a container. One that is already gone is no error.
 func (c *Client) Remove(ctx context.Context, id string) error {
@@ -102,7 +26,9 @@ func (c *Client) Remove(ctx context.Context, id string) error {
 // Attach joins a container's streams: the connection writes to its standard
 // input and reads its standard output, and its standard error goes to stderr.
 // The channel is closed when all output has arrived.
-func (c *Client) Attach(ctx context.Context, id string, stdin bool, stderr io.Writer) (io.ReadWriteCloser, <-chan struct{}, error) {
+func (c *Client) Attach(
+	ctx context.Context, id string, stdin bool, stderr io.Writer,
+) (io.ReadWriteCloser, <-chan struct{}, error) {
 	hijacked, err := c.api.ContainerAttach(ctx, id, container.AttachOptions{
 		Stream: true, Stdin: stdin, Stdout: stdin, Stderr: true,
 	})
@@ -168,7 +94,8 @@ type Container struct {
 
 // Containers lists every container with the label, given as key or key=value.
 func (c *Client) Containers(ctx context.Context, label string) ([]Container, error) {
-	listed, err := c.api.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", label))})
+	labelled := filters.NewArgs(filters.Arg("label", label))
+	listed, err := c.api.ContainerList(ctx, container.ListOptions{All: true, Filters: labelled})
 	if err != nil {
 		return nil, fmt.Errorf("list containers: %w", err)
 	}
@@ -182,12 +109,12 @@ func (c *Client) Containers(ctx context.Context, label string) ([]Container, err
 
 // CopyFile writes one file of an image to w, without running the image.
 func (c *Client) CopyFile(ctx context.Context, image, path string, w io.Writer, limit int64) error {
-	id, err := c.Create(ctx, Spec{Image: image, Command: []string{"never-started"}})
+	created, err := c.Create(ctx, Spec{Image: image, Command: []string{"never-started"}})
 	if err != nil {
 		return err
 	}
-	defer func() { _ = c.Remove(context.WithoutCancel(ctx), id) }()
-	stream, _, err := c.api.CopyFromContainer(ctx, id, path)
+	defer func() { _ = c.Remove(context.WithoutCancel(ctx), created.ID) }()
+	stream, _, err := c.api.CopyFromContainer(ctx, created.ID, path)
 	if err != nil {
 		return err
 	}

@@ -74,12 +74,20 @@ func (c *Client) Pull(ctx context.Context, name string) error {
 	return relay(stream, func(string) {})
 }
 
-// Build runs the Dockerfile in a tar archive, with no cache and on the host's
-// network, which works on a daemon that has no bridge.
-func (c *Client) Build(ctx context.Context, archive io.Reader, tag string, args map[string]string, output func(line string)) error {
+// Build runs the Dockerfile in a tar archive, with no cache. Where the daemon allows,
+// it uses the host's network, which works with no bridge and with a proxy on loopback.
+func (c *Client) Build(
+	ctx context.Context, archive io.Reader, tag string, args map[string]string, output func(line string),
+) error {
+	traits, err := c.Traits(ctx)
+	if err != nil {
+		return err
+	}
 	options := build.ImageBuildOptions{
-		Tags: []string{tag}, NoCache: true, Remove: true, ForceRemove: true, NetworkMode: "host",
-		BuildArgs: map[string]*string{},
+		Tags: []string{tag}, NoCache: true, Remove: true, ForceRemove: true, BuildArgs: map[string]*string{},
+	}
+	if !traits.RemapsUsers {
+		options.NetworkMode = "host"
 	}
 	for name, value := range args {
 		options.BuildArgs[name] = &value
@@ -91,13 +99,29 @@ func (c *Client) Build(ctx context.Context, archive io.Reader, tag string, args 
 	return relay(response.Body, output)
 }
 
-// Load reads an image archive into the daemon.
+// ErrUnpack says that the daemon took an image and could not unpack it.
+var ErrUnpack = errors.New("the daemon could not unpack the image")
+
+// Load reads an image archive into the daemon. An image that it cannot unpack is removed again, with [ErrUnpack].
 func (c *Client) Load(ctx context.Context, archive io.Reader, output func(line string)) error {
 	response, err := c.api.ImageLoad(ctx, archive, client.ImageLoadWithQuiet(true))
 	if err != nil {
 		return err
 	}
-	return relay(response.Body, output)
+	var failures []string
+	err = relay(response.Body, func(line string) {
+		// The containerd image store reports this as progress, and keeps the image.
+		if failure, found := strings.CutPrefix(line, "Error unpacking image "); found {
+			failures = append(failures, failure)
+		}
+		output(line)
+	})
+	for _, failure := range failures {
+		name, cause, _ := strings.Cut(failure, ": ")
+		_ = c.RemoveImage(ctx, name) // if it stays, a start will meet the same failure
+		err = fmt.Errorf("%w: %s", ErrUnpack, cause)
+	}
+	return err
 }
 
 // Save returns an archive of the images that [Client.Load] reads.
@@ -123,7 +147,7 @@ func relay(stream io.ReadCloser, output func(line string)) error {
 			return errors.New(message.ErrorDetail.Message)
 		}
 		for line := range strings.Lines(message.Stream) {
-			if line = strings.TrimSpace(line); line != "" {
+			if line := strings.TrimSpace(line); line != "" {
 				output(line)
 			}
 		}
