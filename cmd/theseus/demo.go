@@ -37,7 +37,8 @@ func newDemoCommand() *cobra.Command {
 			return runDemo(cmd)
 		},
 	}
-	cmd.Flags().StringVar(&address, "serve", "", "only serve the shop at this `address`, for your own agent or for explore")
+	cmd.Flags().StringVar(&address, "serve", "",
+		"only serve the shop at this `address`, for your own agent or for explore")
 	cmd.Flags().BoolVar(&options.Faults, "faults", false, "plant a broken link, a server error and a script error")
 	return cmd
 }
@@ -57,7 +58,8 @@ func runDemo(cmd *cobra.Command) error {
 		return err
 	}
 	out := cmd.OutOrStdout()
-	fmt.Fprintln(out, "An MCP client will place an order on a shop on this machine. These are its calls, and what it is told.")
+	fmt.Fprintln(out, "An MCP client will place an order on a shop on this machine, and then look for it under Orders.")
+	fmt.Fprintln(out, "These are its calls, and what it is told.")
 	agent, err := demo.Connect(cmd.Context(), settings.RunsDir, progressPrinter(cmd))
 	if err != nil {
 		return err
@@ -77,11 +79,12 @@ func runDemo(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintln(out, "\nThe page said 'Order placed', and the shop received no write. Theseus held back:")
+	fmt.Fprintln(out, "\nThe order was listed under Orders, and the shop received no write. Theseus held back:")
 	for _, write := range writes {
 		fmt.Fprintln(out, "  "+termsafe.Line(write.Method+" "+write.Host+write.Path))
 	}
-	fmt.Fprintf(out, "\nTo see the run as a page:  %s report %s\n", termsafe.Line(os.Args[0]), filepath.Base(run.Dir))
+	command := termsafe.Line(os.Args[0]) + " report " + filepath.Base(run.Dir)
+	fmt.Fprintf(out, "\nTo see the run as a page:  %s\n", command)
 	return nil
 }
 

@@ -46,9 +46,12 @@ func Connect(ctx context.Context, runsDir string, progress func(string)) (*Agent
 		name, _, _ := strings.Cut(entry, "=")
 		return strings.HasPrefix(name, "THESEUS_") && !slices.Contains(keptSettings, name)
 	})
-	server.Env = append(server.Env, "THESEUS_RUNS_DIR="+runsDir, "THESEUS_PROFILES_DIR="+scratch, "THESEUS_LOGINS_DIR="+scratch)
+	server.Env = append(server.Env,
+		"THESEUS_RUNS_DIR="+runsDir, "THESEUS_PROFILES_DIR="+scratch, "THESEUS_LOGINS_DIR="+scratch)
 	client := mcp.NewClient(&mcp.Implementation{Name: "theseus-demo", Version: "1"}, &mcp.ClientOptions{
-		ProgressNotificationHandler: func(_ context.Context, note *mcp.ProgressNotificationClientRequest) { progress(note.Params.Message) },
+		ProgressNotificationHandler: func(_ context.Context, note *mcp.ProgressNotificationClientRequest) {
+			progress(note.Params.Message)
+		},
 	})
 	session, err := client.Connect(ctx, &mcp.CommandTransport{Command: server}, nil)
 	if err != nil {
@@ -76,7 +79,8 @@ func (a *Agent) Close() {
 // call returns a result's text, and calls again while the image is being built, as a model is told to.
 func (a *Agent) call(ctx context.Context, tool string, args map[string]any) (string, error) {
 	for {
-		result, err := a.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args, Meta: mcp.Meta{"progressToken": tool}})
+		params := &mcp.CallToolParams{Name: tool, Arguments: args, Meta: mcp.Meta{"progressToken": tool}}
+		result, err := a.session.CallTool(ctx, params)
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", tool, err)
 		}

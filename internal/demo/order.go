@@ -21,7 +21,7 @@ type Step struct {
 }
 
 // PlaceOrder orders from a new shop on loopback, and tells show of each step as it ends.
-// It returns nil only if the page showed the order as placed and the shop received no write.
+// It returns nil only if the Orders page then listed the order and the shop received no write.
 func (a *Agent) PlaceOrder(ctx context.Context, show func(Step)) error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -36,7 +36,7 @@ func (a *Agent) PlaceOrder(ctx context.Context, show func(Step)) error {
 	for _, step := range []Step{
 		{Tool: "session_start", Args: args{
 			"start_url":         "http://" + listener.Addr().String() + "/products/anchor-rope",
-			"success_criterion": "the page shows 'Order placed'",
+			"success_criterion": "the page shows 'Open orders: 1'",
 		}},
 		{Tool: "click", Args: args{"target": "Go to checkout"}},
 		{Tool: "fill", Args: args{"fields": []args{
@@ -45,10 +45,12 @@ func (a *Agent) PlaceOrder(ctx context.Context, show func(Step)) error {
 			{"label": "Delivery", "value": "Express"},
 		}}},
 		{Tool: "click", Args: args{"target": "Place order"}},
+		{Tool: "click", Args: args{"target": "Orders"}},
 		{Tool: "assert_state"},
 		{Tool: "session_end"},
 	} {
-		if step.Result, err = a.call(ctx, step.Tool, step.Args); err != nil {
+		step.Result, err = a.call(ctx, step.Tool, step.Args)
+		if err != nil {
 			break
 		}
 		show(step)

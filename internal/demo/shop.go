@@ -52,12 +52,12 @@ type view struct {
 	Quantity     int
 	Guides       []guide
 	Guide        guide
-	Orders       []order
 }
 
 // Shop returns a shop with no orders yet.
 func Shop(options Options) *Server {
-	s := &Server{options: options, pages: template.Must(template.ParseFS(site, "site/*.html")), routes: http.NewServeMux()}
+	pages := template.Must(template.ParseFS(site, "site/*.html"))
+	s := &Server{options: options, pages: pages, routes: http.NewServeMux()}
 	for pattern, handler := range map[string]http.HandlerFunc{
 		"GET /{$}":             s.catalogue,
 		"GET /products/{slug}": s.product,
@@ -67,7 +67,8 @@ func Shop(options Options) *Server {
 		"GET /reviews":         s.reviews,
 		"GET /about":           s.page("about", "About us"),
 		"GET /contact":         s.page("contact", "Contact"),
-		"GET /orders":          s.listOrders,
+		"GET /orders":          s.page("orders", "Orders"),
+		"GET /api/orders":      s.listOrders,
 		"GET /static/{name}":   serveStatic,
 		"GET /":                s.notFound,
 		"POST /contact":        s.page("thanks", "Thank you"),
@@ -160,9 +161,10 @@ func (s *Server) reviews(w http.ResponseWriter, _ *http.Request) {
 
 func (s *Server) listOrders(w http.ResponseWriter, _ *http.Request) {
 	s.mu.Lock()
-	orders := slices.Clone(s.orders)
+	orders := append([]order{}, s.orders...)
 	s.mu.Unlock()
-	s.render(w, http.StatusOK, "orders", view{Title: "Orders", Orders: orders})
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(orders) // fails only when the visitor has gone
 }
 
 func (s *Server) placeOrder(w http.ResponseWriter, r *http.Request) {

@@ -49,9 +49,9 @@ func TestOnlyPlantedFaultsAreBroken(t *testing.T) {
 
 func TestAnOrderThatArrivesIsKept(t *testing.T) {
 	shop := Shop(Options{})
-	request(shop, http.MethodPost, "/api/orders", `{"name": "<b>Ada</b>", "item": "Rope"}`)
-	if page := request(shop, http.MethodGet, "/orders", "").Body.String(); !strings.Contains(page, "&lt;b&gt;Ada") {
-		t.Errorf("orders page:\n%s", page)
+	request(shop, http.MethodPost, "/api/orders", `{"name": "Ada", "item": "Rope"}`)
+	if page := request(shop, http.MethodGet, "/api/orders", "").Body.String(); !strings.Contains(page, `"name":"Ada"`) {
+		t.Errorf("the orders are %s", page)
 	}
 	if got := shop.Writes(); !slices.Equal(got, []string{"POST /api/orders"}) {
 		t.Errorf("writes = %v", got)

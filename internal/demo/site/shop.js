@@ -13,6 +13,26 @@ async function post(form) {
   status.textContent = reply.ok ? (form.dataset.done ?? '') : 'That did not work. Please try again.';
 }
 
+/**
+ * Fills the table on the Orders page from the shop's API.
+ * @param {HTMLTableElement} table
+ */
+async function listOrders(table) {
+  const reply = await fetch('/api/orders');
+  /** @type {{name: string, item: string}[]} */
+  const orders = await reply.json();
+  for (const order of orders) {
+    const row = table.tBodies[0].insertRow();
+    row.insertCell().textContent = order.name;
+    row.insertCell().textContent = order.item;
+  }
+  table.hidden = orders.length === 0;
+  document.getElementById('order-count')?.append(`Open orders: ${orders.length}`);
+}
+
+const ordersTable = document.getElementById('orders');
+if (ordersTable instanceof HTMLTableElement) listOrders(ordersTable);
+
 for (const form of document.forms) {
   if (!form.dataset.posts) continue;
   form.addEventListener('submit', (event) => {
