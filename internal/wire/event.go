@@ -50,12 +50,14 @@ func (l *Link) Emit(event Event) error {
 	defer e.sendMu.Unlock()
 	if e.stream == nil {
 		name, err := encodeFrames(eventStream)
-		if err == nil {
-			e.stream, err = l.open(name)
-		}
 		if err != nil {
 			return err
 		}
+		stream, err := l.open(name)
+		if err != nil {
+			return err
+		}
+		e.stream = stream
 	}
 	if err := writeFrame(e.stream, event); err != nil {
 		return err

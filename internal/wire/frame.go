@@ -24,7 +24,8 @@ func encodeFrames(values ...any) ([]byte, error) {
 			return nil, fmt.Errorf("encode message: %w", err)
 		}
 		if len(body) > maxMessageBytes {
-			return nil, Faultf(FaultTooLarge, "a message of %d MB is over the link's limit of %d MB", len(body)>>20, maxMessageBytes>>20)
+			return nil, Faultf(FaultTooLarge, "a message of %d MB is over the link's limit of %d MB",
+				len(body)>>20, maxMessageBytes>>20)
 		}
 		out = append(binary.BigEndian.AppendUint32(out, uint32(len(body))), body...)
 	}

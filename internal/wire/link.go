@@ -47,7 +47,10 @@ func NewEngineLink(conn io.ReadWriteCloser) (*Link, error) {
 	return newLink(conn, yamux.Server)
 }
 
-func newLink(conn io.ReadWriteCloser, open func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error)) (*Link, error) {
+// An opener is [yamux.Client] or [yamux.Server].
+type opener func(io.ReadWriteCloser, *yamux.Config) (*yamux.Session, error)
+
+func newLink(conn io.ReadWriteCloser, open opener) (*Link, error) {
 	config := yamux.DefaultConfig()
 	config.EnableKeepAlive = false // it ends sessions when the host sleeps
 	config.ConnectionWriteTimeout = neverTimesOut

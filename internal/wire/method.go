@@ -104,7 +104,8 @@ func exchange[Out any](ctx context.Context, l *Link, name string, in any) (net.C
 	ended := make(chan ending)
 	go func() {
 		var e ending
-		if e.stream, e.err = l.open(request); e.err == nil {
+		e.stream, e.err = l.open(request)
+		if e.err == nil {
 			e.result, e.err = awaitReply[Out](ctx, l, e.stream)
 		}
 		select {

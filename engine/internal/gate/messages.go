@@ -38,8 +38,8 @@ type messageFilter struct {
 	server io.Writer
 }
 
-func newMessageFilter(d *decider, causes *cause.Tracker, s *policy.Socket, url string, server io.Writer) *messageFilter {
-	f := &messageFilter{decider: d, causes: causes, socket: s, url: url, server: server}
+func (h *handler) newMessageFilter(socket *policy.Socket, url string, server io.Writer) *messageFilter {
+	f := &messageFilter{decider: h.decider, causes: h.causes, socket: socket, url: url, server: server}
 	f.queued = make(chan struct{}, maxQueuedMessages)
 	f.last = make(chan struct{})
 	close(f.last)

@@ -51,7 +51,7 @@ func (h *handler) relaySocket(w http.ResponseWriter, x *exchange) {
 		_ = copyFromServer(page, bufio.NewReader(server), socket) // either side has gone
 		_ = page.Close()
 	}()
-	filter := newMessageFilter(h.decider, h.causes, socket, x.URL, server)
+	filter := h.newMessageFilter(socket, x.URL, server)
 	filter.run(h.ctx, buffered)
 }
 

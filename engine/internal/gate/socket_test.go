@@ -94,7 +94,7 @@ func FuzzFrames(f *testing.F) {
 	handshake := policy.Request{URL: "ws://shop.test/live"}
 	f.Fuzz(func(t *testing.T, input []byte) {
 		var out bytes.Buffer
-		newMessageFilter(r.decider, &r.causes, policy.NewSocket(handshake, ""), handshake.URL, &out).run(t.Context(), bytes.NewReader(input))
+		r.handler.newMessageFilter(policy.NewSocket(handshake, ""), handshake.URL, &out).run(t.Context(), bytes.NewReader(input))
 		for out.Len() > 0 {
 			header, err := ws.ReadHeader(&out)
 			must(t, err)

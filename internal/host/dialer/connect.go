@@ -6,10 +6,10 @@ import (
 	"net"
 	"net/netip"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
-	"github.com/theseus/theseus/internal/wire"
 )
 
 const (
@@ -18,6 +18,8 @@ const (
 	maxResolutions = 512
 	// headStart is how long one address is tried alone (RFC 8305).
 	headStart = 250 * time.Millisecond
+	// refusedOnWindows is WSAECONNREFUSED, which Go does not map to ECONNREFUSED.
+	refusedOnWindows = syscall.Errno(10061)
 )
 
 type resolution struct {
@@ -52,7 +54,8 @@ func (d *Dialer) resolve(ctx context.Context, host string) ([]netip.Addr, error)
 	}
 	found, err := d.config.Resolve(ctx, host)
 	if err != nil || len(found) == 0 {
-		return nil, wire.Faultf(wire.FaultNetwork, "unknown host %s: its name does not resolve; check the spelling, and the VPN if it needs one", host)
+		return nil, failure("unknown host %s: its name does not resolve; "+
+			"check the spelling, and the VPN if it needs one", host)
 	}
 	addrs := make([]netip.Addr, len(found))
 	for i, addr := range found {
@@ -108,12 +111,14 @@ func (d *Dialer) connect(ctx context.Context, to weburl.Origin, addrs []netip.Ad
 }
 
 func explainConnect(to weburl.Origin, err error) error {
+	host := to.Authority()
 	timeout, _ := errors.AsType[net.Error](err)
 	switch {
-	case err != nil && strings.Contains(err.Error(), "refused"): // the error's number differs from system to system
-		return wire.Faultf(wire.FaultNetwork, "connection refused by %s: nothing listens there; check that the server is running, and the port", to.Authority())
+	case errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, refusedOnWindows):
+		return failure("connection refused by %s: nothing listens there; "+
+			"check that the server is running, and the port", host)
 	case timeout != nil && timeout.Timeout():
-		return wire.Faultf(wire.FaultNetwork, "the connection to %s timed out; check the address, the firewall and the VPN", to.Authority())
+		return failure("the connection to %s timed out; check the address, the firewall and the VPN", host)
 	}
-	return wire.Faultf(wire.FaultNetwork, "%s cannot be reached from this machine; check its network", to.Authority())
+	return failure("%s cannot be reached from this machine; check its network", host)
 }

@@ -71,11 +71,18 @@ func New(ctx context.Context, config Config) (*Dialer, error) {
 	if config.Connect == nil {
 		config.Connect = systemConnect
 	}
-	proxies := httpproxy.Config{HTTPProxy: config.Settings.HTTPProxy, HTTPSProxy: config.Settings.HTTPSProxy, NoProxy: config.Settings.NoProxy}
-	d := &Dialer{config: config, proxyFor: proxies.ProxyFunc(), known: map[string]resolution{}, egress: config.Egress}
-	var err error
-	if d.extraRoots, err = LoadRoots(config.Settings.CAFile); err != nil {
+	proxies := httpproxy.Config{
+		HTTPProxy:  config.Settings.HTTPProxy,
+		HTTPSProxy: config.Settings.HTTPSProxy,
+		NoProxy:    config.Settings.NoProxy,
+	}
+	extraRoots, err := LoadRoots(config.Settings.CAFile)
+	if err != nil {
 		return nil, err
+	}
+	d := &Dialer{
+		config: config, proxyFor: proxies.ProxyFunc(), extraRoots: extraRoots,
+		known: map[string]resolution{}, egress: config.Egress,
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
@@ -84,7 +91,8 @@ func New(ctx context.Context, config Config) (*Dialer, error) {
 		return nil, err
 	}
 	if config.Egress.PublicStart && d.class != egress.ClassPublic {
-		return nil, wire.Faultf(wire.FaultEgress, "%s is a %v address, where this server starts sessions only if THESEUS_START_ALLOW lists it", config.Start.Authority(), d.class)
+		return nil, wire.Faultf(wire.FaultEgress, "%s is a %v address, where this server starts "+
+			"sessions only if THESEUS_START_ALLOW lists it", config.Start.Authority(), d.class)
 	}
 	if _, _, err := d.route(ctx, config.Start); err != nil {
 		return nil, err
@@ -92,7 +100,8 @@ func New(ctx context.Context, config Config) (*Dialer, error) {
 	return d, nil
 }
 
-// fixClass takes the farthest class among the start's addresses: one private record must not open the private network.
+// fixClass takes the farthest class among the start's addresses, so that one private record
+// does not open the private network.
 func (d *Dialer) fixClass(ctx context.Context) error {
 	start := d.config.Start
 	if err := d.config.Egress.CheckName(start); err != nil {
@@ -155,6 +164,10 @@ func (d *Dialer) Serve(link *wire.Link) {
 
 func refusal(err error) error { return wire.Faultf(wire.FaultEgress, "%v", err) }
 
+func failure(format string, args ...any) error {
+	return wire.Faultf(wire.FaultNetwork, format, args...)
+}
+
 // route judges a destination, and returns either the proxy to ask or the addresses that may be dialled.
 func (d *Dialer) route(ctx context.Context, to weburl.Origin) (*url.URL, []netip.Addr, error) {
 	if to.Host == "" {
@@ -169,24 +182,29 @@ func (d *Dialer) route(ctx context.Context, to weburl.Origin) (*url.URL, []netip
 		return nil, nil, err
 	}
 	var addrs []netip.Addr
-	if _, notLiteral := netip.ParseAddr(to.Host); proxy == nil || notLiteral == nil {
-		if addrs, err = d.resolve(ctx, to.Host); err != nil {
+	_, err = netip.ParseAddr(to.Host)
+	isAddress := err == nil
+	if proxy == nil || isAddress { // a proxy resolves a name itself
+		addrs, err = d.resolve(ctx, to.Host)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 	if d.isNever(to, addrs) {
-		return nil, nil, wire.Faultf(wire.FaultEgress, "%s is refused: Docker's API, the borrowed Chrome's DevTools port and Theseus's own listeners are never reachable", to.Authority())
+		return nil, nil, wire.Faultf(wire.FaultEgress, "%s is refused: Docker's API, the borrowed Chrome's "+
+			"DevTools port and Theseus's own listeners are never reachable", to.Authority())
 	}
 	var allowed []netip.Addr
+	var refused error
 	for _, addr := range addrs {
-		if refused := rules.CheckAddress(to, addr, d.class); refused != nil {
-			err = refused
+		if err := rules.CheckAddress(to, addr, d.class); err != nil {
+			refused = err
 		} else {
 			allowed = append(allowed, addr)
 		}
 	}
-	if err != nil && len(allowed) == 0 {
-		return nil, nil, refusal(err)
+	if refused != nil && len(allowed) == 0 {
+		return nil, nil, refusal(refused)
 	}
 	if proxy != nil {
 		d.mu.Lock()
@@ -196,8 +214,10 @@ func (d *Dialer) route(ctx context.Context, to weburl.Origin) (*url.URL, []netip
 	return proxy, allowed, nil
 }
 
-// dial returns the connection, and the function that carries the engine's bytes into it.
-func (d *Dialer) dial(ctx context.Context, to wire.Destination) (net.Conn, func(io.Writer, io.Reader), error) {
+// A sender carries the engine's bytes into a connection.
+type sender func(site io.Writer, engine io.Reader)
+
+func (d *Dialer) dial(ctx context.Context, to wire.Destination) (net.Conn, sender, error) {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	proxy, addrs, err := d.route(ctx, to.Origin)

@@ -36,7 +36,8 @@ func Reserve(listener net.Addr) (release func()) {
 		listeners.Lock()
 		defer listeners.Unlock()
 		port := int(address.Port())
-		if listeners.ports[port] += change; listeners.ports[port] == 0 {
+		listeners.ports[port] += change
+		if listeners.ports[port] == 0 {
 			delete(listeners.ports, port)
 		}
 	}
@@ -63,7 +64,7 @@ func (d *Dialer) endpoints(ctx context.Context, texts []string) []endpoint {
 			text = "https://" + rest
 		}
 		if origin, err := weburl.OriginOf(strings.Replace(text, "://:", "://0.0.0.0:", 1)); err == nil {
-			addrs, _ := d.resolve(ctx, origin.Host) // its name still counts
+			addrs, _ := d.resolve(ctx, origin.Host) // if it does not resolve, it is known by name alone
 			endpoints = append(endpoints, endpoint{origin, addrs})
 		}
 	}
@@ -72,17 +73,26 @@ func (d *Dialer) endpoints(ctx context.Context, texts []string) []endpoint {
 
 // isNever compares addresses, so that no other name for an endpoint gets by.
 func (d *Dialer) isNever(to weburl.Origin, addrs []netip.Addr) bool {
-	for _, never := range d.never {
-		if never.origin.Port == to.Port && (never.origin.Host == to.Host ||
-			slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return slices.Contains(never.addrs, addr) }) ||
-			slices.ContainsFunc(never.addrs, isThisMachine) && slices.ContainsFunc(addrs, isThisMachine)) {
-			return true
-		}
+	if slices.ContainsFunc(d.never, func(never endpoint) bool { return never.is(to, addrs) }) {
+		return true
 	}
-	return isReserved(to.Port) && slices.ContainsFunc(addrs, isThisMachine) ||
-		slices.Contains(dockerPorts, to.Port) && slices.ContainsFunc(addrs, func(addr netip.Addr) bool {
-			return egress.ClassOf(addr) != egress.ClassPublic || isThisMachine(addr)
-		})
+	if isReserved(to.Port) && slices.ContainsFunc(addrs, isThisMachine) {
+		return true
+	}
+	isNear := func(addr netip.Addr) bool { return egress.ClassOf(addr) != egress.ClassPublic || isThisMachine(addr) }
+	return slices.Contains(dockerPorts, to.Port) && slices.ContainsFunc(addrs, isNear)
+}
+
+// is reports whether a destination, which resolves to addrs, is the endpoint.
+func (e endpoint) is(to weburl.Origin, addrs []netip.Addr) bool {
+	if e.origin.Port != to.Port {
+		return false
+	}
+	sharesAddress := slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return slices.Contains(e.addrs, addr) })
+	if e.origin.Host == to.Host || sharesAddress {
+		return true
+	}
+	return slices.ContainsFunc(e.addrs, isThisMachine) && slices.ContainsFunc(addrs, isThisMachine)
 }
 
 // isThisMachine takes in every interface, since a listener on one is often on all. In doubt it says yes.

@@ -31,15 +31,16 @@ func (d *Dialer) proxy(to weburl.Origin) (*url.URL, error) {
 	}
 	via, err := d.proxyFor(&url.URL{Scheme: to.Scheme, Host: to.Authority()})
 	if err != nil || via != nil && proxyPorts[via.Scheme] == "" {
-		return nil, wire.Faultf(wire.FaultNetwork, "%s_PROXY cannot be used; write it as http://, https:// or socks5://host:port", strings.ToUpper(to.Scheme))
+		return nil, failure("%s_PROXY cannot be used; write it as http://, https:// or socks5://host:port",
+			strings.ToUpper(to.Scheme))
 	}
 	return via, nil
 }
 
-func (d *Dialer) throughProxy(ctx context.Context, via *url.URL, to wire.Destination) (net.Conn, func(io.Writer, io.Reader), error) {
+func (d *Dialer) throughProxy(ctx context.Context, via *url.URL, to wire.Destination) (net.Conn, sender, error) {
 	conn, err := d.connectProxy(ctx, via)
 	if err != nil {
-		return nil, nil, wire.Faultf(wire.FaultNetwork, "the proxy in %s_PROXY cannot be used: %v", strings.ToUpper(to.Origin.Scheme), err)
+		return nil, nil, failure("the proxy in %s_PROXY cannot be used: %v", strings.ToUpper(to.Origin.Scheme), err)
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	target := net.JoinHostPort(to.Origin.Host, strconv.Itoa(to.Origin.Port))
@@ -54,7 +55,8 @@ func (d *Dialer) throughProxy(ctx context.Context, via *url.URL, to wire.Destina
 	}
 	if err != nil {
 		_ = conn.Close()
-		return nil, nil, wire.Faultf(wire.FaultNetwork, "the proxy did not connect to %s: %v; check its credentials, or list the host in NO_PROXY", to.Origin.Authority(), err)
+		return nil, nil, failure("the proxy did not connect to %s: %v; "+
+			"check its credentials, or list the host in NO_PROXY", to.Origin.Authority(), err)
 	}
 	return conn, copyBytes, nil
 }
@@ -76,7 +78,9 @@ func (d *Dialer) connectProxy(ctx context.Context, via *url.URL) (net.Conn, erro
 	secured := tls.Client(conn, &tls.Config{
 		ServerName:         at.Host,
 		InsecureSkipVerify: true, // VerifyConnection does it, with THESEUS_CA_FILE too
-		VerifyConnection:   func(state tls.ConnectionState) error { return d.verifyParsed(at.Host, state.PeerCertificates) },
+		VerifyConnection: func(state tls.ConnectionState) error {
+			return d.verifyParsed(at.Host, state.PeerCertificates)
+		},
 	})
 	if err := secured.HandshakeContext(ctx); err != nil {
 		_ = conn.Close()
@@ -88,23 +92,26 @@ func (d *Dialer) connectProxy(ctx context.Context, via *url.URL) (net.Conn, erro
 func authorize(header http.Header, via *url.URL) {
 	if via.User != nil {
 		password, _ := via.User.Password()
-		header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
+		pair := via.User.Username() + ":" + password
+		header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(pair)))
 	}
 }
 
 func askTunnel(conn net.Conn, via *url.URL, target string) error {
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: target}, Host: target, Header: http.Header{}}
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: target}, Host: target}
+	request.Header = http.Header{}
 	authorize(request.Header, via)
 	if err := request.Write(conn); err != nil {
 		return err
 	}
 	// Reading ahead loses nothing: in TLS and HTTP alike, the client speaks first.
-	response, err := http.ReadResponse(bufio.NewReader(io.LimitReader(conn, maxProxyAnswer)), request) //nolint:bodyclose // the body is the tunnel
+	answer := bufio.NewReader(io.LimitReader(conn, maxProxyAnswer))
+	response, err := http.ReadResponse(answer, request) //nolint:bodyclose // the body is the tunnel
 	if err != nil {
-		return wire.Faultf(wire.FaultNetwork, "its answer was not HTTP")
+		return failure("its answer was not HTTP")
 	}
 	if response.StatusCode/100 != 2 {
-		return wire.Faultf(wire.FaultNetwork, "it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+		return failure("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	return nil
 }

@@ -26,7 +26,8 @@ func LoadRoots(path string) (*x509.CertPool, error) {
 	}
 	roots := x509.NewCertPool()
 	if !roots.AppendCertsFromPEM(text) {
-		return nil, errors.New("THESEUS_CA_FILE holds no PEM certificate; convert a DER file with `openssl x509 -inform der`")
+		return nil, errors.New("THESEUS_CA_FILE holds no PEM certificate; " +
+			"convert a DER file with `openssl x509 -inform der`")
 	}
 	return roots, nil
 }
@@ -37,10 +38,11 @@ func (d *Dialer) verify(chain wire.Chain) error {
 	}
 	parsed := make([]*x509.Certificate, len(chain.Certificates))
 	for i, der := range chain.Certificates {
-		var err error
-		if parsed[i], err = x509.ParseCertificate(der); err != nil {
+		certificate, err := x509.ParseCertificate(der)
+		if err != nil {
 			return badCertificate(chain.Host, "it is malformed")
 		}
+		parsed[i] = certificate
 	}
 	return d.verifyParsed(chain.Host, parsed)
 }
@@ -50,7 +52,8 @@ func (d *Dialer) verifyParsed(host string, chain []*x509.Certificate) error {
 	for _, certificate := range chain[1:] {
 		options.Intermediates.AddCert(certificate)
 	}
-	if options.Roots = d.extraRoots; options.Roots != nil {
+	if d.extraRoots != nil {
+		options.Roots = d.extraRoots
 		if _, err := chain[0].Verify(options); err == nil {
 			return nil
 		}
@@ -66,10 +69,16 @@ func (d *Dialer) verifyParsed(host string, chain []*x509.Certificate) error {
 		return badCertificate(host, "it is not valid yet; check this machine's clock")
 	case chain[0].VerifyHostname(host) != nil:
 		return badCertificate(host, "it is for another name")
+	case len(chain) == 1 && len(chain[0].IssuingCertificateURL) > 0:
+		// A browser would fetch the issuer's certificate. That would be a request of the site's choosing, made
+		// from the host, which no gate has judged.
+		return badCertificate(host, "the server sends no certificate of its issuer, and this machine has none; "+
+			"have the server send its whole chain, or set THESEUS_CA_FILE to the issuer's PEM file")
 	}
-	return badCertificate(host, "this machine does not trust its issuer; to trust it, set THESEUS_CA_FILE to the issuer's PEM file")
+	return badCertificate(host, "this machine does not trust its issuer; "+
+		"to trust it, set THESEUS_CA_FILE to the issuer's PEM file")
 }
 
 func badCertificate(host, why string) error {
-	return wire.Faultf(wire.FaultNetwork, "bad certificate from %.253s: %s", host, why)
+	return failure("bad certificate from %.253s: %s", host, why)
 }

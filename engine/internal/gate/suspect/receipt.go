@@ -25,13 +25,14 @@ var (
 
 // observeReceipt accuses a GET whose own response speaks of a change.
 func observeReceipt(get GET, response *http.Response) {
+	isJSON := strings.HasSuffix(content.Type(response.Header), "json")
 	switch {
 	case response.StatusCode == http.StatusCreated:
 		get.Accuse(created)
 	case !get.Prompted:
 	case response.StatusCode == http.StatusNoContent && get.Document:
 		get.Accuse(noContent)
-	case response.StatusCode == http.StatusOK && !get.Document && strings.HasSuffix(content.Type(response.Header), "json"):
+	case response.StatusCode == http.StatusOK && !get.Document && isJSON:
 		header := response.Header.Clone()
 		content.Copy(response, maxReceiptBytes, func(body []byte) {
 			if isReceipt(content.Unpack(header, body)) {

@@ -57,7 +57,9 @@ func (k *keyring) accountFor(r *http.Request) *account {
 	return k.accounts[originOf(r)]
 }
 
-func (k *keyring) authenticate(r *http.Request, send func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+type sender func(*http.Request) (*http.Response, error)
+
+func (k *keyring) authenticate(r *http.Request, send sender) (*http.Response, error) {
 	a := k.accountFor(r)
 	if a == nil || r.Header.Get("Authorization") != "" { // a page's own header is the page's business
 		return send(r)

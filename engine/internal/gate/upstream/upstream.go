@@ -138,8 +138,8 @@ func Explain(host string, err error) *wire.Fault {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return wire.Faultf(wire.FaultNetwork, "%s closed the connection in the middle of its response", host)
 	}
-	return wire.Faultf(wire.FaultNetwork,
-		"%s closed the connection or sent no valid HTTP response; check the server, and whether it wants https://", host)
+	return wire.Faultf(wire.FaultNetwork, "%s closed the connection or sent no valid HTTP response; "+
+		"check the server, and whether it wants https://", host)
 }
 
 // A hostConn closes as a TCP connection does. A stream's own Close only ends the
