@@ -5,14 +5,18 @@ import (
 	"crypto/tls"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gobwas/ws"
+	"github.com/gobwas/ws/wsutil"
 
+	"github.com/theseus/theseus/internal/approval"
 	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/wire"
@@ -83,6 +87,105 @@ func TestSockets(t *testing.T) {
 			t.Errorf("recorded %+v", writes)
 		}
 	})
+}
+
+// A line is an open socket through the gate. The server's end reports the payload of each message.
+type line struct {
+	t     *testing.T
+	page  net.Conn
+	heard chan string
+}
+
+// openLine connects to a server that speaks first, if it has a greeting.
+func openLine(t *testing.T, path, subprotocol, greeting string) (*rig, line) {
+	l := line{t: t, heard: make(chan string, 10)}
+	r := newRig(t, false, func(w http.ResponseWriter, r *http.Request) {
+		conn, _, _, err := ws.HTTPUpgrader{Protocol: func(string) bool { return true }}.Upgrade(r, w)
+		if err != nil || r.Header.Get("Sec-WebSocket-Extensions") != "" {
+			return
+		}
+		defer conn.Close()
+		_ = wsutil.WriteServerText(conn, []byte(greeting))
+		for {
+			message, _, err := wsutil.ReadClientData(conn)
+			if err != nil {
+				return
+			}
+			l.heard <- string(message)
+		}
+	})
+	l.page = r.open()
+	address, _ := url.Parse(strings.Replace(r.site.URL, "http", "ws", 1) + path)
+	compressing := ws.HandshakeHeaderHTTP{"Sec-Websocket-Extensions": {"permessage-deflate"}}
+	buffered, _, err := ws.Dialer{Protocols: strings.Fields(subprotocol), Header: compressing}.Upgrade(l.page, address)
+	must(t, err)
+	if buffered == nil {
+		_, err = readFrame(l.page)
+		must(t, err)
+	}
+	return r, l
+}
+
+// say sends one message, in a frame for each piece.
+func (l line) say(pieces ...string) {
+	op := ws.OpText
+	for i, piece := range pieces {
+		must(l.t, ws.WriteFrame(l.page, ws.MaskFrame(ws.NewFrame(op, i == len(pieces)-1, []byte(piece)))))
+		op = ws.OpContinuation
+	}
+}
+
+func (l line) wantNext(want string) {
+	l.t.Helper()
+	select {
+	case got := <-l.heard:
+		if got != want {
+			l.t.Errorf("the server got %.80q, want %.80q", got, want)
+		}
+	case <-time.After(patience):
+		l.t.Fatalf("the server never got %.80q", want)
+	}
+}
+
+const (
+	socketIOPath     = "/socket.io/?EIO=4&transport=websocket"
+	socketIOGreeting = `0{"sid":"a","upgrades":[],"pingInterval":25000,"pingTimeout":20000,"maxPayload":1000000}`
+)
+
+func TestAMessageIsJudgedWhole(t *testing.T) {
+	r, l := openLine(t, "/live", "graphql-transport-ws", `{"type":"connection_ack"}`)
+	const opening = `{"type":"subscribe","id":"1","payload":{"query":"`
+	l.say(opening, "muta", `tion{pay}"}}`)
+	l.say(`{"type":"ping"}`, strings.Repeat(" ", maxSeenBytes), "more")
+	l.say(opening, `{orders}"}}`)
+	l.wantNext(opening + `{orders}"}}`)
+	if _, writes, _ := r.seen(); len(writes) != 2 || writes[1].BodySize != maxSeenBytes+19 {
+		t.Errorf("recorded %+v", writes)
+	}
+}
+
+func TestALongMessageThatIsAllowedArrivesWhole(t *testing.T) {
+	r, l := openLine(t, "/live", "", "hello")
+	r.SetPolicy(policy.Policy{Live: true})
+	half := strings.Repeat("0123456789", maxSeenBytes/8)
+	l.say(half, half)
+	l.say("next")
+	l.wantNext(half + half)
+	l.wantNext("next")
+}
+
+func TestASocketLivesOnWhileAMessageWaits(t *testing.T) {
+	r, l := openLine(t, socketIOPath, "", socketIOGreeting)
+	questions, answers := r.person(policy.AskWrites)
+	l.say(`42["order",1]`)
+	l.say(`42["pay",2]`)
+	<-questions
+	l.say("3")
+	l.wantNext("3")
+	answers <- approval.Once
+	answers <- approval.Once
+	l.wantNext(`42["order",1]`)
+	l.wantNext(`42["pay",2]`)
 }
 
 // FuzzFrames checks that nothing a page can choose comes out of a held socket.
