@@ -150,9 +150,6 @@ func (d *decider) admit(c *candidate) bool {
 	case policy.Send:
 		// The page's leaving must not cancel this, or the record could differ from what happened.
 		_, err := wire.RecordWrite.Call(context.WithoutCancel(d.asking), d.link, d.attempt(c, nil))
-		if err != nil && err.Error() == `nothing serves "record-write"` {
-			err = d.reportHeld(d.attempt(c, nil))
-		}
 		if err != nil {
 			c.decision = held(c.decision, whyUnrecorded)
 			return false

@@ -30,9 +30,6 @@ func (h *handler) announceVisit(x *exchange) error {
 	}
 	// The host makes its change only once, so the browser's giving up must not lose the reply.
 	changed, err := wire.Visit.Call(h.ctx, h.link, x.origin)
-	if wire.KindOf(err) == wire.FaultInternal && err.Error() == `nothing serves "visit"` {
-		return nil
-	}
 	if err != nil {
 		return wire.Faultf(wire.FaultEgress, "%v", err)
 	}
