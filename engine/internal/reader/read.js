@@ -57,7 +57,8 @@ class Reading {
   walk(element, outer, sideBySide = false) {
     const tag = tagOf(element);
     if (UNREAD_TAGS.has(tag)) return;
-    if (this.depth > MAX_DEPTH || this.tokens.length > MAX_TOKENS || this.textLength > MAX_TEXT_LENGTH) {
+    if (this.depth > MAX_DEPTH) return this.plainContent(element, outer);
+    if (this.tokens.length > MAX_TOKENS || this.textLength > MAX_TEXT_LENGTH) {
       this.cut = true;
       return;
     }
@@ -79,6 +80,19 @@ class Reading {
     this.depth--;
     if (isCell) this.tokens.push(CELL);
     else if (edge !== '') this.tokens.push(edge);
+  }
+
+  /**
+   * Reads what lies too deep to walk as the browser's own plain text, without its controls.
+   * @param {Element} element
+   * @param {Surroundings} around
+   */
+  plainContent(element, around) {
+    this.cut = true;
+    if (!(element instanceof HTMLElement) || !isRendered(element)) return;
+    this.tokens.push(BREAK);
+    this.addText(element.innerText, { ...around, preformatted: true });
+    this.tokens.push(BREAK);
   }
 
   /**

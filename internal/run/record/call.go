@@ -129,14 +129,19 @@ func (d *door) hide(args map[string]any, name string, input Control) {
 	if !ok || secretReference.MatchString(value) {
 		return
 	}
-	number := d.typed.Add(value)
 	delete(args, name)
 	args[name+"_length"] = utf8.RuneCountInString(value)
-	args[name+"_typed"] = number
+	args[name+"_typed"] = d.learn(value, input)
+}
+
+// learn returns the number of a value that was typed into input.
+func (d *door) learn(value string, input Control) int {
+	number := d.typed.Add(value)
 	if d.private.Number(value) == 0 && isPrivate(value, input) {
 		d.private.AddAs(value, number)
 		d.latest.AddAs(value, number)
 	}
+	return number
 }
 
 // minPrivateBytes keeps quantities and years from counting as private.

@@ -64,6 +64,15 @@ func TestAWordOfTheGoalLeavesTheFirstCallOnceItIsTyped(t *testing.T) {
 	wantNowhere(t, run, "zq")
 }
 
+func TestWhatAPersonTypedLeavesTheirWrites(t *testing.T) {
+	run := newRun(t)
+	write := Write{Write: traffic.Write{Method: "PUT", Path: "/tags/zqplan"}}
+	check(t, run.AddWrite(write))
+	check(t, run.LearnTyped("zqplan"))
+	check(t, run.AddWrite(write))
+	wantNowhere(t, run, "zq")
+}
+
 func TestExpectedValuesAreNeverStored(t *testing.T) {
 	run := newRun(t)
 	values := map[string]string{"title": "zq typed", "kind": "zq chosen", "key": "{{secret:KEY}}"}

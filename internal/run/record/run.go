@@ -160,6 +160,19 @@ func (r *Run) AddCall(call Call) error {
 	})
 }
 
+// LearnTyped takes a value that was typed outside any call, as by a person, out of all that the run records
+// from now on, and out of the writes since the last call.
+func (r *Run) LearnTyped(value string) error {
+	return r.whileOpen(func() error {
+		if r.door.typed.Number(value) > 0 {
+			return nil
+		}
+		r.door.latest = filter{}
+		r.door.learn(value, Control{})
+		return r.mendLocked(r.calls)
+	})
+}
+
 // AddRefusal notes in the summary that a guard stopped something during the call now running.
 func (r *Run) AddRefusal(kind, detail string) {
 	_ = r.whileOpen(func() error {
