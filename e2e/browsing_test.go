@@ -55,7 +55,7 @@ func TestWaitingFollowsThePage(t *testing.T) {
 				harness.Match(t, p.Click("Go"), `TypeError.*probably ours`)
 				harness.Match(t, p.Call("inspect_logs", harness.Args{"kind": "console"}), `warning: 'Low {fuel: 3}'`)
 				harness.Match(t, p.Call("inspect_logs", harness.Args{"kind": "network"}), `GET \S+/nowhere 404`, `POST \S+/save 200 \(faked\)`)
-				harness.Match(t, p.Call("inspect_logs", harness.Args{"kind": "writes"}), `blocked POST \S+/save`)
+				harness.Match(t, p.Call("inspect_logs", harness.Args{"kind": "writes"}), `held POST \S+/save`)
 			}},
 	}, "THESEUS_TIMEOUT_MS=4000")
 }

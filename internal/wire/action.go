@@ -39,6 +39,8 @@ type Action struct {
 	ToOffset *Point  `json:"to_offset,omitempty"`
 	Files    []File  `json:"files,omitempty"`
 	Secret   *Secret `json:"secret,omitempty"`
+	// Brisk says that more input follows at once, so that typing does not wait for a late effect.
+	Brisk bool `json:"brisk,omitempty"`
 	// Unconfined lets a navigation of the session's own follow redirects anywhere.
 	Unconfined bool `json:"unconfined,omitempty"`
 	// AwaitLoad has it wait longer for a slow page, which may begin a sign-in once it has loaded.
@@ -77,10 +79,10 @@ type Outcome struct {
 	Faked bool `json:"faked,omitempty"`
 	// Invalid lists the fields that kept a form from being sent, each with its message.
 	Invalid []string `json:"invalid,omitempty"`
-	// Remarks is replaced by Notes.
-	Remarks []string `json:"remarks,omitempty"`
 	// Notes are what else there is to know of the action.
 	Notes []Note `json:"notes,omitempty"`
+	// Unchosen is true when a fill typed its text and left suggestions open, of which none is chosen.
+	Unchosen bool `json:"unchosen,omitempty"`
 	// Unchanged is true when the page was watched and nothing in it changed, not even a class or a position.
 	Unchanged bool `json:"unchanged,omitempty"`
 	// Errors are those that the page's scripts did not catch, since the last action.

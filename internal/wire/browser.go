@@ -14,6 +14,8 @@ const (
 	Configure Method[Setup, None] = "configure"
 	// Confine sets the boundary. Until then a tab may go anywhere, as a sign-in does.
 	Confine Method[Confinement, None] = "confine"
+	// SetVerbs replaces the forbidden verbs of the [Setup]. It may be called during another call.
+	SetVerbs Method[policy.Verbs, None] = "verbs"
 	// Read reads the current tab.
 	Read Method[Reading, outline.Page] = "read"
 	// Visible returns the text a person could see in the current tab, our own pages left out.

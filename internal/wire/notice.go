@@ -7,8 +7,6 @@ type NoticeKind string
 
 // The kinds of [Notice].
 const (
-	// NoticeInput: real input is about to reach the page, so writes from now on may be its doing.
-	NoticeInput NoticeKind = "input"
 	// NoticeVisit: a tab is requesting URL as its document. Each redirect hop has its own.
 	NoticeVisit NoticeKind = "visit"
 	// NoticeStopped: a navigation to URL, off the boundary, was stopped outside any action.

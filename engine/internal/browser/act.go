@@ -7,114 +7,168 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 
+	"github.com/theseus/theseus/internal/cdp"
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/wire"
 )
 
 // An action is a [wire.Action] being carried out.
 type action struct {
+	*Browser
 	wire.Action
-	browser *Browser
 	outcome wire.Outcome
 
+	// These say how things stood when it began. The listing is the last that the host got.
+	tabsBefore    int
+	urlBefore     string
+	listingBefore *outline.Page
+
+	// inputSent is when it last gave input, and zero before that.
+	inputSent time.Time
 	// world is the document that got the input, and changesBefore its count of changes just before.
 	world         *world
 	changesBefore int
-	// effectPatience is how long to wait for a first effect.
-	effectPatience time.Duration
+	// onlyTyped is true when the input was text in a field, which scrolls and reveals nothing.
+	onlyTyped bool
+
+	// effectPatience is how long to wait for a first change of any kind,
+	// and listingPatience how long after the input to wait for one that the listing shows.
+	effectPatience, listingPatience time.Duration
 	// verify checks the effect once the page has settled.
 	verify func(context.Context) error
 	// failure is reported after the page has settled and been read.
-	failure   error
-	inputSent bool
-	// onlyTyped is true when the input was text in a field, which scrolls and reveals nothing.
-	onlyTyped  bool
-	tabsBefore int
-	urlBefore  string
-
-	// Events set the rest, under Browser.mu.
-	stopped         string
-	finished        map[string]int
-	leaving         *tab
-	leavingDocument int
-	chooser         *fileChooser
-	dragged         *input.DragData
-	downloaded      bool
+	failure error
 }
 
-var performers = map[wire.ActionKind]func(*action, context.Context) error{
-	wire.ActClick:     (*action).click,
-	wire.ActFill:      (*action).fill,
-	wire.ActPress:     (*action).press,
-	wire.ActHover:     (*action).hover,
-	wire.ActScroll:    (*action).scroll,
-	wire.ActDrag:      (*action).drag,
-	wire.ActUpload:    (*action).upload,
-	wire.ActAnswer:    (*action).answer,
-	wire.ActNavigate:  (*action).navigate,
-	wire.ActHistory:   (*action).history,
-	wire.ActSwitchTab: (*action).switchTab,
-	wire.ActCloseTab:  (*action).closeTab,
+// The effects are what events tell of the action under way. Between actions they are zero.
+type effects struct {
+	underWay, unconfined bool
+	// leaving is the tab that was told to go elsewhere, from the document leavingDocument.
+	leaving         *tab
+	leavingDocument int
+
+	// stopped is the address off the boundary that the action was kept from.
+	stopped    string
+	chooser    *fileChooser
+	dragged    *input.DragData
+	downloaded bool
+}
+
+func (b *Browser) followInput(handlers cdp.Handlers) {
+	note := func(edit func(*effects)) {
+		b.effects.change(func(e *effects) {
+			if e.underWay {
+				edit(e)
+			}
+		})
+	}
+	cdp.On(handlers, input.DragIntercepted, func(_ cdp.Session, event *input.EventDragIntercepted) {
+		note(func(e *effects) { e.dragged = event.Data })
+	})
+	cdp.On(handlers, page.FileChooserOpened, func(session cdp.Session, event *page.EventFileChooserOpened) {
+		multiple := event.Mode == page.FileChooserOpenedModeSelectMultiple
+		note(func(e *effects) { e.chooser = &fileChooser{session, event.BackendNodeID, multiple} })
+	})
 }
 
 // errFaked ends an action at the point where read-only mode keeps it from the page.
 var errFaked = errors.New("faked in read-only mode")
 
-// act performs an action, lets the page settle, checks the effect and reads the result.
+// act does an action, lets the page settle, checks the effect and reads the result.
 func (b *Browser) act(ctx context.Context, request wire.Action) (wire.Outcome, error) {
-	perform := performers[request.Kind]
-	if perform == nil {
-		return wire.Outcome{}, wire.Faultf(wire.FaultInput, "unknown action %q", request.Kind)
-	}
-	b.lastReading.world = nil
-	a := &action{Action: request, browser: b, finished: map[string]int{}}
-	b.update(func() { b.action, a.tabsBefore, a.urlBefore = a, b.tabsOpened, b.current.url })
-	defer b.update(func() { b.action = nil })
+	a := &action{Browser: b, Action: request, tabsBefore: b.tabs.everOpened(), urlBefore: b.tabs.current().get().url}
+	a.listingBefore = b.reader.last.forget()
+	b.effects.set(effects{underWay: true, unconfined: a.Unconfined})
+	defer b.effects.set(effects{})
 
-	err := perform(a, ctx)
+	err := a.send(ctx)
 	if errors.Is(err, errFaked) {
 		a.outcome.Faked, err = true, nil
 	} else if err == nil {
 		err = a.finish(ctx)
 	}
-	if a.inputSent && errors.Is(context.Cause(ctx), errDialog) && wire.KindOf(err) == wire.FaultInternal {
+	openedDialog := !a.inputSent.IsZero() && errors.Is(context.Cause(ctx), errDialog)
+	if openedDialog && wire.KindOf(err) == wire.FaultInternal {
 		err = nil // the dialog is the action's effect
 	}
 	if stopped := a.conclude(); stopped != "" {
+		a.outcome.Page = nil
 		return a.outcome, boundaryFault(stopped)
 	}
 	if err != nil || a.outcome.Dialog != nil || !a.outcome.Location.Inside {
+		a.outcome.Page = nil
 		return a.outcome, err
 	}
-	b.traceScreen(ctx)
-	return a.outcome, errors.Join(a.readResult(ctx), a.failure)
+	b.trace.addStill(ctx, b.screen)
+	if err := a.readResult(ctx); err != nil {
+		return a.outcome, err
+	}
+	a.noteUnlistedChange(ctx)
+	return a.outcome, a.failure
+}
+
+// send gives the page the action's input, or the tab its address.
+func (a *action) send(ctx context.Context) error {
+	switch a.Kind {
+	case wire.ActClick:
+		return clicking{a}.click(ctx)
+	case wire.ActHover:
+		return clicking{a}.hover(ctx)
+	case wire.ActUpload:
+		return clicking{a}.upload(ctx)
+	case wire.ActFill:
+		return startFilling(ctx, a)
+	case wire.ActPress:
+		return keying{a}.press(ctx)
+	case wire.ActScroll:
+		return scrolling{a}.scroll(ctx)
+	case wire.ActDrag:
+		return startDragging(ctx, a)
+	case wire.ActAnswer:
+		return a.answerDialog()
+	case wire.ActNavigate:
+		return navigating{a}.navigate(ctx)
+	case wire.ActHistory:
+		return navigating{a}.history(ctx)
+	case wire.ActSwitchTab:
+		return navigating{a}.switchTab()
+	case wire.ActCloseTab:
+		return navigating{a}.closeTab()
+	}
+	return wire.Faultf(wire.FaultInput, "unknown action %q", a.Kind)
 }
 
 // finish follows an action whose input has been sent.
 func (a *action) finish(ctx context.Context) error {
-	b := a.browser
 	if err := a.settle(ctx); err != nil {
 		return err
 	}
 	if a.Unconfined {
-		if err := a.awaitLanding(ctx); err != nil {
+		if err := (settling{a}).awaitLanding(ctx); err != nil {
 			return err
 		}
 	}
-	if extra := locked(b, func() time.Duration { return b.setup.ExtraSettle }); extra > 0 {
+	if extra := a.setup.get().ExtraSettle; extra > 0 {
 		if err := errors.Join(pause(ctx, extra), a.settle(ctx)); err != nil {
 			return err
 		}
 	}
-	if a.inputSent && !a.Unconfined && !locked(b, b.locationLocked).Inside {
-		return a.turnBack(ctx)
+	if err := (settling{a}).awaitListedChange(ctx); err != nil {
+		return err
 	}
-	if a.verify != nil {
-		if err := a.verify(ctx); wire.KindOf(err) == wire.FaultTarget {
-			a.failure = err
-		} else if !errors.Is(err, errGone) { // a field that is gone was used, as when choosing submits
-			return err
-		}
+	if !a.inputSent.IsZero() && !a.Unconfined && !a.tabs.location().Inside {
+		return navigating{a}.turnBack(ctx)
+	}
+	if a.verify == nil {
+		return nil
+	}
+	switch err := a.verify(ctx); {
+	case wire.KindOf(err) == wire.FaultTarget:
+		a.failure = err
+	case !errors.Is(err, errGone): // a field that is gone was used, as when choosing submits
+		return err
 	}
 	return nil
 }
@@ -122,50 +176,72 @@ func (a *action) finish(ctx context.Context) error {
 // conclude ends the time in which what happens is the action's doing.
 // It returns the address off the boundary that the action was kept from, if any.
 func (a *action) conclude() (stopped string) {
-	b := a.browser
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.action = nil
-	b.announceLocked(b.current)
-	if count := b.releaseRequestsLocked(); count > 0 {
-		a.remark("%d of the page's requests had no answer yet; wait_for waits longer.", count)
+	var seen effects
+	a.effects.change(func(e *effects) { seen, *e = *e, effects{} })
+	a.causes.end()
+	t := a.tabs.current()
+	a.tabs.announce(t)
+	a.outcome.Location, a.outcome.Tabs, a.outcome.Dialog = a.tabs.location(), len(a.tabs.open()), a.dialogs.shown()
+	a.outcome.OpenedTab, a.outcome.Errors = t.number > a.tabsBefore, a.logs.takeErrors()
+	if count := a.requests.release(); count > 0 {
+		a.note(wire.RemedyWait, "%d of the page's requests had no answer yet", count)
 	}
-	if !b.current.parsed && len(b.dialogs) == 0 {
-		a.remark("The page is still loading; wait_for waits longer.")
+	if !t.get().parsed && a.outcome.Dialog == nil {
+		a.note(wire.RemedyWait, "The page is still loading")
 	}
-	if a.chooser != nil && a.Kind != wire.ActUpload {
-		a.remark("That asks for a file: use upload on it.")
+	if seen.chooser != nil && a.Kind != wire.ActUpload {
+		a.note(wire.RemedyUpload, "That asks for a file")
 	}
-	a.outcome.Location, a.outcome.Tabs, a.outcome.Dialog = b.locationLocked(), len(b.openTabsLocked()), b.openDialogLocked()
-	a.outcome.OpenedTab, a.outcome.Errors = b.current.number > a.tabsBefore, b.logs.takeErrorsLocked()
-	return a.stopped
+	return seen.stopped
 }
 
+// readResult reads the page, unless the wait for a change has just done so.
 func (a *action) readResult(ctx context.Context) error {
-	b := a.browser
-	page, err := b.read(ctx, wire.Reading{})
+	if a.outcome.Page != nil {
+		return nil
+	}
+	page, err := a.reader.read(ctx, wire.Reading{})
 	switch {
 	case err == nil:
 		a.outcome.Page = &page
 	case errors.Is(err, errDialog):
-		a.outcome.Dialog, err = locked(b, b.openDialogLocked), nil
+		a.outcome.Dialog, err = a.dialogs.shown(), nil
 	case wire.KindOf(err) == wire.FaultOutside:
-		a.outcome.Location, err = locked(b, b.locationLocked), nil
+		a.outcome.Location, err = a.tabs.location(), nil
 	}
 	return err
 }
 
-func (a *action) remark(format string, args ...any) {
-	a.outcome.Remarks = append(a.outcome.Remarks, fmt.Sprintf(format, args...))
+// noteUnlistedChange finds out whether a page that reads as it did has changed in some other way.
+func (a *action) noteUnlistedChange(ctx context.Context) {
+	if a.outcome.Faked || a.failure != nil || !sameListing(a.listingBefore, a.outcome.Page) {
+		return
+	}
+	if a.inputSent.IsZero() {
+		a.outcome.Unchanged = true
+		return
+	}
+	var change wire.Note
+	if a.world == nil || a.world.call(ctx, &change, "unlistedChange") != nil {
+		return
+	}
+	a.outcome.Unchanged = change.Text == "" && a.world.parent == nil // the documents around a frame were not watched
+	if change.Text != "" && a.Kind != wire.ActScroll {
+		a.outcome.Notes = append(a.outcome.Notes, change)
+	}
+}
+
+func (a *action) note(remedy wire.Remedy, format string, args ...any) {
+	a.outcome.Notes = append(a.outcome.Notes, wire.Note{Text: fmt.Sprintf(format, args...), Remedy: remedy})
 }
 
 // target resolves the control the action names.
 func (a *action) target(ctx context.Context) (*control, error) {
-	t, err := a.browser.usableTab(ctx)
+	t, err := a.reader.usableTab(ctx)
 	if err != nil {
 		return nil, err
 	}
-	c, err := a.browser.resolve(ctx, t, a.Index)
+	c, err := a.reader.resolve(ctx, t, a.Index)
 	if err == nil {
 		a.outcome.Control, a.world = &c.Control, c.world
 	}
@@ -181,7 +257,7 @@ type label struct {
 // permit is the guard that every way of activating a control passes:
 // it refuses forbidden verbs, and then fakes the action in read-only mode.
 func (a *action) permit(labels []label) error {
-	setup := locked(a.browser, func() wire.Setup { return a.browser.setup })
+	setup := a.setup.get()
 	for _, l := range labels {
 		if verb, found := setup.Verbs.Forbidden(l.Text, l.Link); found {
 			return wire.Faultf(wire.FaultForbidden, "refused: '%s' names the forbidden action %q", l.Text, verb)
@@ -193,17 +269,11 @@ func (a *action) permit(labels []label) error {
 	return nil
 }
 
-// announceInput tells the host that what the page does from now on may be this action's doing.
-func (a *action) announceInput() {
-	b := a.browser
-	if !a.inputSent && !a.Unconfined {
-		b.notify(wire.NoticeInput, "", "")
+// permitFound is permit for the labels that a function of api.js finds for an element.
+func (a *action) permitFound(ctx context.Context, e element, finder string, args ...any) error {
+	var labels []label
+	if err := e.call(ctx, &labels, finder, args...); err != nil {
+		return err
 	}
-	a.inputSent = true
-	b.update(func() {
-		b.lastInput = time.Now()
-		if a.Kind == wire.ActNavigate || a.Kind == wire.ActHistory {
-			b.lastInput = time.Time{} // the new page has had no input, so what it does later is its own
-		}
-	})
+	return a.permit(labels)
 }

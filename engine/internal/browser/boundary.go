@@ -5,14 +5,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/theseus/theseus/internal/guard/weburl"
-
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/theseus/theseus/internal/cdp"
+	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -20,36 +19,26 @@ import (
 // It is as long as the browser lets a page use a click to open a pop-up.
 const inputEcho = 5 * time.Second
 
-func (b *Browser) confine(ctx context.Context, confinement wire.Confinement) (wire.None, error) {
-	b.update(func() { b.confinement = &confinement })
-	// The pages of a sign-in are not for the agent to go back to. This fails
-	// in the middle of a navigation, and history checks each entry anyway.
-	_, _ = cdp.Call(ctx, b.currentTab().session, page.ResetNavigationHistory, protocol.Empty{})
-	return wire.None{}, nil
+// The boundary judges each document request, and each hop of a redirect, before it leaves.
+type boundary struct {
+	*core
+	tabs    *tabSet
+	storage *storagePage
+	// lastInput is when the current document last got real input.
+	lastInput guarded[time.Time]
 }
 
-func (b *Browser) insideLocked(url string) bool {
-	if b.confinement == nil || url == "about:blank" || strings.HasPrefix(url, "about:blank#") {
-		return true
-	}
-	return b.confinement.Boundary.Contains(strings.TrimPrefix(url, "blob:"))
-}
-
-func (b *Browser) locationLocked() wire.Location {
-	return wire.Location{URL: b.current.url, Inside: b.insideLocked(b.current.url), Ours: b.current.response.ours}
-}
-
-// followBoundary judges each document request, and each hop of a redirect, before it leaves.
-func (b *Browser) followBoundary(handlers cdp.Handlers) {
+func (b *boundary) follow(handlers cdp.Handlers) {
 	cdp.On(handlers, fetch.RequestPaused, func(session cdp.Session, e *fetch.EventRequestPaused) {
-		if b.storage.answerLocked(session, e) {
+		if b.storage.answer(session, e) {
 			return
 		}
-		t := b.tabWithFrameLocked(e.FrameID)
-		if t != nil && (t.closed || !b.admitsLocked(t, e.Request.URL)) {
+		t := b.tabs.withFrame(e.FrameID)
+		if t != nil && (t.get().closed || !b.admits(t, e.Request.URL)) {
+			b.stop(t, e.Request.URL)
 			// Aborted, unlike any other reason, leaves the tab on the page it had.
-			cdp.Send(session, fetch.FailRequest, fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted})
-			b.stopLocked(t, e.Request.URL)
+			refusal := fetch.FailRequestParams{RequestID: e.RequestID, ErrorReason: network.ErrorReasonAborted}
+			cdp.Send(session, fetch.FailRequest, refusal)
 			return
 		}
 		if t != nil {
@@ -59,36 +48,78 @@ func (b *Browser) followBoundary(handlers cdp.Handlers) {
 	})
 }
 
-// admitsLocked lets a tab leave the boundary only when its page does so by itself, as a late sign-in does.
-func (b *Browser) admitsLocked(t *tab, url string) bool {
+// admits lets a tab leave the boundary only when its page does so by itself, as a late sign-in does.
+func (b *boundary) admits(t *tab, url string) bool {
+	state, action := t.get(), b.effects.get()
 	switch {
-	case b.insideLocked(url):
+	case b.tabs.inside(url):
 		return true
-	case b.action != nil:
-		return b.action.Unconfined && t == b.current && t.announced
+	case t != b.tabs.current():
+		return false
+	case action.underWay:
+		return action.unconfined && state.announced
 	default:
-		return !t.fresh && t == b.current && time.Since(b.lastInput) > inputEcho
+		return !state.fresh && !isToCome(b.waits.deadline(b.lastInput.get(), inputEcho))
 	}
 }
 
-func (b *Browser) stopLocked(t *tab, url string) {
-	if t.closed {
+// stop reports a navigation that is not admitted: as the action's fault, or else as a notice.
+func (b *boundary) stop(t *tab, url string) {
+	if t.get().closed {
 		return
 	}
-	t.endNavigationLocked()
-	if b.action != nil && !b.action.Unconfined {
-		b.action.stopped = url
-	} else {
+	var byAction bool
+	b.effects.change(func(e *effects) {
+		byAction = e.underWay && !e.unconfined
+		if byAction {
+			e.stopped = url
+		}
+	})
+	if !byAction {
 		b.notify(wire.NoticeStopped, "", url)
 	}
-	if t.fresh && len(b.openTabsLocked()) > 1 {
-		b.popupExpected = time.Time{}
-		b.closeTabLocked(t)
+	b.tabs.abandonNavigation(t)
+}
+
+func (s *tabSet) confine(ctx context.Context, confinement wire.Confinement) (wire.None, error) {
+	s.confinement.Store(&confinement)
+	// The pages of a sign-in are not for the agent to go back to. This fails
+	// in the middle of a navigation, and history checks each entry anyway.
+	_, _ = cdp.Call(ctx, s.current().session, page.ResetNavigationHistory, protocol.Empty{})
+	return wire.None{}, nil
+}
+
+// home is the page to go to when a tab has lost its own.
+func (s *tabSet) home() string {
+	if confinement := s.confinement.Load(); confinement != nil {
+		return confinement.Home
 	}
+	return blankPage
+}
+
+func (s *tabSet) inside(url string) bool {
+	confinement := s.confinement.Load()
+	if confinement == nil || url == blankPage || strings.HasPrefix(url, blankPage+"#") {
+		return true
+	}
+	return confinement.Boundary.Contains(strings.TrimPrefix(url, "blob:"))
+}
+
+func (s *tabSet) checkInside(t *tab) error {
+	if url := t.get().url; !s.inside(url) {
+		return wire.Faultf(wire.FaultOutside, "the page is at %s, outside the boundary", originOf(url))
+	}
+	return nil
+}
+
+func (s *tabSet) location() wire.Location {
+	state := s.current().get()
+	return wire.Location{URL: state.url, Inside: s.inside(state.url), Ours: state.response.ours}
 }
 
 func boundaryFault(url string) error {
-	return wire.Faultf(wire.FaultBoundary, "%s is outside the boundary, so the navigation was stopped and the page stays where it was", originOf(url))
+	const message = "%s is outside the boundary, so the navigation was stopped and the page stays where it was"
+	return wire.Faultf(wire.FaultBoundary, message, originOf(url))
 }
 
 // originOf names a place without its path, which may hold secrets.
@@ -98,63 +129,4 @@ func originOf(url string) string {
 	}
 	scheme, _, _ := strings.Cut(url, ":")
 	return "a " + clip(scheme, 20) + ": address"
-}
-
-// usableTab returns the current tab once its page may be read and used.
-func (b *Browser) usableTab(ctx context.Context) (*tab, error) {
-	t, err := b.liveTab(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return t, b.checkInside(t)
-}
-
-func (b *Browser) checkInside(t *tab) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if !b.insideLocked(t.url) {
-		return wire.Faultf(wire.FaultOutside, "the page is at %s, outside the boundary", originOf(t.url))
-	}
-	return nil
-}
-
-// liveTab returns the current tab once it has a document that can answer.
-func (b *Browser) liveTab(ctx context.Context) (*tab, error) {
-	for {
-		if _, err := b.waitFor(ctx, hangTimeout, func() bool { return !b.current.closed }); err != nil {
-			return nil, err
-		}
-		t := b.currentTab()
-		if locked(b, func() bool { return len(b.dialogs) > 0 }) {
-			return nil, errDialog
-		}
-		if err := b.awaitCommit(ctx, t); err != nil {
-			return nil, err
-		}
-		if locked(b, func() bool { return t.crashed }) {
-			return nil, errCrashed
-		}
-		if t == b.currentTab() {
-			return t, nil
-		}
-	}
-}
-
-// turnBack deals with an action that got off the boundary with no request to stop,
-// as when a service worker answers: a new tab is closed, and the last one goes to the start page.
-func (a *action) turnBack(ctx context.Context) error {
-	b := a.browser
-	var t *tab
-	var url, home string
-	b.update(func() {
-		t, url, home = b.current, b.current.url, b.confinement.Home
-		if t.number > a.tabsBefore && len(b.openTabsLocked()) > 1 {
-			b.closeTabLocked(t)
-			t = nil
-		}
-	})
-	if t != nil && a.load(ctx, a.leave(ctx), page.NavigateParams{URL: home}) == nil {
-		_ = a.settle(ctx) // the next call finds whatever went wrong here
-	}
-	return wire.Faultf(wire.FaultBoundary, "the action led to %s, outside the boundary, and the browser has left it again", originOf(url))
 }

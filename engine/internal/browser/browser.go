@@ -1,180 +1,147 @@
 // Package browser drives Chromium for one session: its tabs, what they show,
 // real input, and the guards that stand between an action and the page.
 // Start at [Browser.Serve], then follow a click from act.go.
+//
+// Each subject, such as the tabs or the downloads, is a type with its own lock. Chromium's events
+// reach them one at a time and in order. The host's calls take turns, and wait for what the events change.
 package browser
 
 import (
 	"context"
 	"strings"
-	"sync"
 	"time"
 
-	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 
+	protocol "github.com/chromedp/cdproto/cdp"
+
 	"github.com/theseus/theseus/internal/cdp"
+	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/wire"
 )
 
 // A Browser is one running Chromium.
 type Browser struct {
-	link       *wire.Link
-	conn       *cdp.Conn
+	*core
+	process *process
+
+	turn      *turn
+	tabs      *tabSet
+	boundary  *boundary
+	dialogs   *dialogs
+	requests  *requestTracker
+	downloads *downloads
+	logs      *logBook
+	reader    *pageReader
+	screen    *screen
+	trace     *tracer
+	storage   *storagePage
+}
+
+// The core is what every part of a browser works with.
+type core struct {
+	link *wire.Link
+	conn *cdp.Conn
+	// root addresses the browser itself.
 	root       cdp.Session
-	process    *process
 	scratchDir string
+	setup      guarded[wire.Setup]
+	waits      *waits
+	causes     *causeReporter
+	// effects is what events have told of the action under way.
+	effects guarded[effects]
+}
 
-	// turn is held for the length of an operation, and guards the fields below it.
-	turn        chan struct{}
-	controls    controlTable
-	pointer     wire.Point
-	lastReading lastReading
-	// markupSeen adds up the size of the documents read since memory was last reclaimed.
-	markupSeen int
-
-	// mu guards the rest, which events change.
-	mu sync.Mutex
-	// changed is closed and replaced whenever the state below changes.
-	changed     chan struct{}
-	setup       wire.Setup
-	confinement *wire.Confinement
-	exited      bool
-
-	tabs         []*tab
-	current      *tab
-	tabsOpened   int
-	documents    int
-	remoteFrames map[protocol.FrameID]remoteFrame
-	worlds       map[protocol.FrameID]*world
-	ourFrames    map[protocol.FrameID]protocol.LoaderID
-	requests     map[network.RequestID]*request
-	// background counts, by shape, the requests that pages made between actions.
-	background map[string]int
-	downloads  map[string]*download
-	dialogs    []*dialog
-	trace      *tracer
-	logs       logBook
-	action     *action
-	interrupt  context.CancelCauseFunc
-	lastInput  time.Time
-	screen     screencast
-	refresh    refresh
-	storage    storagePage
-	// These say how long to wait for a tab, or a download, that was asked for.
-	popupExpected, downloadExpected time.Time
+// assemble makes the parts of a browser, each from those it needs.
+func assemble(c *core, process *process) *Browser {
+	b := &Browser{core: c, process: process, turn: newTurn(), storage: &storagePage{}}
+	b.tabs = &tabSet{core: c, turn: b.turn, storage: b.storage, emulator: newEmulator(c)}
+	b.boundary = &boundary{core: c, tabs: b.tabs, storage: b.storage}
+	b.dialogs = &dialogs{core: c, turn: b.turn, tabs: b.tabs}
+	b.downloads = newDownloads(c, b.tabs)
+	b.trace = newTracer(c)
+	b.logs = &logBook{tabs: b.tabs, trace: b.trace}
+	b.requests = newRequestTracker(c, b.tabs, b.logs, b.downloads)
+	b.reader = &pageReader{tabs: b.tabs, dialogs: b.dialogs, requests: b.requests, worlds: newWorldSet(b.tabs)}
+	b.screen = &screen{core: c, tabs: b.tabs, dialogs: b.dialogs, reader: b.reader}
+	return b
 }
 
 // Serve registers the browser's methods on the link, all but [wire.Configure].
 func (b *Browser) Serve() {
-	serve(b, wire.Confine, b.confine)
-	serve(b, wire.Read, b.read)
-	serve(b, wire.Visible, b.visibleText)
-	serve(b, wire.Locate, b.locate)
+	serve(b, wire.Confine, b.tabs.confine)
+	serve(b, wire.Read, b.reader.read)
+	serve(b, wire.Visible, b.reader.visibleText)
+	serve(b, wire.Locate, b.reader.locate)
 	serve(b, wire.Act, b.act)
-	serve(b, wire.AwaitChange, b.awaitChange)
+	serve(b, wire.AwaitChange, b.reader.awaitChange)
 	serve(b, wire.Settle, b.settleAnywhere)
-	serve(b, wire.ListTabs, b.listTabs)
-	serve(b, wire.Capture, b.capture)
 	serve(b, wire.AwaitLanding, b.settleAndLand)
-	serve(b, wire.Perform, b.perform)
-	serve(b, wire.ControlAt, b.controlAt)
-	wire.Logs.Handle(b.link, b.logsAfter)
-	wire.GiveLogin.Handle(b.link, b.giveLogin)
-	wire.TakeLogin.Handle(b.link, b.takeLogin)
-	wire.WatchScreen.Handle(b.link, b.streamScreen)
-}
-
-// handlers lists every event the browser follows. Each runs with b.mu held.
-func (b *Browser) handlers() cdp.Handlers {
-	handlers := cdp.Handlers{}
-	b.followTargets(handlers)
-	b.followNavigation(handlers)
-	b.followBoundary(handlers)
-	b.followRequests(handlers)
-	b.followDialogs(handlers)
-	b.followDownloads(handlers)
-	b.followConsole(handlers)
-	b.followInput(handlers)
-	b.followRefreshes(handlers)
-	b.followScreen(handlers)
-	return handlers
-}
-
-func (b *Browser) run() {
-	handlers, traceHandlers := b.handlers(), b.traceHandlers()
-	b.conn.Run(func(event cdp.Event) {
-		b.traceEvent(traceHandlers[event.Method], event)
-		if handle := handlers[event.Method]; handle != nil {
-			b.update(func() {
-				if t := b.tabOfLocked(event.Session); t != nil && !strings.HasPrefix(event.Method, "Runtime.") { // a loop can log
-					t.heard = time.Now()
-				}
-				handle(event)
-			})
-		}
+	serve(b, wire.ListTabs, b.tabs.list)
+	serve(b, wire.Capture, b.screen.capture)
+	wire.Logs.Handle(b.link, b.logs.after)
+	wire.WatchScreen.Handle(b.link, b.screen.stream)
+	wire.SetVerbs.Handle(b.link, func(_ context.Context, verbs policy.Verbs) (wire.None, error) {
+		b.setup.change(func(setup *wire.Setup) { setup.Verbs = verbs })
+		return wire.None{}, nil
 	})
-	b.update(func() { b.exited = true })
+	b.servePerson()
 }
 
-// update changes the state under b.mu and wakes whoever waits on it.
-func (b *Browser) update(change func()) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	change()
-	close(b.changed)
-	b.changed = make(chan struct{})
-}
+// SetWaiting says whether a request waits for a person's answer. Meanwhile the action
+// under way goes on waiting, and afterwards each of its time limits starts again.
+func (b *Browser) SetWaiting(waiting bool) { b.waits.setAsking(waiting) }
 
-// locked reads the state under b.mu.
-func locked[T any](b *Browser, read func() T) T {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return read()
-}
-
-// waitWhile blocks while busyUntil, called under b.mu, returns a time still to come.
-// It reports whether it had to wait.
-func (b *Browser) waitWhile(ctx context.Context, busyUntil func() time.Time) (waited bool, err error) {
-	for {
-		b.mu.Lock()
-		left, changed, exited := time.Until(busyUntil()), b.changed, b.exited
-		b.mu.Unlock()
-		if exited {
-			return waited, cdp.ErrClosed
-		}
-		if left <= 0 {
-			return waited, nil
-		}
-		waited = true
-		select {
-		case <-changed:
-		case <-time.After(left):
-		case <-ctx.Done():
-			return waited, context.Cause(ctx)
-		}
+// ClearCache empties the HTTP cache. It may be called during an action.
+func (b *Browser) ClearCache(ctx context.Context) error {
+	t := b.tabs.current()
+	if t == nil {
+		return nil
 	}
+	_, err := cdp.Call(ctx, t.session, network.ClearBrowserCache, protocol.Empty{})
+	return err
 }
 
-// waitFor blocks until met, called under b.mu, is true or limit has passed, and reports which.
-func (b *Browser) waitFor(ctx context.Context, limit time.Duration, met func() bool) (ok bool, err error) {
-	deadline := time.Now().Add(limit)
-	_, err = b.waitWhile(ctx, func() time.Time {
-		if ok = met(); ok {
-			return time.Time{}
+// run hands each of Chromium's events to the parts that follow it, until Chromium exits.
+func (b *Browser) run() {
+	handlers, traceHandlers := cdp.Handlers{}, b.trace.handlers()
+	// Where several follow one event, they get it in this order. The tabs come last, so that whoever
+	// sees a tab's navigation end also sees what that led to, and so that the others still find a tab that goes.
+	for _, follow := range []func(cdp.Handlers){
+		b.reader.worlds.follow, b.requests.follow, b.downloads.follow, b.dialogs.follow, b.logs.follow,
+		b.boundary.follow, b.screen.follow, b.followInput, b.tabs.followNavigation, b.tabs.followTargets,
+	} {
+		follow(handlers)
+	}
+	b.conn.Run(func(event cdp.Event) {
+		b.trace.handle(traceHandlers[event.Method], event)
+		handle := handlers[event.Method]
+		if handle == nil {
+			return
 		}
-		return deadline
+		isMessage := strings.HasPrefix(event.Method, "Runtime.") // a script that is stuck in a loop can still log
+		if t := b.tabs.of(event.Session); t != nil && !isMessage {
+			t.change(func(s *tabState) { s.heard = time.Now() })
+		}
+		handle(event)
+		b.waits.wake()
 	})
-	return ok, err
+	b.waits.noteExit()
 }
 
 // maxNoticeBytes keeps a notice, which may quote the page, far below the link's cap on events.
 const maxNoticeBytes = 4096
 
-func (b *Browser) notify(kind wire.NoticeKind, text, url string) {
+// notify sends the host a notice. It blocks while the host is behind, so no lock may be held.
+func (c *core) notify(kind wire.NoticeKind, text, url string) {
 	notice := &wire.Notice{Kind: kind, Text: clip(text, maxNoticeBytes), URL: clip(url, maxNoticeBytes)}
-	_ = b.link.Emit(wire.Event{Notice: notice}) // with the link gone, the engine is about to exit
+	_ = c.link.Emit(wire.Event{Notice: notice}) // with the link gone, the engine is about to exit
 }
 
+// clip cuts text to at most limit bytes, between two characters.
 func clip(text string, limit int) string {
-	return text[:min(len(text), limit)]
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "")
 }

@@ -18,8 +18,8 @@ const (
 	maxPNGBytes = 700 << 10
 )
 
-func (b *Browser) capture(ctx context.Context, framing wire.Framing) (wire.Picture, error) {
-	return inspect(ctx, b, func(top *world) (wire.Picture, error) {
+func (s *screen) capture(ctx context.Context, framing wire.Framing) (wire.Picture, error) {
+	return inspect(ctx, s.reader, func(top *world) (wire.Picture, error) {
 		t := top.tab
 		layout, err := ask(ctx, t, t.session, page.GetLayoutMetrics, protocol.Empty{})
 		if err != nil {

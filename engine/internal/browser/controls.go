@@ -59,12 +59,12 @@ func (c *controlTable) adopt(w *world, control *outline.Control) {
 	control.Form = c.forms[form]
 }
 
-// pruneLocked forgets the controls of documents that are gone, once for each new document.
-func (c *controlTable) pruneLocked(document int) {
+// prune forgets the controls of documents that are gone, once for each new document.
+func (c *controlTable) prune(document int) {
 	if c.document != document {
 		c.document = document
-		maps.DeleteFunc(c.elements, func(_ int, e element) bool { return e.world.gone })
-		maps.DeleteFunc(c.forms, func(e element, _ int) bool { return e.world.gone })
+		maps.DeleteFunc(c.elements, func(_ int, e element) bool { return e.world.isGone() })
+		maps.DeleteFunc(c.forms, func(e element, _ int) bool { return e.world.isGone() })
 	}
 }
 
@@ -78,40 +78,41 @@ func (c *control) String() string {
 	return fmt.Sprintf("[%d] %s '%s'", c.Index, c.Role, c.Name)
 }
 
-func (c *control) fault(format string, args ...any) error {
+func (c *control) fault(format string, args ...any) *wire.Fault {
 	return wire.Faultf(wire.FaultTarget, "%s %s", c, fmt.Sprintf(format, args...))
 }
 
 // resolve returns the control with this number, if it is still on the tab's page.
-func (b *Browser) resolve(ctx context.Context, t *tab, number int) (*control, error) {
-	if number < 1 || number > b.controls.last {
-		return nil, wire.Faultf(wire.FaultTarget, "there is no control [%d]; call read_page for the numbers", number)
+func (r *pageReader) resolve(ctx context.Context, t *tab, number int) (*control, error) {
+	if number < 1 || number > r.controls.last {
+		return nil, wire.Faultf(wire.FaultTarget, "there is no control [%d]", number).With(wire.RemedyRead)
 	}
-	e, known := b.controls.elements[number]
+	e, known := r.controls.elements[number]
 	if known && !e.world.isGone() && e.world.tab != t {
-		return nil, wire.Faultf(wire.FaultTarget, "[%d] is in tab %d, which is not current; switch to it with tabs", number, e.world.tab.number)
+		const message = "[%d] is in tab %d, which is not current"
+		return nil, wire.Faultf(wire.FaultTarget, message, number, e.world.tab.number).With(wire.RemedySwitchTab)
 	}
 	if !known || e.world.isGone() {
 		return nil, staleFault(number)
 	}
-	c, err := b.describe(ctx, e)
+	c, err := r.describe(ctx, e)
 	if errors.Is(err, errGone) {
 		return nil, staleFault(number)
 	}
 	return c, err
 }
 
-func (b *Browser) describe(ctx context.Context, e element) (*control, error) {
+func (r *pageReader) describe(ctx context.Context, e element) (*control, error) {
 	c := &control{element: e}
 	if err := e.call(ctx, &c.Control, "describe"); err != nil {
 		return nil, err
 	}
-	b.controls.adopt(e.world, &c.Control)
+	r.controls.adopt(e.world, &c.Control)
 	return c, nil
 }
 
 func staleFault(number int) error {
-	return wire.Faultf(wire.FaultStale, "[%d] is stale: it is no longer on the page; call read_page for the current numbers", number)
+	return wire.Faultf(wire.FaultStale, "[%d] is stale: it is no longer on the page", number).With(wire.RemedyRead)
 }
 
 // A spot is what api.js says of the element that has the focus, or is at a point.
@@ -122,16 +123,17 @@ type spot struct {
 }
 
 // focused follows the keyboard focus down through frames. With nothing focused it gives the body, and false.
-func (b *Browser) focused(ctx context.Context, t *tab) (e element, isControl bool, err error) {
-	w, err := b.topWorld(ctx, t)
+func (r *pageReader) focused(ctx context.Context, t *tab) (e element, isControl bool, err error) {
+	w, err := r.worlds.top(ctx, t)
 	for err == nil {
 		var at spot
-		if err = w.call(ctx, &at, "focus"); err == nil && !at.Frame {
+		if err := w.call(ctx, &at, "focus"); err != nil {
+			return element{}, false, err
+		}
+		if !at.Frame {
 			return element{w, at.ID}, !at.None, nil
 		}
-		if err == nil {
-			w, err = w.child(ctx, at.ID)
-		}
+		w, err = w.child(ctx, at.ID)
 	}
 	return element{}, false, err
 }

@@ -43,18 +43,23 @@ type discoveries struct {
 
 // discover tells the world of new event listeners and closed shadow roots in its document.
 // If it has done so before, it calls meanwhile as soon as its questions are on their way.
-func (w *world) discover(ctx context.Context, meanwhile func()) (err error) {
+func (w *world) discover(ctx context.Context, meanwhile func()) error {
 	if w.document == "" {
-		meanwhile = func() {}
-		if w.document, err = w.documentInPageWorld(ctx); err != nil {
+		document, err := w.documentInPageWorld(ctx)
+		if err != nil {
 			return err
 		}
-		w.told = map[protocol.BackendNodeID]string{}
+		w.document, w.told, meanwhile = document, map[protocol.BackendNodeID]string{}, func() {}
 	}
-	ctx, cancel := w.tab.browser.patient(ctx, w.tab)
+	ctx, cancel := w.tab.withHangLimit(ctx)
 	defer cancel()
-	listening := cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{ObjectID: w.document, Depth: new(int64(-1)), Pierce: new(true)})
-	markup := cdp.Send(w.session, dom.GetOuterHTML, dom.GetOuterHTMLParams{ObjectID: w.document, IncludeShadowDOM: new(true)})
+	anyDepth := new(int64(-1))
+	listening := cdp.Send(w.session, domdebugger.GetEventListeners, domdebugger.GetEventListenersParams{
+		ObjectID: w.document, Depth: anyDepth, Pierce: new(true),
+	})
+	markup := cdp.Send(w.session, dom.GetOuterHTML, dom.GetOuterHTMLParams{
+		ObjectID: w.document, IncludeShadowDOM: new(true),
+	})
 	meanwhile()
 
 	listeners, err := listening.Wait(ctx)
@@ -63,10 +68,12 @@ func (w *world) discover(ctx context.Context, meanwhile func()) (err error) {
 	}
 	found := rolesByNode(listeners.Listeners)
 	// The whole tree is dear, so the markup is asked first whether it has a closed root at all.
-	html, err := markup.Wait(ctx)
-	w.tab.browser.markupSeen += len(html.OuterHTML) - w.markupLength
-	if w.markupLength = len(html.OuterHTML); err == nil && strings.Contains(html.OuterHTML, `shadowrootmode="closed"`) {
-		if tree, err := cdp.Call(ctx, w.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: w.document, Depth: new(int64(-1)), Pierce: new(true)}); err == nil {
+	html, _ := markup.Wait(ctx) // without it, closed roots stay unread
+	w.set.markupSeen += len(html.OuterHTML) - w.markupLength
+	w.markupLength = len(html.OuterHTML)
+	if strings.Contains(html.OuterHTML, `shadowrootmode="closed"`) {
+		wholeTree := dom.DescribeNodeParams{ObjectID: w.document, Depth: anyDepth, Pierce: new(true)}
+		if tree, err := cdp.Call(ctx, w.session, dom.DescribeNode, wholeTree); err == nil {
 			addClosedRoots(found, tree.Node)
 		}
 	}
@@ -91,7 +98,8 @@ func (w *world) documentInPageWorld(ctx context.Context) (runtime.RemoteObjectID
 	if err != nil {
 		return "", err
 	}
-	resolved, err := ask(ctx, w.tab, w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node.BackendNodeID})
+	inPageWorld := dom.ResolveNodeParams{BackendNodeID: node.BackendNodeID}
+	resolved, err := ask(ctx, w.tab, w.session, dom.ResolveNode, inPageWorld)
 	if err != nil {
 		return "", w.noteGone(err)
 	}
@@ -107,8 +115,9 @@ func rolesByNode(listeners []*domdebugger.EventListener) map[protocol.BackendNod
 	}
 	roles := map[protocol.BackendNodeID]string{}
 	for node, heard := range events {
+		isHeard := func(event string) bool { return slices.Contains(heard, event) }
 		for _, kind := range listenerRoles {
-			if len(heard) < delegatorTypes && slices.ContainsFunc(kind.events, func(event string) bool { return slices.Contains(heard, event) }) {
+			if len(heard) < delegatorTypes && slices.ContainsFunc(kind.events, isHeard) {
 				roles[node] = kind.role
 				break
 			}
@@ -131,7 +140,9 @@ func (w *world) tell(ctx context.Context, found map[protocol.BackendNodeID]strin
 	resolving := map[protocol.BackendNodeID]cdp.Reply[dom.ResolveNodeResult]{}
 	for node, role := range found {
 		if w.told[node] != role && len(resolving) < maxDiscoveries {
-			resolving[node] = cdp.Send(w.session, dom.ResolveNode, dom.ResolveNodeParams{BackendNodeID: node, ExecutionContextID: w.context, ObjectGroup: discoveryGroup})
+			resolving[node] = cdp.Send(w.session, dom.ResolveNode, dom.ResolveNodeParams{
+				BackendNodeID: node, ExecutionContextID: w.context, ObjectGroup: discoveryGroup,
+			})
 		}
 	}
 	if len(resolving) == 0 {
@@ -147,13 +158,15 @@ func (w *world) tell(ctx context.Context, found map[protocol.BackendNodeID]strin
 		}
 		w.told[node] = found[node]
 		if err == nil && resolved.Object.ObjectID != "" { // else it has been removed, or is another document's
-			roles, args = append(roles, found[node]), append(args, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
+			roles = append(roles, found[node])
+			args = append(args, &runtime.CallArgument{ObjectID: resolved.Object.ObjectID})
 		}
 	}
-	var err error
-	if args[0].Value, err = json.Marshal(roles); err != nil {
+	encoded, err := json.Marshal(roles)
+	if err != nil {
 		return err
 	}
+	args[0].Value = encoded
 	cdp.Send(w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		FunctionDeclaration: `function(...args) { this.learn(...args) }`, ObjectID: w.api, Arguments: args,
 	})

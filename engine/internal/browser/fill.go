@@ -7,173 +7,219 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+
+	"github.com/theseus/theseus/internal/wire"
 )
 
 // maxSliderSteps caps the arrow keys spent on a custom slider.
 const maxSliderSteps = 300
 
+// A fillWay is how a control takes a value.
+type fillWay string
+
+const (
+	fillNothing  fillWay = "none"   // it has the value already
+	fillByClick  fillWay = "click"  // a checkbox, a radio or an option
+	fillFromList fillWay = "open"   // a list that the page draws
+	fillAssign   fillWay = "assign" // a select or a picker
+	fillStep     fillWay = "step"   // a slider that the page draws
+	fillType     fillWay = "type"   // a text field
+	fillEdit     fillWay = "edit"   // editable content
+	fillRelay    fillWay = "relay"  // a code editor that takes its keys through a hidden field
+	fillKeys     fillWay = "keys"   // a hidden field whose keys the page shows elsewhere
+	fillParts    fillWay = "parts"  // a date or time that is typed part by part
+)
+
 // A fillPlan is that of fill.js.
 type fillPlan struct {
-	How      string  `json:"how"`
-	Target   int     `json:"target"`
-	Labels   []label `json:"labels"`
-	Problem  string  `json:"problem"`
-	Suggests bool    `json:"suggests"`
-	Answers  bool    `json:"answers"`
-	Password bool    `json:"password"`
-	Origin   string  `json:"origin"`
+	How      fillWay     `json:"how"`
+	Target   int         `json:"target"`
+	Labels   []label     `json:"labels"`
+	Problem  string      `json:"problem"`
+	Remedy   wire.Remedy `json:"remedy"`
+	Suggests bool        `json:"suggests"`
+	Answers  bool        `json:"answers"`
+	Password bool        `json:"password"`
+	Origin   string      `json:"origin"`
+	// Choices has the items of a value that is a list.
+	Choices []string    `json:"choices"`
+	Parts   []fieldPart `json:"parts"`
 }
 
-func (a *action) fill(ctx context.Context) error {
-	c, err := a.target(ctx)
+// A fieldPart is one part of a date or time, with the keys to type into it.
+type fieldPart struct {
+	ID   int    `json:"id"`
+	Keys string `json:"keys"`
+}
+
+// filling is an action that gives a field a value.
+type filling struct {
+	*action
+	field *control
+	plan  fillPlan
+}
+
+func startFilling(ctx context.Context, a *action) error {
+	field, err := a.target(ctx)
 	if err != nil {
 		return err
 	}
-	var plan fillPlan
-	if err := c.call(ctx, &plan, "planFill", a.Text); err != nil {
+	f := filling{action: a, field: field}
+	if err := field.call(ctx, &f.plan, "planFill", a.Text); err != nil {
 		return err
 	}
-	if plan.Problem != "" {
-		return c.fault("%s", plan.Problem)
+	if f.plan.Problem != "" {
+		return field.fault("%s", f.plan.Problem).With(f.plan.Remedy)
 	}
-	if err := a.permitSecret(c, plan); err != nil {
+	if err := f.permitSecret(); err != nil {
 		return err
 	}
-	switch plan.How {
-	case "none":
-		a.remark("It was so already.")
-		return nil
-	case "click":
-		return a.toggle(ctx, element{c.world, plan.Target})
-	case "open":
-		return a.choose(ctx, c)
-	case "relay":
-		return a.typeThrough(ctx, c, element{c.world, plan.Target})
-	}
-	if err := a.permit(plan.Labels); err != nil {
-		return err
-	}
-	if _, err := a.reach(ctx, c, aimRequest{Typing: true}, anyLabels); err != nil {
-		return err
-	}
-	switch plan.How {
-	case "assign":
-		return a.assign(ctx, c)
-	case "step":
-		return a.step(ctx, c)
-	case "edit": // an editor sets up its selection on a real click
-		if err := errors.Join(a.clickOn(ctx, c), a.settle(ctx)); err != nil {
-			return err
-		}
-	}
-	return a.typeInto(ctx, c, plan)
+	return f.fill(ctx)
 }
 
-func (a *action) permitSecret(c *control, plan fillPlan) error {
+func (f filling) permitSecret() error {
 	switch {
-	case a.Secret == nil:
+	case f.Secret == nil:
 		return nil
-	case !slices.Contains(a.Secret.Origins, plan.Origin):
-		return c.fault("is in a frame of %s, and the profile does not let that origin have this secret", plan.Origin)
-	case plan.How != "type" || !plan.Password && !a.Secret.AnyField:
-		return c.fault("is not a password field, and the profile lets this secret be typed only into one")
+	case !slices.Contains(f.Secret.Origins, f.plan.Origin):
+		const message = "is in a frame of %s, and the profile does not let that origin have this secret"
+		return f.field.fault(message, f.plan.Origin)
+	case f.plan.How != fillType && f.plan.How != fillKeys, !f.plan.Password && !f.Secret.AnyField:
+		return f.field.fault("is not a password field, and the profile lets this secret be typed only into one")
 	}
 	return nil
 }
 
-// toggle clicks a checkbox or radio that is not as it should be.
-func (a *action) toggle(ctx context.Context, e element) error {
-	c, err := a.browser.describe(ctx, e)
-	if err != nil {
-		return err
-	}
-	a.outcome.Control, a.verify = &c.Control, c.toggles(ctx)
-	return a.clickOn(ctx, c)
-}
-
-// choose picks an option of a list that the page draws itself, opening the list if need be.
-func (a *action) choose(ctx context.Context, c *control) error {
-	var plan fillPlan
-	if err := c.call(ctx, &plan, "findOption", a.Text); err != nil {
-		return err
-	}
-	if plan.How == "open" {
-		a.effectPatience = suggestionPatience
-		if err := a.clickOn(ctx, c); err != nil {
-			return err
-		}
-		// A list may be in the document for some frames before it unfolds.
-		for giveUp := time.Now().Add(suggestionPatience); plan.How == "open" && time.Now().Before(giveUp); {
-			plan = fillPlan{}
-			if err := errors.Join(a.settle(ctx), c.call(ctx, &plan, "findOption", a.Text)); err != nil {
-				return err
-			}
-		}
-	}
-	switch plan.How {
-	case "none":
+func (f filling) fill(ctx context.Context) error {
+	switch f.plan.How {
+	case fillNothing:
+		f.note("", "It was so already")
 		return nil
-	case "click":
-		option, err := a.browser.describe(ctx, element{c.world, plan.Target})
+	case fillByClick:
+		return f.toggle(ctx)
+	case fillFromList:
+		return choosing(f).chooseFromList(ctx)
+	case fillAssign:
+		return f.withField(ctx, f.field, f.assign)
+	case fillStep:
+		return f.withField(ctx, f.field, f.step)
+	case fillType, fillEdit:
+		if f.plan.Suggests && f.Text != "" && f.Secret == nil {
+			return f.withField(ctx, f.field, choosing(f).chooseByTyping)
+		}
+		return f.withField(ctx, f.field, typing(f).typeValue)
+	case fillKeys:
+		return f.withField(ctx, f.field, typing(f).typeIntoCatcher)
+	case fillParts:
+		return f.withField(ctx, f.field, typing(f).typeParts)
+	case fillRelay:
+		editor, err := f.reader.describe(ctx, element{f.field.world, f.plan.Target})
 		if err != nil {
 			return err
 		}
-		return a.clickOn(ctx, option)
-	case "open":
-		a.failure = c.fault("was clicked but shows no options that are marked as such; click the one you want")
-	default:
-		a.failure = c.fault("%s", plan.Problem)
+		return f.withField(ctx, editor, typing(f).typeIntoCodeEditor)
 	}
-	return nil
+	return f.field.fault("takes no value")
 }
 
-func (a *action) assign(ctx context.Context, c *control) error {
-	a.announceInput()
-	var assigned string
-	if err := c.call(ctx, &assigned, "assign", a.Text); err != nil && !errors.Is(err, errGone) {
+// withField runs enter if the fill is permitted, and a person could reach the surface that shows the field.
+func (f filling) withField(ctx context.Context, surface *control, enter func(context.Context) error) error {
+	if err := f.permit(f.plan.Labels); err != nil {
 		return err
 	}
-	a.verify = func(ctx context.Context) error {
-		var held string
-		if err := c.call(ctx, &held, "held"); err != nil || held == assigned {
-			return err
-		}
-		return c.fault("did not keep the value: the page set it to '%s'", held)
+	if _, err := f.reach(ctx, surface, aimRequest{Typing: true}, anyLabels); err != nil {
+		return err
 	}
-	return nil
+	if err := f.watch(ctx, f.field.element, watchRequest{}); err != nil {
+		return err
+	}
+	return enter(ctx)
 }
 
-// step moves a custom slider with the arrow keys.
-func (a *action) step(ctx context.Context, c *control) error {
-	wanted, err := strconv.ParseFloat(strings.TrimSpace(a.Text), 64)
+// held returns what a field really holds, a password too.
+func (e element) held(ctx context.Context) (value string, err error) {
+	err = e.call(ctx, &value, "held")
+	return value, err
+}
+
+// toggle clicks a checkbox or radio that is not as it should be.
+func (f filling) toggle(ctx context.Context) error {
+	c, err := f.reader.describe(ctx, element{f.field.world, f.plan.Target})
 	if err != nil {
-		return c.fault("takes a number")
-	}
-	a.announceInput()
-	if err := c.call(ctx, new(bool), "takeFocus"); err != nil {
 		return err
 	}
-	held, distance := "", math.Inf(1)
-	for range maxSliderSteps {
-		if err := c.call(ctx, &held, "held"); err != nil {
+	f.outcome.Control, f.verify = &c.Control, c.toggles(ctx)
+	return clicking{f.action}.clickOn(ctx, c)
+}
+
+func (f filling) assign(ctx context.Context) error {
+	if len(f.plan.Labels) > 0 { // choosing is the action
+		f.announceInput(f.field.world.tab, press{Role: "option", Name: f.plan.Labels[0].Text})
+	}
+	var assigned string
+	if err := f.field.call(ctx, &assigned, "assign", f.Text); err != nil && !errors.Is(err, errGone) {
+		return err
+	}
+	f.verify = func(ctx context.Context) error {
+		held, err := f.field.held(ctx)
+		if err != nil || held == assigned {
 			return err
 		}
-		now, _ := strconv.ParseFloat(held, 64) // none is 0
-		if now == wanted {
+		// A list of commands runs the one that is chosen, and goes back to its first entry.
+		if len(f.plan.Labels) > 0 && f.hasActed() {
+			f.note("", "The page acted on the choice, and set the list back to '%s'", held)
 			return nil
 		}
-		if math.Abs(now-wanted) >= distance {
+		return f.field.fault("did not keep the value: the page set it to '%s'", held)
+	}
+	return nil
+}
+
+// hasActed reports whether the page has made a request, or gone elsewhere, since the fill began.
+func (f filling) hasActed() bool { return settling{f.action}.hasActedBeyondDocument(f.field.world.tab) }
+
+// step moves a custom slider with the arrow keys, and back again if they cannot reach the value.
+func (f filling) step(ctx context.Context) error {
+	wanted, err := strconv.ParseFloat(strings.TrimSpace(f.Text), 64)
+	if err != nil {
+		return f.field.fault("takes a number")
+	}
+	if err := f.field.call(ctx, new(bool), "takeFocus"); err != nil {
+		return err
+	}
+	first, nearest, err := f.stepTowards(ctx, wanted)
+	if err != nil || nearest == wanted {
+		return err
+	}
+	_, now, err := f.stepTowards(ctx, first)
+	f.failure = f.field.fault("cannot be moved to that value with the arrow keys; it stopped at '%v', and is at '%v'",
+		nearest, now)
+	return err
+}
+
+// stepTowards presses arrow keys while they bring the slider nearer. It returns where that began and ended.
+func (f filling) stepTowards(ctx context.Context, wanted float64) (first, last float64, err error) {
+	gap := math.Inf(1)
+	for step := range maxSliderSteps {
+		held, err := f.field.held(ctx)
+		if err != nil {
+			return first, last, err
+		}
+		last, _ = strconv.ParseFloat(held, 64) // none is 0
+		if step == 0 {
+			first = last
+		}
+		if last == wanted || math.Abs(last-wanted) >= gap {
 			break
 		}
+		gap = math.Abs(last - wanted)
 		key := "arrowup"
-		if distance = math.Abs(now - wanted); now > wanted {
+		if last > wanted {
 			key = "arrowdown"
 		}
-		if err := a.browser.strike(ctx, c.world.tab, keystroke{Key: *keysByName()[key]}); err != nil {
-			return err
+		if err := f.field.world.tab.pressKey(ctx, namedKey(key)); err != nil {
+			return first, last, err
 		}
 	}
-	a.failure = c.fault("cannot be moved to that value with the arrow keys; it stopped at '%s'", held)
-	return nil
+	return first, last, nil
 }

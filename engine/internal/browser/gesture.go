@@ -35,16 +35,25 @@ type wheelTurn struct {
 
 var turnWheel = protocol.Command[wheelTurn, protocol.Empty]{Method: input.DispatchMouseEvent.Method}
 
+// servePerson registers the methods that serve a person's gestures and logins.
+func (b *Browser) servePerson() {
+	serve(b, wire.Perform, b.perform)
+	serve(b, wire.ControlAt, b.controlAt)
+	wire.GiveLogin.Handle(b.link, b.giveLogin)
+	wire.TakeLogin.Handle(b.link, b.takeLogin)
+}
+
 // perform passes on what a person did in the live view. Unlike act it waits for nothing: the person sees the result.
 func (b *Browser) perform(ctx context.Context, gesture wire.Performance) (*wire.Menu, error) {
-	a := &action{browser: b}
+	a := &action{Browser: b}
+	defer b.causes.endAfter(gestureEcho)
 	switch {
 	case gesture.Answer != nil && gesture.Unguarded:
-		b.update(func() {
-			if len(b.dialogs) > 0 {
-				b.answerLocked(b.dialogs[0], gesture.Answer.Accept, gesture.Answer.Text)
-			}
-		})
+		if d := b.dialogs.first(); d != nil {
+			a.Call = gesture.Call
+			a.announceInput(d.tab, d.openedBy)
+			b.dialogs.answer(d, gesture.Answer.Accept, gesture.Answer.Text)
+		}
 		return nil, nil
 	case gesture.Answer != nil:
 		a.Action = wire.Action{Kind: wire.ActAnswer, Accept: gesture.Answer.Accept, Text: gesture.Answer.Text}
@@ -57,15 +66,17 @@ func (b *Browser) perform(ctx context.Context, gesture wire.Performance) (*wire.
 	case gesture.CloseTab != 0:
 		a.Action = wire.Action{Kind: wire.ActCloseTab, Index: gesture.CloseTab}
 	default:
+		a.Call = gesture.Call
 		return a.touchPage(ctx, gesture)
 	}
-	return nil, errors.Join(performers[a.Kind](a, ctx), a.failure)
+	a.Call = gesture.Call
+	return nil, errors.Join(a.send(ctx), a.failure)
 }
 
 // touchPage sends input to the page, and returns the select's list that it opened, if any.
 func (a *action) touchPage(ctx context.Context, gesture wire.Performance) (*wire.Menu, error) {
-	b := a.browser
-	t := b.currentTab()
+	b := a.Browser
+	t := b.tabs.current()
 	if err := a.admitGesture(ctx, t, gesture); err != nil {
 		if !gesture.Acts() {
 			return nil, nil
@@ -73,7 +84,7 @@ func (a *action) touchPage(ctx context.Context, gesture wire.Performance) (*wire
 		return nil, err
 	}
 	if gesture.Acts() {
-		a.announceInput()
+		a.announceInput(t, b.pressOf(ctx, t, gesture.Gesture))
 	}
 	var err error
 	switch {
@@ -81,16 +92,16 @@ func (a *action) touchPage(ctx context.Context, gesture wire.Performance) (*wire
 		mouse := gesture.Mouse
 		cdp.Send(t.session, turnWheel, wheelTurn{"mouseWheel", mouse.X, mouse.Y, mouse.DeltaX, mouse.DeltaY})
 	case gesture.Mouse != nil:
-		err = b.sendMouse(ctx, t, mouseEvent(*gesture.Mouse))
+		err = t.sendMouse(ctx, mouseEventOf(*gesture.Mouse))
 	case gesture.Key != nil:
-		err = b.deliver(ctx, t, delivery(cdp.Send(t.session, input.DispatchKeyEvent, keyEvent(*gesture.Key))))
+		err = t.awaitDelivery(ctx, cdp.Send(t.session, input.DispatchKeyEvent, keyEvent(*gesture.Key)))
 	case gesture.Choice != nil:
 		var focused element
-		if focused, _, err = b.focused(ctx, t); err == nil {
+		if focused, _, err = b.reader.focused(ctx, t); err == nil {
 			err = focused.call(ctx, new(bool), "chooseFromMenu", *gesture.Choice)
 		}
 	default:
-		err = b.deliver(ctx, t, delivery(cdp.Send(t.session, input.InsertText, input.InsertTextParams{Text: gesture.Text})))
+		err = t.awaitDelivery(ctx, cdp.Send(t.session, input.InsertText, input.InsertTextParams{Text: gesture.Text}))
 	}
 	if errors.Is(context.Cause(ctx), errDialog) || errors.Is(err, errGone) {
 		return nil, nil // that was the gesture's effect
@@ -101,23 +112,34 @@ func (a *action) touchPage(ctx context.Context, gesture wire.Performance) (*wire
 	return b.openMenu(ctx, t), nil
 }
 
-func (b *Browser) deliver(ctx context.Context, t *tab, delivered func(context.Context) error) error {
-	ctx, cancel := b.patient(ctx, t)
-	defer cancel()
-	return delivered(ctx)
+// pressOf returns what a gesture is about to activate. A page that cannot say leaves that empty.
+func (b *Browser) pressOf(ctx context.Context, t *tab, gesture wire.Gesture) (pressed press) {
+	if gesture.Mouse == nil && gesture.Key == nil {
+		return pressed
+	}
+	e, _, err := b.elementAt(ctx, t, gesture.Mouse)
+	switch {
+	case err != nil || e.world == nil:
+	case gesture.Key != nil:
+		stroke := keystroke{modifiers: int64(gesture.Key.Modifiers)}
+		_ = e.call(ctx, &pressed, "pressOfKey", gesture.Key.Key, stroke.isChord())
+	default:
+		_ = e.call(ctx, &pressed, "pressOf")
+	}
+	return pressed
 }
 
 // admitGesture refuses input that would wait and land on a page the person has not seen,
 // and in a guarded session what an agent could not do either.
 func (a *action) admitGesture(ctx context.Context, t *tab, gesture wire.Performance) error {
-	b := a.browser
-	if locked(b, func() bool { return len(b.dialogs) > 0 || t.pending != "" }) {
+	b := a.Browser
+	if b.dialogs.first() != nil || t.get().pending != "" {
 		return wire.Faultf(wire.FaultInput, "the page is loading, or waits for an answer; try again in a moment")
 	}
-	if locked(b, func() bool { return t.crashed }) {
+	if t.get().crashed {
 		return errCrashed
 	}
-	if err := b.checkInside(t); err != nil || gesture.Unguarded || !gesture.Acts() {
+	if err := b.tabs.checkInside(t); err != nil || gesture.Unguarded || !gesture.Acts() {
 		return err
 	}
 	e, isControl, err := b.elementAt(ctx, t, gesture.Mouse)
@@ -125,15 +147,14 @@ func (a *action) admitGesture(ctx context.Context, t *tab, gesture wire.Performa
 	case err != nil:
 		return err
 	case gesture.Key != nil:
-		return a.permitKey(ctx, e, keystroke{kb.Key{Key: gesture.Key.Key}, int64(gesture.Key.Modifiers)})
+		return keying{a}.permitKey(ctx, e, keystroke{kb.Key{Key: gesture.Key.Key}, int64(gesture.Key.Modifiers)})
 	case gesture.Mouse != nil && isControl:
-		var labels []label
-		return errors.Join(e.call(ctx, &labels, "labels"), a.permit(labels))
+		return a.permitFound(ctx, e, "labels")
 	}
 	return nil
 }
 
-func mouseEvent(mouse wire.Mouse) input.DispatchMouseEventParams {
+func mouseEventOf(mouse wire.Mouse) input.DispatchMouseEventParams {
 	event := input.DispatchMouseEventParams{
 		Type: mouseActions[mouse.Action], X: mouse.X, Y: mouse.Y, Button: input.MouseButtonNone,
 		Buttons: int64(mouse.Buttons), Modifiers: int64(mouse.Modifiers),
@@ -164,13 +185,13 @@ func keyEvent(key wire.Keystroke) input.DispatchKeyEventParams {
 
 // openMenu returns the list of the focused select if it is open. A page that is busy or leaving has none.
 func (b *Browser) openMenu(ctx context.Context, t *tab) *wire.Menu {
-	if locked(b, func() bool { return t.pending != "" }) {
+	if t.get().pending != "" {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*framePatience)
 	defer cancel()
 	var menu wire.Menu
-	if focused, isControl, err := b.focused(ctx, t); err != nil || !isControl || focused.call(ctx, &menu, "openMenu") != nil {
+	if focused, isControl, err := b.reader.focused(ctx, t); err != nil || !isControl || focused.call(ctx, &menu, "openMenu") != nil {
 		return nil
 	}
 	return &menu
@@ -179,10 +200,10 @@ func (b *Browser) openMenu(ctx context.Context, t *tab) *wire.Menu {
 // elementAt follows the mouse down through frames to a control, or with a nil mouse the keyboard focus.
 func (b *Browser) elementAt(ctx context.Context, t *tab, mouse *wire.Mouse) (e element, isControl bool, err error) {
 	if mouse == nil {
-		return b.focused(ctx, t)
+		return b.reader.focused(ctx, t)
 	}
 	point := wire.Point{X: mouse.X, Y: mouse.Y}
-	w, err := b.topWorld(ctx, t)
+	w, err := b.reader.worlds.top(ctx, t)
 	for err == nil {
 		var at spot
 		switch err = w.call(ctx, &at, "at", point); {
@@ -200,11 +221,11 @@ func (b *Browser) elementAt(ctx context.Context, t *tab, mouse *wire.Mouse) (e e
 }
 
 func (b *Browser) controlAt(ctx context.Context, mouse *wire.Mouse) (int, error) {
-	return inspect(ctx, b, func(top *world) (int, error) {
+	return inspect(ctx, b.reader, func(top *world) (int, error) {
 		e, isControl, err := b.elementAt(ctx, top.tab, mouse)
 		if err != nil || !isControl {
 			return 0, err
 		}
-		return b.controls.numberOf(e), nil
+		return b.reader.controls.numberOf(e), nil
 	})
 }

@@ -24,7 +24,8 @@ const (
 // The browser runs on Linux, so the key a Mac user means by Cmd is Control.
 var modifierNames = map[string]int64{
 	"alt": modifierAlt, "option": modifierAlt, "shift": modifierShift, "meta": modifierMeta,
-	"control": modifierControl, "ctrl": modifierControl, "cmd": modifierControl, "command": modifierControl, "controlormeta": modifierControl,
+	"control": modifierControl, "ctrl": modifierControl,
+	"cmd": modifierControl, "command": modifierControl, "controlormeta": modifierControl,
 }
 
 var keyAliases = map[string]string{
@@ -47,6 +48,9 @@ type keystroke struct {
 	kb.Key
 	modifiers int64
 }
+
+// namedKey returns a key by its name in lower case, which must be one.
+func namedKey(name string) keystroke { return keystroke{Key: *keysByName()[name]} }
 
 func keystrokeOf(character rune) keystroke {
 	key := kb.Keys[character]
@@ -77,19 +81,21 @@ func parseKeystroke(text string) (keystroke, error) {
 		lower = alias
 	}
 	character, size := utf8.DecodeRuneInString(name)
+	isCharacter := size > 0 && size == len(name) && unicode.IsPrint(character)
 	switch key := keysByName()[lower]; {
 	case key != nil:
 		stroke.Key = *key
 	case name == "\n" || name == "\r":
 		stroke.Key = *keysByName()["enter"]
-	case size == len(name) && size > 0 && unicode.IsPrint(character) && held&modifierShift != 0:
+	case isCharacter && held&modifierShift != 0:
 		stroke = keystrokeOf(unicode.ToUpper(character))
-	case size == len(name) && size > 0 && unicode.IsPrint(character) && held != 0:
+	case isCharacter && held != 0:
 		stroke = keystrokeOf(unicode.ToLower(character))
-	case size == len(name) && size > 0 && unicode.IsPrint(character):
+	case isCharacter:
 		stroke = keystrokeOf(character)
 	default:
-		return stroke, wire.Faultf(wire.FaultInput, "that is not one key; give a character or a name such as Enter, Tab, Escape, ArrowDown or Control+a, and use fill for text")
+		return stroke, wire.Faultf(wire.FaultInput, "that is not one key; give a character or a name such as "+
+			"Enter, Tab, Escape, ArrowDown or Control+a, and for text a value").With(wire.RemedyFill)
 	}
 	stroke.modifiers |= held
 	return stroke, nil
@@ -97,27 +103,31 @@ func parseKeystroke(text string) (keystroke, error) {
 
 func (k keystroke) isChord() bool { return k.modifiers&^modifierShift != 0 }
 
-// strike presses and releases a key.
-func (b *Browser) strike(ctx context.Context, t *tab, k keystroke) error {
-	ctx, cancel := b.patient(ctx, t)
-	defer cancel()
-	up := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Modifiers: k.modifiers, Key: k.Key.Key, Code: k.Code, WindowsVirtualKeyCode: k.Windows}
+// pressKey presses and releases a key.
+func (t *tab) pressKey(ctx context.Context, k keystroke) error {
+	up := input.DispatchKeyEventParams{
+		Type: input.DispatchKeyEventTypeKeyUp, Modifiers: k.modifiers,
+		Key: k.Key.Key, Code: k.Code, WindowsVirtualKeyCode: k.Windows,
+	}
 	down := up
 	down.Type = input.DispatchKeyEventTypeRawKeyDown
-	if k.Print && k.modifiers&(modifierControl|modifierMeta) == 0 { // with Alt, the character is what an access key hears
+	// With Alt held the character is still sent, since that is what an access key hears.
+	if k.Print && k.modifiers&(modifierControl|modifierMeta) == 0 {
 		down.Type, down.Text, down.UnmodifiedText = input.DispatchKeyEventTypeKeyDown, k.Text, k.Text
 	}
 	cdp.Send(t.session, input.DispatchKeyEvent, down)
-	return delivery(cdp.Send(t.session, input.DispatchKeyEvent, up))(ctx)
+	return t.awaitDelivery(ctx, cdp.Send(t.session, input.DispatchKeyEvent, up))
 }
 
-func (a *action) press(ctx context.Context) error {
-	b := a.browser
+// keying is an action that presses one key.
+type keying struct{ *action }
+
+func (a keying) press(ctx context.Context) error {
 	stroke, err := parseKeystroke(a.Text)
 	if err != nil {
 		return err
 	}
-	t, err := b.usableTab(ctx)
+	t, err := a.reader.usableTab(ctx)
 	if err != nil {
 		return err
 	}
@@ -127,39 +137,37 @@ func (a *action) press(ctx context.Context) error {
 		}
 	}
 	// The key goes to whatever has the focus now, which the page may have moved.
-	focused, isControl, err := b.focused(ctx, t)
+	focused, isControl, err := a.reader.focused(ctx, t)
 	if err != nil {
 		return err
 	}
-	if a.world = focused.world; isControl && a.Index == 0 {
-		if c, err := b.describe(ctx, focused); err == nil {
+	if isControl && a.Index == 0 {
+		if c, err := a.reader.describe(ctx, focused); err == nil {
 			a.outcome.Control = &c.Control
 		}
 	}
 	if err := a.permitKey(ctx, focused, stroke); err != nil {
 		return err
 	}
-	if stroke.Key.Key == "Enter" {
-		a.effectPatience = effectPatience
+	if stroke.Key.Key == "Enter" || stroke.isChord() {
+		a.effectPatience, a.listingPatience = effectPatience, effectPatience
 	}
-	watch := a.arm(0, aimRequest{})
-	if err := watch.ready(ctx); err != nil {
+	if stroke.isChord() { // an edit, such as a paste, shows at once and changes no markup
+		a.effectPatience = 0
+	}
+	if err := a.watch(ctx, focused, watchRequest{Key: stroke.Key.Key, Chord: stroke.isChord()}); err != nil {
 		return err
 	}
-	defer watch.end(ctx)
-	return b.strike(ctx, t, stroke)
+	defer a.endWatch(ctx)
+	return t.pressKey(ctx, stroke)
 }
 
-func (a *action) permitKey(ctx context.Context, e element, stroke keystroke) error {
-	var labels []label
-	if err := e.call(ctx, &labels, "keyLabels", stroke.Key.Key, stroke.isChord()); err != nil {
-		return err
-	}
-	return a.permit(labels)
+func (a keying) permitKey(ctx context.Context, e element, stroke keystroke) error {
+	return a.permitFound(ctx, e, "keyLabels", stroke.Key.Key, stroke.isChord())
 }
 
 // focusTarget gives the focus to the control the action names, which a person must be able to reach.
-func (a *action) focusTarget(ctx context.Context, stroke keystroke) error {
+func (a keying) focusTarget(ctx context.Context, stroke keystroke) error {
 	c, err := a.target(ctx)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/target"
 
+	"github.com/theseus/theseus/engine/internal/cause"
 	"github.com/theseus/theseus/engine/internal/reader"
 	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/wire"
@@ -29,6 +31,8 @@ type Config struct {
 	Proxy, ProxyKey string
 	// NoSandbox turns Chromium's own sandbox off.
 	NoSandbox bool
+	// Causes is told of each action and page load. Nil is a tracker that nobody asks.
+	Causes *cause.Tracker
 }
 
 func (c Config) flags() []string {
@@ -40,19 +44,23 @@ func (c Config) flags() []string {
 		"--proxy-server=http://" + c.Proxy, "--proxy-bypass-list=<-loopback>",
 		"--ignore-certificate-errors-spki-list=" + c.ProxyKey,
 		// Where the browser has a network after all, these keep it on the proxy.
-		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-quic",
+		"--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 
-		"--site-per-process", "--disable-gpu", "--disable-software-rasterizer", "--disable-dev-shm-usage", "--mute-audio", "--hide-scrollbars",
+		"--site-per-process", "--disable-gpu", "--disable-software-rasterizer", "--disable-dev-shm-usage",
+		"--mute-audio", "--hide-scrollbars",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 		"--log-level=2", // errors only, or every console message is copied to standard error
 		"--disable-breakpad", "--disable-extensions", "--password-store=basic",
-		"--disable-background-timer-throttling", "--disable-renderer-backgrounding", "--disable-backgrounding-occluded-windows",
+		"--disable-background-timer-throttling", "--disable-renderer-backgrounding",
+		"--disable-backgrounding-occluded-windows",
 		// A page restored from memory, or rendered in advance, makes no request for the boundary to judge.
 		"--disable-back-forward-cache",
 		// By default a new page gets no input until it has painted.
 		"--allow-pre-commit-input",
 		// A spare renderer, and a new frame for each document, cost more than they save on a few cores.
-		"--disable-features=Prerender2,PaintHolding,Translate,MediaRouter,OptimizationHints,SpareRendererForSitePerProcess,RenderDocument",
+		"--disable-features=Prerender2,PaintHolding,Translate,MediaRouter,OptimizationHints," +
+			"SpareRendererForSitePerProcess,RenderDocument",
 		// Each process less is a faster start. Pages keep their own, sandboxed ones.
 		"--enable-features=NetworkServiceInProcess2", "--in-process-gpu", "--no-unsandboxed-zygote",
 		// Without a mouse, pages take the browser for a phone and drop their hover styles.
@@ -62,7 +70,7 @@ func (c Config) flags() []string {
 	if c.NoSandbox {
 		flags = append(flags, "--no-sandbox")
 	}
-	return append(flags, "about:blank")
+	return append(flags, blankPage)
 }
 
 // Launch starts Chromium and returns without waiting for it; [Browser.Configure] does.
@@ -72,16 +80,10 @@ func Launch(link *wire.Link, config Config) (*Browser, error) {
 		return nil, fmt.Errorf("start %s: %w", config.Path, err)
 	}
 	conn := cdp.New(pipe)
-	b := &Browser{
-		link: link, conn: conn, root: conn.Session(""), process: process, scratchDir: config.ScratchDir,
-		turn: make(chan struct{}, 1), changed: make(chan struct{}),
-		remoteFrames: map[protocol.FrameID]remoteFrame{},
-		worlds:       map[protocol.FrameID]*world{},
-		ourFrames:    map[protocol.FrameID]protocol.LoaderID{},
-		requests:     map[network.RequestID]*request{},
-		background:   map[string]int{},
-		downloads:    map[string]*download{},
-	}
+	b := assemble(&core{
+		link: link, conn: conn, root: conn.Session(""), scratchDir: config.ScratchDir, waits: newWaits(),
+		causes: &causeReporter{tracker: cmp.Or(config.Causes, &cause.Tracker{})},
+	}, process)
 	go b.run()
 	go reader.Source() // made ready while Chromium starts
 	return b, nil
@@ -91,29 +93,48 @@ func Launch(link *wire.Link, config Config) (*Browser, error) {
 func (b *Browser) Configure(ctx context.Context, setup wire.Setup) error {
 	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
 	defer cancel()
-	b.update(func() { b.setup = setup })
+	b.setup.set(setup)
+	version, err := cdp.Call(ctx, b.root, cdpbrowser.GetVersion, protocol.Empty{})
+	if err != nil {
+		return b.process.startFailure(err)
+	}
+	if err := b.tabs.emulator.configure(setup, version.UserAgent, version.Product); err != nil {
+		return err
+	}
 	if setup.Trace {
-		b.startTrace()
+		b.trace.start(b.screen)
+	}
+	if err := b.openFirstTab(ctx); err != nil {
+		return b.process.startFailure(err)
+	}
+	return nil
+}
+
+func (b *Browser) openFirstTab(ctx context.Context) error {
+	// The clipboard is the sandbox's own, so a page that reads it gets only what a page has put there.
+	for _, permission := range []cdpbrowser.PermissionDescriptor{{Name: "clipboard-read"}, {Name: "clipboard-write"}} {
+		cdp.Send(b.root, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
+			Permission: &permission, Setting: cdpbrowser.PermissionSettingGranted,
+		})
 	}
 	documents := []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}
 	for _, reply := range []cdp.Reply[protocol.Empty]{
 		cdp.Send(b.root, fetch.Enable, fetch.EnableParams{Patterns: documents}),
 		cdp.Send(b.root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{
-			Behavior: cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName, DownloadPath: b.downloadDir(), EventsEnabled: new(true),
+			Behavior:     cdpbrowser.SetDownloadBehaviorBehaviorAllowAndName,
+			DownloadPath: b.downloads.dir(), EventsEnabled: new(true),
 		}),
-		cdp.Send(b.root, target.SetAutoAttach, autoAttach("page")),
+		cdp.Send(b.root, target.SetAutoAttach, autoAttach("page", "shared_worker", "service_worker")),
 	} {
 		if _, err := reply.Wait(ctx); err != nil {
-			return b.process.startFailure(err)
+			return err
 		}
 	}
-	if ok, err := b.waitFor(ctx, launchTimeout, func() bool { return b.current != nil }); !ok {
-		return b.process.startFailure(err)
+	if ok, err := b.waits.until(ctx, launchTimeout, func() bool { return b.tabs.current() != nil }); !ok {
+		return cmp.Or(err, context.DeadlineExceeded)
 	}
-	if err := b.currentTab().awaitStart(ctx); err != nil {
-		return b.process.startFailure(err)
-	}
-	return nil
+	// The tab's blank page would cancel a navigation that overtook it.
+	return awaitPage(ctx, b.tabs.current().session)
 }
 
 // Close kills the browser.

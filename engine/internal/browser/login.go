@@ -10,7 +10,6 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/theseus/theseus/internal/cdp"
@@ -77,25 +76,27 @@ func (b *Browser) takeLogin(ctx context.Context, origins []string) (wire.Login, 
 }
 
 // A storagePage is a short-lived page that is no tab. Only a document of an origin can reach its
-// localStorage, so this page is given an empty one, of which no server hears. Browser.mu guards it.
-type storagePage struct {
+// localStorage, so this page is given an empty one, of which no server hears.
+type storagePage struct{ guarded[storageTarget] }
+
+type storageTarget struct {
 	expected bool
 	frame    protocol.FrameID
 	session  cdp.Session
 }
 
-// adoptLocked reports whether a new page is the storage page. One that a site opened has an opener.
-func (p *storagePage) adoptLocked(info *target.Info, session cdp.Session) bool {
-	if !p.expected || info.OpenerID != "" {
+// adopt reports whether a new page is the storage page. One that a site opened has an opener.
+func (p *storagePage) adopt(info *target.Info, session cdp.Session) bool {
+	if !p.get().expected || info.OpenerID != "" {
 		return false
 	}
-	*p = storagePage{frame: protocol.FrameID(info.TargetID), session: session}
+	p.set(storageTarget{frame: protocol.FrameID(info.TargetID), session: session})
 	return true
 }
 
-// answerLocked gives the storage page its document, and reports whether the request was that page's.
-func (p *storagePage) answerLocked(session cdp.Session, e *fetch.EventRequestPaused) bool {
-	if p.frame == "" || e.FrameID != p.frame {
+// answer gives the storage page its document, and reports whether the request was that page's.
+func (p *storagePage) answer(session cdp.Session, e *fetch.EventRequestPaused) bool {
+	if frame := p.get().frame; frame == "" || e.FrameID != frame {
 		return false
 	}
 	cdp.Send(session, fetch.FulfillRequest, fetch.FulfillRequestParams{
@@ -109,21 +110,21 @@ func (p *storagePage) answerLocked(session cdp.Session, e *fetch.EventRequestPau
 func (b *Browser) withStorage(ctx context.Context, origin string, use func(context.Context, cdp.Session, *domstorage.StorageID) error) error {
 	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
 	defer cancel()
-	b.update(func() { b.storage.expected = true })
-	defer b.update(func() { b.storage.expected = false })
+	b.storage.change(func(s *storageTarget) { s.expected = true })
+	defer b.storage.change(func(s *storageTarget) { s.expected = false })
 	created, err := cdp.Call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", Background: new(true)})
 	if err != nil {
 		return err
 	}
 	defer cdp.Send(b.root, target.CloseTarget, target.CloseTargetParams(created))
-	if ok, err := b.waitFor(ctx, hangTimeout, func() bool { return b.storage.frame == protocol.FrameID(created.TargetID) }); !ok {
+	if ok, err := b.waits.until(ctx, hangTimeout, func() bool { return b.storage.get().frame == protocol.FrameID(created.TargetID) }); !ok {
 		return errors.Join(err, cdp.ErrDetached)
 	}
-	session := locked(b, func() cdp.Session { return b.storage.session })
+	session := b.storage.get().session
 	cdp.Send(session, network.Enable, network.EnableParams{})
 	cdp.Send(session, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
 	// The navigation must not overtake the page's own start.
-	if _, err := cdp.Call(ctx, session, runtime.Evaluate, runtime.EvaluateParams{Expression: "0"}); err != nil {
+	if err := awaitPage(ctx, session); err != nil {
 		return err
 	}
 	if _, err := cdp.Call(ctx, session, page.Navigate, page.NavigateParams{URL: origin + "/"}); err != nil {

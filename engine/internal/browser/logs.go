@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/theseus/theseus/internal/cdp"
@@ -28,36 +30,115 @@ const (
 
 // silenceConsole stops a flood at its source. Chromium sends each message to its browser process even
 // when nobody follows the console, and queues those it has no time for until memory runs out.
-const silenceConsole = `for (const name in console) if (typeof console[name] === 'function' && name !== 'createTask') console[name] = () => {}`
+const silenceConsole = `for (const name in console) {
+	if (typeof console[name] === 'function' && name !== 'createTask') console[name] = () => {};
+}`
+
+const floodWarning = "The page floods its console, so the console is silenced until the next page loads."
 
 // A logBook keeps the latest console messages and requests.
 type logBook struct {
+	tabs  *tabSet
+	trace *tracer
+	// flood is touched by events alone.
+	flood floodGuard
+
+	mu               sync.Mutex
 	seq              int
 	console, network []wire.LogEntry
 	lastFaked        time.Time
 	// reported is the entry up to which errors have been given to the host.
 	reported int
-
-	burstBegan time.Time
-	burst      int
-	muted      []cdp.Session
 }
 
-func (l *logBook) addLocked(entries *[]wire.LogEntry, entry wire.LogEntry) {
-	l.seq++
-	entry.Seq, entry.At, entry.Text, entry.URL = l.seq, time.Now(), clip(entry.Text, maxLogText), clip(entry.URL, maxLogText)
-	if *entries = append(*entries, entry); len(*entries) > maxLogEntries {
-		*entries = (*entries)[1:]
+// A floodGuard counts console messages, and has the sessions that were silenced for too many.
+type floodGuard struct {
+	began    time.Time
+	messages int
+	silenced map[cdp.Session]bool
+}
+
+// trips counts a message, and silences its session if it is one too many.
+func (f *floodGuard) trips(session cdp.Session, source runtime.ExecutionContextID) bool {
+	if time.Since(f.began) > floodWindow {
+		f.began, f.messages = time.Now(), 0
 	}
+	f.messages++
+	if f.messages <= consoleFlood {
+		return false
+	}
+	if f.silenced == nil {
+		f.silenced = map[cdp.Session]bool{}
+	}
+	f.silenced[session], f.messages = true, 0
+	cdp.Send(session, runtime.Evaluate, runtime.EvaluateParams{ContextID: source, Expression: silenceConsole})
+	cdp.Send(session, runtime.Disable, protocol.Empty{})
+	return true
 }
 
-func (l *logBook) addRequestLocked(r *request, failure string) {
-	l.addLocked(&l.network, wire.LogEntry{
-		Kind: wire.LogNetwork, Level: strings.ToLower(string(r.kind)), Method: r.method, URL: r.url, Status: r.status, Text: failure, Faked: r.faked,
+func (l *logBook) follow(handlers cdp.Handlers) {
+	cdp.On(handlers, runtime.ConsoleAPICalled, func(session cdp.Session, e *runtime.EventConsoleAPICalled) {
+		words := make([]string, len(e.Args))
+		for i, arg := range e.Args {
+			words[i] = objectText(arg)
+		}
+		entry := wire.LogEntry{Kind: wire.LogConsole, Level: string(e.Type), Text: strings.Join(words, " ")}
+		l.addMessage(session, e.ExecutionContextID, entry)
+	})
+	cdp.On(handlers, runtime.ExceptionThrown, func(session cdp.Session, e *runtime.EventExceptionThrown) {
+		details := e.ExceptionDetails
+		entry := wire.LogEntry{Kind: wire.LogException, Level: "error", Text: exceptionText(details), URL: details.URL}
+		l.addMessage(session, details.ExecutionContextID, entry)
+	})
+	cdp.On(handlers, page.FrameNavigated, func(session cdp.Session, e *page.EventFrameNavigated) {
+		if l.flood.silenced[session] && e.Frame.ParentID == "" {
+			delete(l.flood.silenced, session)
+			cdp.Send(session, runtime.Enable, protocol.Empty{})
+		}
 	})
 }
 
-func (l *logBook) takeErrorsLocked() (uncaught []wire.LogEntry) {
+func (l *logBook) addMessage(session cdp.Session, source runtime.ExecutionContextID, entry wire.LogEntry) {
+	if t := l.tabs.of(session); t == nil || !l.tabs.inside(t.get().url) || l.flood.silenced[session] {
+		return
+	}
+	if l.flood.trips(session, source) {
+		entry = wire.LogEntry{Kind: wire.LogConsole, Level: "warning", Text: floodWarning}
+	}
+	l.mu.Lock()
+	entry.Faked = entry.Level == "error" && time.Since(l.lastFaked) < fakeEcho
+	l.console = l.appendLocked(l.console, entry)
+	l.mu.Unlock()
+	l.trace.add(wire.TraceEntry{At: time.Now(), Console: &entry})
+}
+
+func (l *logBook) addRequest(r *request, failure string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.network = l.appendLocked(l.network, wire.LogEntry{
+		Kind: wire.LogNetwork, Level: strings.ToLower(string(r.kind)), Text: failure,
+		Method: r.method, URL: r.url, Status: r.status, Faked: r.faked,
+	})
+}
+
+func (l *logBook) appendLocked(entries []wire.LogEntry, entry wire.LogEntry) []wire.LogEntry {
+	l.seq++
+	entry.Seq, entry.At = l.seq, time.Now()
+	entry.Text, entry.URL = clip(entry.Text, maxLogText), clip(entry.URL, maxLogText)
+	entries = append(entries, entry)
+	return entries[max(0, len(entries)-maxLogEntries):]
+}
+
+func (l *logBook) noteFakedAnswer() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lastFaked = time.Now()
+}
+
+// takeErrors returns the uncaught errors since it was last called.
+func (l *logBook) takeErrors() (uncaught []wire.LogEntry) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	for _, entry := range l.console {
 		if entry.Seq > l.reported && entry.Kind == wire.LogException {
 			uncaught = append(uncaught, entry)
@@ -67,53 +148,13 @@ func (l *logBook) takeErrorsLocked() (uncaught []wire.LogEntry) {
 	return uncaught
 }
 
-// newDocumentLocked follows the console again after a flood.
-func (l *logBook) newDocumentLocked(session cdp.Session) {
-	if i := slices.Index(l.muted, session); i >= 0 {
-		l.muted = slices.Delete(l.muted, i, i+1)
-		cdp.Send(session, runtime.Enable, protocol.Empty{})
-	}
-}
-
-func (b *Browser) followConsole(handlers cdp.Handlers) {
-	cdp.On(handlers, runtime.ConsoleAPICalled, func(session cdp.Session, e *runtime.EventConsoleAPICalled) {
-		words := make([]string, len(e.Args))
-		for i, arg := range e.Args {
-			words[i] = objectText(arg)
-		}
-		b.addMessageLocked(session, e.ExecutionContextID, wire.LogEntry{Kind: wire.LogConsole, Level: string(e.Type), Text: strings.Join(words, " ")})
-	})
-	cdp.On(handlers, runtime.ExceptionThrown, func(session cdp.Session, e *runtime.EventExceptionThrown) {
-		details := e.ExceptionDetails
-		b.addMessageLocked(session, details.ExecutionContextID, wire.LogEntry{Kind: wire.LogException, Level: "error", Text: exceptionText(details), URL: details.URL})
-	})
-}
-
-func (b *Browser) addMessageLocked(session cdp.Session, source runtime.ExecutionContextID, entry wire.LogEntry) {
-	l := &b.logs
-	if t := b.tabOfLocked(session); t == nil || !b.insideLocked(t.url) || slices.Contains(l.muted, session) {
-		return
-	}
-	if time.Since(l.burstBegan) > floodWindow {
-		l.burstBegan, l.burst = time.Now(), 0
-	}
-	if l.burst++; l.burst > consoleFlood {
-		l.muted, l.burst = append(l.muted, session), 0
-		cdp.Send(session, runtime.Evaluate, runtime.EvaluateParams{ContextID: source, Expression: silenceConsole})
-		cdp.Send(session, runtime.Disable, protocol.Empty{})
-		entry = wire.LogEntry{Kind: wire.LogConsole, Level: "warning", Text: "The page floods its console, so the console is silenced until the next page loads."}
-	}
-	entry.Faked = entry.Level == "error" && time.Since(l.lastFaked) < fakeEcho
-	l.addLocked(&l.console, entry)
-	b.trace.addLocked(wire.TraceEntry{At: time.Now(), Console: &entry})
-}
-
 func objectText(object *runtime.RemoteObject) string {
 	var text string
+	hasProperties := object.Preview != nil && len(object.Preview.Properties) > 0
 	switch {
 	case object.Type == runtime.RemoteObjectTypeString && cdp.Decode(object.Value, &text) == nil:
 		return clip(text, maxLogText)
-	case object.Preview != nil && object.Subtype != runtime.RemoteObjectSubtypeError && len(object.Preview.Properties) > 0:
+	case hasProperties && object.Subtype != runtime.RemoteObjectSubtypeError:
 		var properties []string
 		for _, property := range object.Preview.Properties {
 			properties = append(properties, property.Name+": "+property.Value)
@@ -135,8 +176,10 @@ func exceptionText(details *runtime.ExceptionDetails) string {
 	return fmt.Sprintf("%s (line %d)", objectText(details.Exception), details.LineNumber+1)
 }
 
-func (b *Browser) logsAfter(_ context.Context, seq int) ([]wire.LogEntry, error) {
-	entries := locked(b, func() []wire.LogEntry { return slices.Concat(b.logs.console, b.logs.network) })
+func (l *logBook) after(_ context.Context, seq int) ([]wire.LogEntry, error) {
+	l.mu.Lock()
+	entries := slices.Concat(l.console, l.network)
+	l.mu.Unlock()
 	entries = slices.DeleteFunc(entries, func(entry wire.LogEntry) bool { return entry.Seq <= seq })
 	slices.SortFunc(entries, func(x, y wire.LogEntry) int { return x.Seq - y.Seq })
 	return entries, nil

@@ -3,59 +3,66 @@ package browser
 import (
 	"context"
 	"errors"
+	"time"
 
+	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
 	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/wire"
 )
 
+type mouseEvent = input.DispatchMouseEventParams
+
 // sendMouse sends events together, so that a dialog cannot come between a press and its release.
-func (b *Browser) sendMouse(ctx context.Context, t *tab, events ...input.DispatchMouseEventParams) error {
-	ctx, cancel := b.patient(ctx, t)
-	defer cancel()
-	var last func(context.Context) error
+func (t *tab) sendMouse(ctx context.Context, events ...mouseEvent) error {
+	var last cdp.Reply[protocol.Empty]
 	for _, event := range events {
-		b.pointer = wire.Point{X: event.X, Y: event.Y}
-		last = delivery(cdp.Send(t.session, input.DispatchMouseEvent, event))
+		t.pointer = wire.Point{X: event.X, Y: event.Y}
+		last = cdp.Send(t.session, input.DispatchMouseEvent, event)
 	}
-	return last(ctx)
+	return t.awaitDelivery(ctx, last)
 }
 
-// delivery waits for the page to have taken an input. One that closes its tab has been taken.
-func delivery[R any](reply cdp.Reply[R]) func(context.Context) error {
-	return func(ctx context.Context) error {
-		if _, err := reply.Wait(ctx); !errors.Is(goneIfRefused(err), errGone) {
-			return err
-		}
-		return context.Cause(ctx)
+// awaitDelivery waits for the page to have taken an input. One that closes its tab has been taken.
+func (t *tab) awaitDelivery(ctx context.Context, sent cdp.Reply[protocol.Empty]) error {
+	ctx, cancel := t.withHangLimit(ctx)
+	defer cancel()
+	if _, err := sent.Wait(ctx); !errors.Is(goneIfRefused(err), errGone) {
+		return err
 	}
+	return context.Cause(ctx)
 }
 
-func (b *Browser) movePointer(ctx context.Context, t *tab, to wire.Point) error {
-	return b.sendMouse(ctx, t, input.DispatchMouseEventParams{Type: input.DispatchMouseEventTypeMouseMoved, X: to.X, Y: to.Y})
+func pointerAt(at wire.Point) mouseEvent {
+	return mouseEvent{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y}
 }
 
-func (a *action) click(ctx context.Context) error {
+func (t *tab) movePointer(ctx context.Context, to wire.Point) error {
+	return t.sendMouse(ctx, pointerAt(to))
+}
+
+// clicking is an action that points at a control.
+type clicking struct{ *action }
+
+func (a clicking) click(ctx context.Context) error {
 	c, err := a.target(ctx)
 	if err != nil {
 		return err
 	}
 	if a.NewTab && isWebAddress(c.Href) {
-		var labels []label
-		if err := errors.Join(c.call(ctx, &labels, "labels"), a.permit(labels)); err != nil {
+		var link press
+		if err := errors.Join(a.permitFound(ctx, c.element, "labels"), c.call(ctx, &link, "pressOf")); err != nil {
 			return err
 		}
-		return a.openInNewTab(ctx, c.Href, a.urlBefore)
+		return navigating(a).openInNewTab(ctx, link, a.urlBefore)
 	}
-	switch c.Input {
-	case "":
-		a.effectPatience = effectPatience
-	case "select":
-		if c.OptionCount > 0 {
-			a.remark("Its options cannot be clicked: choose one with fill.")
-		}
-	case "checkbox":
+	switch {
+	case c.Input == "":
+		a.effectPatience, a.listingPatience = effectPatience, effectPatience
+	case c.Input == "select" && c.OptionCount > 0:
+		a.note(wire.RemedyFill, "Its options cannot be clicked")
+	case c.Input == "checkbox" && !a.Right && !a.Double:
 		a.verify = c.toggles(ctx)
 	}
 	return a.clickOn(ctx, c)
@@ -63,13 +70,12 @@ func (a *action) click(ctx context.Context) error {
 
 // toggles returns a check that the checkbox has changed from what it is now.
 func (c *control) toggles(ctx context.Context) func(context.Context) error {
-	var before string
-	if c.call(ctx, &before, "held") != nil {
+	before, err := c.held(ctx)
+	if err != nil {
 		return nil
 	}
 	return func(ctx context.Context) error {
-		var after string
-		if err := c.call(ctx, &after, "held"); err != nil || after != before {
+		if after, err := c.held(ctx); err != nil || after != before {
 			return err
 		}
 		return c.fault("was clicked but did not change; the page may not allow it")
@@ -77,30 +83,29 @@ func (c *control) toggles(ctx context.Context) func(context.Context) error {
 }
 
 // clickOn presses and releases the mouse on a control, as the action's fields ask.
-func (a *action) clickOn(ctx context.Context, c *control) error {
-	request := aimRequest{Offset: a.Offset}
-	var judged []label
+func (a clicking) clickOn(ctx context.Context, c *control) error {
+	click := &judgedClick{Aim: aimRequest{Offset: a.Offset}}
 	permit := func(labels []label) error {
-		judged = labels
+		click.Labels = labels
 		return a.permit(labels)
 	}
 	// Most controls are in plain sight. With no frame that a press could stray into, the watch
 	// alone keeps it on its control, so the pointer need not rest there for a frame first.
 	if c.world.parent == nil && len(c.world.children) == 0 {
-		if seen, err := c.look(ctx, request); err == nil && seen.Problem == "" && seen.Point != nil {
+		if seen, err := c.look(ctx, click.Aim); err == nil && seen.Problem == aimClear && seen.Point != nil {
 			if err := permit(seen.Labels); err != nil {
 				return err
 			}
-			if missed, err := a.pressAt(ctx, c, *seen.Point, judged); missed == "" {
+			if missed, err := a.pressAt(ctx, c, *seen.Point, click); missed == "" {
 				return err
 			}
 		}
 	}
-	at, err := a.reach(ctx, c, request, permit)
+	at, err := a.reach(ctx, c, click.Aim, permit)
 	if err != nil {
 		return err
 	}
-	missed, err := a.pressAt(ctx, c, at, judged)
+	missed, err := a.pressAt(ctx, c, at, click)
 	if missed != "" {
 		return c.fault("was not clicked: %s came under the pointer at that moment; try again", missed)
 	}
@@ -108,43 +113,55 @@ func (a *action) clickOn(ctx context.Context, c *control) error {
 }
 
 // pressAt clicks at a point under a watch. If the watch swallowed the press, missed says what was there.
-func (a *action) pressAt(ctx context.Context, c *control, at wire.Point, judged []label) (missed string, err error) {
-	event := input.DispatchMouseEventParams{X: at.X, Y: at.Y, Button: input.MouseButtonLeft}
-	held := int64(1)
-	if a.Right {
-		event.Button, held, a.verify = input.MouseButtonRight, 2, nil
-	}
-	if a.NewTab {
-		event.Modifiers = modifierControl
-	}
-	clicks := 1
-	if a.Double {
-		clicks, a.verify = 2, nil
-	}
-	events := []input.DispatchMouseEventParams{{Type: input.DispatchMouseEventTypeMouseMoved, X: at.X, Y: at.Y}}
-	for event.ClickCount = 1; event.ClickCount <= int64(clicks); event.ClickCount++ {
-		press, release := event, event
-		press.Type, press.Buttons, release.Type = input.DispatchMouseEventTypeMousePressed, held, input.DispatchMouseEventTypeMouseReleased
-		events = append(events, press, release)
-	}
-	watch := a.arm(c.id, aimRequest{Offset: a.Offset, Judged: judged})
-	if err := watch.ready(ctx); err != nil {
+func (a clicking) pressAt(ctx context.Context, c *control, at wire.Point, click *judgedClick) (string, error) {
+	if err := a.watch(ctx, c.element, watchRequest{Click: click}); err != nil {
 		return "", err
 	}
-	err = a.browser.sendMouse(ctx, c.world.tab, events...)
-	return watch.end(ctx), err
+	err := c.world.tab.sendMouse(ctx, a.clickEvents(at)...)
+	report := a.endWatch(ctx)
+	if report.Slipped {
+		a.verify = func(ctx context.Context) error {
+			if a.world.changesSeen != a.changesBefore || settling(a).hasActedBeyondDocument(c.world.tab) {
+				return nil // the press alone did its work
+			}
+			return c.fault("was not clicked: it moved from under the pointer between press and release; try again")
+		}
+	}
+	return report.Missed, err
 }
 
-func (a *action) hover(ctx context.Context) error {
+func (a clicking) clickEvents(at wire.Point) []mouseEvent {
+	down := mouseEvent{Type: input.DispatchMouseEventTypeMousePressed, X: at.X, Y: at.Y, ClickCount: 1}
+	down.Button, down.Buttons = input.MouseButtonLeft, 1
+	if a.Right {
+		down.Button, down.Buttons = input.MouseButtonRight, 2
+	}
+	if a.NewTab {
+		down.Modifiers = modifierControl
+	}
+	up := down
+	up.Type, up.Buttons = input.DispatchMouseEventTypeMouseReleased, 0
+	events := []mouseEvent{pointerAt(at), down, up}
+	if a.Double {
+		down.ClickCount, up.ClickCount = 2, 2
+		events = append(events, down, up)
+	}
+	return events
+}
+
+func (a clicking) hover(ctx context.Context) error {
 	c, err := a.target(ctx)
 	if err != nil {
 		return err
 	}
-	if err := c.world.call(ctx, &a.changesBefore, "changes"); err != nil {
+	// What the page has done by itself since it was last read must not pass for the hover's effect.
+	if page, err := a.reader.read(ctx, wire.Reading{}); err == nil {
+		a.listingBefore = &page
+	}
+	if err := a.watch(ctx, c.element, watchRequest{Hover: true}); err != nil {
 		return err
 	}
-	a.announceInput()
-	a.effectPatience = effectPatience
 	_, err = a.reach(ctx, c, aimRequest{AnyState: true}, anyLabels)
+	a.listingPatience = time.Since(a.inputSent) + tooltipPatience
 	return err
 }

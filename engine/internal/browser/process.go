@@ -30,12 +30,13 @@ func startProcess(config Config) (*process, *chromedp.PipeConn, error) {
 	}
 	defer theirReplies.Close()
 
-	p := &process{command: exec.Command(config.Path, config.flags()...), exited: make(chan struct{})} // the engine's own browser, which lives as long as it does
+	// It has no context, since it lives as long as the engine does.
+	p := &process{command: exec.Command(config.Path, config.flags()...), exited: make(chan struct{})}
 	p.command.ExtraFiles = []*os.File{theirCommands, theirReplies}
 	p.command.Env = append(os.Environ(), "HOME="+config.ScratchDir, "LANG=C.UTF-8") // file names may be in any script
 	p.command.Stderr = &p.stderr
 	p.command.WaitDelay = time.Second
-	if err := p.command.Start(); err != nil {
+	if err := startOnline(p.command); err != nil {
 		return nil, nil, err
 	}
 	go func() {
@@ -52,9 +53,10 @@ func (p *process) startFailure(err error) error {
 	case <-time.After(2 * time.Second):
 	}
 	output := strings.TrimSpace(p.stderr.String())
-	if lower := strings.ToLower(output); strings.Contains(lower, "sandbox") || strings.Contains(lower, "namespace") {
-		return wire.Faultf(wire.FaultSandbox, "Chromium's own sandbox cannot start here, as it needs unprivileged user namespaces; "+
-			"allow them, or set THESEUS_NO_SANDBOX=1 to rely on the container alone")
+	lower := strings.ToLower(output)
+	if strings.Contains(lower, "sandbox") || strings.Contains(lower, "namespace") {
+		return wire.Faultf(wire.FaultSandbox, "Chromium's own sandbox cannot start here, as it needs unprivileged "+
+			"user namespaces; allow them, or set THESEUS_NO_SANDBOX=1 to rely on the container alone")
 	}
 	return wire.Faultf(wire.FaultGone, "Chromium did not start (%v): %s", err, output)
 }

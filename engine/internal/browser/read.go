@@ -23,24 +23,67 @@ const (
 	readAttempts = 5
 )
 
+// A pageReader reads the current tab, and numbers its controls. Only the call that has the turn may use it.
+type pageReader struct {
+	tabs     *tabSet
+	dialogs  *dialogs
+	requests *requestTracker
+	worlds   *worldSet
+
+	controls controlTable
+	last     lastReading
+}
+
+// usableTab returns the current tab once its page may be read and used.
+func (r *pageReader) usableTab(ctx context.Context) (*tab, error) {
+	t, err := r.liveTab(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return t, r.tabs.checkInside(t)
+}
+
+// liveTab returns the current tab once it has a document that can answer.
+func (r *pageReader) liveTab(ctx context.Context) (*tab, error) {
+	isOpen := func() bool { return !r.tabs.current().get().closed }
+	for {
+		if _, err := r.tabs.waits.until(ctx, hangTimeout, isOpen); err != nil {
+			return nil, err
+		}
+		t := r.tabs.current()
+		if r.dialogs.first() != nil {
+			return nil, errDialog
+		}
+		if err := t.awaitCommit(ctx); err != nil {
+			return nil, err
+		}
+		if t.get().crashed {
+			return nil, errCrashed
+		}
+		if t == r.tabs.current() {
+			return t, nil
+		}
+	}
+}
+
 // inspect runs look on the current tab's document, again if that is replaced
 // meanwhile, and drops what it saw if the tab has left the boundary.
-func inspect[T any](ctx context.Context, b *Browser, look func(*world) (T, error)) (seen T, err error) {
+func inspect[T any](ctx context.Context, r *pageReader, look func(*world) (T, error)) (seen T, err error) {
 	var nothing T
 	for range readAttempts {
-		t, err := b.usableTab(ctx)
+		t, err := r.usableTab(ctx)
 		if err != nil {
 			return nothing, err
 		}
-		w, err := b.topWorld(ctx, t)
+		w, err := r.worlds.top(ctx, t)
 		if err == nil {
-			err = b.checkInside(t) // the world may be of a later document than the one just checked
+			err = r.tabs.checkInside(t) // the world may be of a later document than the one just checked
 		}
 		if err == nil {
 			seen, err = look(w)
 		}
 		if err == nil && !w.isGone() {
-			return seen, b.checkInside(t)
+			return seen, r.tabs.checkInside(t)
 		}
 		if err != nil && !errors.Is(err, errGone) {
 			return nothing, err
@@ -62,11 +105,12 @@ func (w *world) survey(ctx context.Context, result any, name string, args ...any
 	if !seenBefore || w.tellings != tellings {
 		start()
 	}
-	t := w.tab
-	t.browser.update(func() { t.surveying = true })
-	defer t.browser.update(func() { t.surveying = false })
+	w.tab.change(func(s *tabState) { s.surveying = true })
+	defer w.tab.change(func(s *tabState) { s.surveying = false })
 	return answer(ctx, result)
 }
+
+type frameVisit func(context.Context, *world) error
 
 // A frameWalk visits the frames of one page within its limits.
 type frameWalk struct {
@@ -75,8 +119,9 @@ type frameWalk struct {
 }
 
 // into runs visit on the document in a frame element, and reports whether the frame answered.
-func (f *frameWalk) into(ctx context.Context, parent *world, owner int, visit func(context.Context, *world) error) bool {
-	if f.count++; f.count == 1 {
+func (f *frameWalk) into(ctx context.Context, parent *world, owner int, visit frameVisit) bool {
+	f.count++
+	if f.count == 1 {
 		f.deadline = time.Now().Add(framesTimeout)
 	}
 	if f.count > maxFrames {
@@ -118,31 +163,35 @@ type pageBuilder struct {
 	fingerprint string
 }
 
-func (b *Browser) read(ctx context.Context, request wire.Reading) (outline.Page, error) {
-	return inspect(ctx, b, func(top *world) (outline.Page, error) {
-		if request.Within == 0 && b.lastReading.holds(ctx, top, request.Known) {
+func (r *pageReader) read(ctx context.Context, request wire.Reading) (outline.Page, error) {
+	return inspect(ctx, r, func(top *world) (outline.Page, error) {
+		if request.Within == 0 && r.last.holds(ctx, top, request.Known) {
 			return outline.Page{Serial: request.Known}, nil
 		}
 		t, start, args := top.tab, top, []any(nil)
 		if request.Within != 0 {
-			c, err := b.resolve(ctx, t, request.Within)
+			c, err := r.resolve(ctx, t, request.Within)
 			if err != nil {
 				return outline.Page{}, err
 			}
 			start, args = c.world, []any{c.id}
 		}
-		builder := &pageBuilder{controls: &b.controls}
+		builder := &pageBuilder{controls: &r.controls}
 		err := builder.add(ctx, start, true, args...)
 		page := builder.page
-		page.Serial = b.lastReading.serial + 1
-		b.lastReading = lastReading{serial: page.Serial}
-		if err == nil && request.Within == 0 && builder.frames.count == 0 {
-			b.lastReading = lastReading{page.Serial, top, top.markupLength, top.tellings, builder.fingerprint, time.Now()}
+		page.Serial = r.last.serial + 1
+		r.last = lastReading{serial: page.Serial, listing: r.last.listing}
+		if err == nil && request.Within == 0 {
+			r.last.listing = &page
 		}
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		b.controls.pruneLocked(t.document)
-		page.URL, page.Document, page.Status, page.Ours = t.url, t.document, t.response.status, t.response.ours != ""
+		if err == nil && request.Within == 0 && builder.frames.count == 0 {
+			r.last.world, r.last.markupLength, r.last.tellings = top, top.markupLength, top.tellings
+			r.last.fingerprint, r.last.at = builder.fingerprint, time.Now()
+		}
+		shown := t.get()
+		r.controls.prune(shown.document)
+		page.URL, page.Document = shown.url, shown.document
+		page.Status, page.Ours = shown.response.status, shown.response.ours != ""
 		return page, errors.Join(err, context.Cause(ctx))
 	})
 }
@@ -207,46 +256,8 @@ func (p *pageBuilder) addFrame(ctx context.Context, parent *world, owner int, na
 	}
 }
 
-func (b *Browser) visibleText(ctx context.Context, _ wire.None) (string, error) {
-	return inspect(ctx, b, func(top *world) (string, error) {
-		if locked(b, func() bool { return top.tab.response.ours != "" }) {
-			return "", nil
-		}
-		// A blank tab has no address to judge; it belongs to whichever origin wrote it.
-		if !isWebAddress(locked(b, func() string { return top.tab.url })) {
-			var origin string
-			if err := top.call(ctx, &origin, "origin"); err != nil || !locked(b, func() bool { return b.insideLocked(origin + "/") }) {
-				return "", err
-			}
-		}
-		var text strings.Builder
-		var frames frameWalk
-		var add func(context.Context, *world) error
-		add = func(ctx context.Context, w *world) error {
-			if locked(b, func() bool { return b.ourFrames[w.frame] != "" }) {
-				return nil
-			}
-			var pieces []struct {
-				Text  string `json:"text"`
-				Frame int    `json:"frame"`
-			}
-			changes := w.send("changes")
-			err := errors.Join(w.survey(ctx, &pieces, "visibleText"), changes(ctx, &w.changesSeen))
-			for _, piece := range pieces {
-				text.WriteString(piece.Text)
-				if piece.Frame != 0 {
-					frames.into(ctx, w, piece.Frame, add)
-				}
-			}
-			return err
-		}
-		err := add(ctx, top)
-		return text.String(), errors.Join(err, context.Cause(ctx))
-	})
-}
-
-func (b *Browser) locate(ctx context.Context, text string) ([]outline.Control, error) {
-	return inspect(ctx, b, func(top *world) ([]outline.Control, error) {
+func (r *pageReader) locate(ctx context.Context, text string) ([]outline.Control, error) {
+	return inspect(ctx, r, func(top *world) ([]outline.Control, error) {
 		var all []outline.Control
 		for worlds := []*world{top}; len(worlds) > 0; worlds = worlds[1:] {
 			w := worlds[0]
@@ -255,7 +266,7 @@ func (b *Browser) locate(ctx context.Context, text string) ([]outline.Control, e
 				return nil, err
 			}
 			for _, control := range found {
-				b.controls.adopt(w, &control)
+				r.controls.adopt(w, &control)
 				all = append(all, control)
 			}
 			for _, child := range w.children {

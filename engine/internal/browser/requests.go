@@ -1,13 +1,16 @@
 package browser
 
 import (
+	"maps"
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 
 	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/wire"
@@ -31,11 +34,12 @@ const (
 
 // A request is one that has not finished.
 type request struct {
-	tab          *tab
-	session      cdp.Session
-	loader       protocol.LoaderID
-	kind         network.ResourceType
-	method, url  string
+	tab         *tab
+	session     cdp.Session
+	loader      protocol.LoaderID
+	kind        network.ResourceType
+	method, url string
+	// heard is when the last part of its answer came.
 	began, heard time.Time
 	status       int
 	faked        bool
@@ -54,132 +58,232 @@ func (r *request) isData() bool {
 	return r.kind == network.ResourceTypeXHR || r.kind == network.ResourceTypeFetch
 }
 
+func (r *request) isCode() bool {
+	return r.kind == network.ResourceTypeScript || r.kind == network.ResourceTypeStylesheet ||
+		r.kind == network.ResourceTypeDocument
+}
+
 // busyUntil is how long a call should still wait for the request.
 func (r *request) busyUntil() time.Time {
+	waits := r.tab.waits
 	switch {
 	case !r.awaited:
 		return time.Time{}
 	case !r.isData():
-		return latest(r.began, r.tab.progressed).Add(codePatience)
-	case !r.heard.IsZero() && r.heard.Add(streamPause).Before(r.began.Add(dataPatience)):
-		return r.heard.Add(streamPause)
+		return waits.deadline(latest(r.began, r.tab.get().progressed), codePatience)
+	case r.heard.IsZero():
+		return waits.deadline(r.began, dataPatience)
 	default:
-		return r.began.Add(dataPatience)
+		return earliest(r.heard.Add(streamPause), waits.deadline(r.began, dataPatience))
 	}
 }
 
-func (b *Browser) followRequests(handlers cdp.Handlers) {
-	cdp.On(handlers, network.RequestWillBeSent, func(session cdp.Session, e *network.EventRequestWillBeSent) {
-		t := b.tabOfLocked(session)
-		if t == nil || !isWebAddress(e.Request.URL) || len(b.requests) >= maxRequestsFollowed {
-			return
-		}
-		if earlier := b.requests[e.RequestID]; earlier != nil && e.RedirectResponse != nil {
-			earlier.status = int(e.RedirectResponse.Status)
-			b.logs.addRequestLocked(earlier, "")
-		}
-		r := &request{tab: t, session: session, loader: e.LoaderID, kind: e.Type, method: e.Request.Method, url: e.Request.URL, began: time.Now()}
-		b.requests[e.RequestID] = r
-		if e.Type == network.ResourceTypeDocument && e.FrameID == t.frame() {
-			t.beginNavigationLocked(e.LoaderID)
-			return
-		}
-		r.awaited = b.awaitsLocked(r)
-	})
-	cdp.On(handlers, network.ResponseReceived, func(_ cdp.Session, e *network.EventResponseReceived) {
-		ours := headerValue(e.Response.Headers, wire.OurPageHeader)
-		if r := b.requests[e.RequestID]; r != nil {
-			r.heard, r.status, r.faked = time.Now(), int(e.Response.Status), ours == wire.OurPageFaked
-			if b.action != nil && r.awaited && r.isData() { // a fetch whose body is never read never finishes
-				b.action.finished[r.shape()]++
-			}
-			if r.faked && r.isData() {
-				b.logs.lastFaked = r.heard
-			}
-		}
-		if e.Type != network.ResourceTypeDocument {
-			return
-		}
-		if t := b.tabWithFrameLocked(e.FrameID); t != nil {
-			t.nextResponse = documentResponse{e.LoaderID, int(e.Response.Status), ours}
-		} else if ours != "" {
-			b.ourFrames[e.FrameID] = e.LoaderID
-		}
-	})
+// A requestTracker follows the requests of all tabs, to say which a call should wait for.
+type requestTracker struct {
+	*core
+	tabs      *tabSet
+	logs      *logBook
+	downloads *downloads
+
+	mu   sync.Mutex
+	open map[network.RequestID]*request
+	// background counts, by shape, the requests that pages made between actions,
+	// and finished those that the action under way has waited for.
+	background, finished map[string]int
+	// ourFrames has the frames that show a page the gate made.
+	ourFrames map[protocol.FrameID]protocol.LoaderID
+}
+
+func newRequestTracker(c *core, tabs *tabSet, logs *logBook, downloads *downloads) *requestTracker {
+	return &requestTracker{
+		core: c, tabs: tabs, logs: logs, downloads: downloads,
+		open: map[network.RequestID]*request{}, background: map[string]int{}, finished: map[string]int{},
+		ourFrames: map[protocol.FrameID]protocol.LoaderID{},
+	}
+}
+
+func (rt *requestTracker) follow(handlers cdp.Handlers) {
+	cdp.On(handlers, network.RequestWillBeSent, rt.begin)
+	cdp.On(handlers, network.ResponseReceived, func(_ cdp.Session, e *network.EventResponseReceived) { rt.answer(e) })
 	cdp.On(handlers, network.DataReceived, func(_ cdp.Session, e *network.EventDataReceived) {
-		if r := b.requests[e.RequestID]; r != nil {
+		rt.mu.Lock()
+		defer rt.mu.Unlock()
+		if r := rt.open[e.RequestID]; r != nil {
 			r.heard = time.Now()
 		}
 	})
 	cdp.On(handlers, network.LoadingFinished, func(_ cdp.Session, e *network.EventLoadingFinished) {
-		b.finishRequestLocked(e.RequestID, "")
+		rt.finish(e.RequestID, "")
 	})
 	cdp.On(handlers, network.LoadingFailed, func(session cdp.Session, e *network.EventLoadingFailed) {
-		if t := b.tabOfLocked(session); t != nil && e.Canceled && string(t.pending) == string(e.RequestID) {
-			if status := t.nextResponse.status; t.nextResponse.loader == t.pending && status != http.StatusNoContent && status != http.StatusResetContent {
-				b.expectDownloadLocked()
-			}
-			t.pending = ""
+		rt.finish(e.RequestID, e.ErrorText)
+		if t := rt.tabs.of(session); t != nil && e.Canceled && string(t.get().pending) == string(e.RequestID) {
+			rt.cancelNavigation(t)
 		}
-		b.finishRequestLocked(e.RequestID, e.ErrorText)
 	})
+	cdp.On(handlers, page.FrameNavigated, func(_ cdp.Session, e *page.EventFrameNavigated) {
+		t := rt.tabs.withFrame(e.Frame.ID)
+		rt.mu.Lock()
+		defer rt.mu.Unlock()
+		if rt.ourFrames[e.Frame.ID] != e.Frame.LoaderID {
+			delete(rt.ourFrames, e.Frame.ID)
+		}
+		rt.dropLocked(func(r *request) bool { return r.tab == t && r.loader != e.Frame.LoaderID })
+	})
+	onSessionLost(handlers, rt.conn, func(session cdp.Session) {
+		rt.mu.Lock()
+		defer rt.mu.Unlock()
+		rt.dropLocked(func(r *request) bool { return r.session == session })
+	})
+}
+
+func (rt *requestTracker) dropLocked(affected func(*request) bool) {
+	maps.DeleteFunc(rt.open, func(_ network.RequestID, r *request) bool { return affected(r) })
+}
+
+func (rt *requestTracker) begin(session cdp.Session, e *network.EventRequestWillBeSent) {
+	t := rt.tabs.of(session)
+	if t == nil || !isWebAddress(e.Request.URL) {
+		return
+	}
+	isNavigation := e.Type == network.ResourceTypeDocument && e.FrameID == t.frame()
+	if isNavigation {
+		rt.tabs.beginNavigation(t, e.LoaderID)
+	}
+	r := &request{tab: t, session: session, loader: e.LoaderID, kind: e.Type, began: time.Now()}
+	r.method, r.url = e.Request.Method, e.Request.URL
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	if earlier := rt.open[e.RequestID]; earlier != nil && e.RedirectResponse != nil {
+		earlier.status = int(e.RedirectResponse.Status)
+		rt.logs.addRequest(earlier, "")
+	}
+	if len(rt.open) < maxRequestsFollowed {
+		r.awaited = !isNavigation && rt.awaitsLocked(r)
+		rt.open[e.RequestID] = r
+	}
 }
 
 // awaitsLocked decides whether the action under way should wait for a new request.
-func (b *Browser) awaitsLocked(r *request) bool {
-	isCode := r.kind == network.ResourceTypeScript || r.kind == network.ResourceTypeStylesheet || r.kind == network.ResourceTypeDocument
-	if !r.isData() && !isCode || r.loader == "" { // a worker's script has no loader, and ends unseen
+func (rt *requestTracker) awaitsLocked(r *request) bool {
+	underWay := rt.effects.get().underWay
+	switch {
+	case r.loader == "": // a worker's script, which ends unseen
 		return false
+	case !r.isData():
+		return underWay && r.isCode()
+	case underWay:
+		return rt.background[r.shape()] < pollingRepeats && rt.finished[r.shape()] < pollingRepeats
 	}
-	if b.action == nil {
-		if r.isData() {
-			if len(b.background) >= maxRequestsFollowed {
-				clear(b.background)
-			}
-			b.background[r.shape()]++
-		}
-		return false
+	if len(rt.background) >= maxRequestsFollowed {
+		clear(rt.background)
 	}
-	return isCode || b.background[r.shape()] < pollingRepeats && b.action.finished[r.shape()] < pollingRepeats
+	rt.background[r.shape()]++
+	return false
 }
 
-func (b *Browser) finishRequestLocked(id network.RequestID, failure string) {
-	r := b.requests[id]
+func (rt *requestTracker) answer(e *network.EventResponseReceived) {
+	ours := headerValue(e.Response.Headers, wire.OurPageHeader)
+	isDocument, t := e.Type == network.ResourceTypeDocument, rt.tabs.withFrame(e.FrameID)
+	if isDocument && t != nil {
+		t.change(func(s *tabState) { s.nextResponse = documentResponse{e.LoaderID, int(e.Response.Status), ours} })
+	}
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	if isDocument && t == nil && ours != "" {
+		rt.ourFrames[e.FrameID] = e.LoaderID
+	}
+	r := rt.open[e.RequestID]
 	if r == nil {
 		return
 	}
-	delete(b.requests, id)
-	if b.action != nil && r.awaited && (!r.isData() || r.status == 0) {
-		b.action.finished[r.shape()]++
+	r.heard, r.status, r.faked = time.Now(), int(e.Response.Status), ours == wire.OurPageFaked
+	if r.awaited && r.isData() { // a fetch whose body is never read never finishes
+		rt.finished[r.shape()]++
+	}
+	if r.faked && r.isData() {
+		rt.logs.noteFakedAnswer()
+	}
+}
+
+func (rt *requestTracker) finish(id network.RequestID, failure string) {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	r := rt.open[id]
+	if r == nil {
+		return
+	}
+	delete(rt.open, id)
+	if r.awaited && (!r.isData() || r.status == 0) {
+		rt.finished[r.shape()]++
 	}
 	if r.awaited && !r.isData() {
-		r.tab.progressed = time.Now()
+		r.tab.change(func(s *tabState) { s.progressed = time.Now() })
 	}
 	if r.status != 0 && failure == "net::ERR_ABORTED" {
 		failure = "" // it was answered, and the page did not read the body
 	}
-	b.logs.addRequestLocked(r, failure)
+	rt.logs.addRequest(r, failure)
 }
 
-// requestsBusyLocked is how long the tab's requests should still be waited for.
-func (b *Browser) requestsBusyLocked(t *tab) (until time.Time) {
-	for _, r := range b.requests {
-		if r.tab == t && r.busyUntil().After(until) {
-			until = r.busyUntil()
+// cancelNavigation ends a navigation that gave no document. If its answer had a body, that becomes a download.
+func (rt *requestTracker) cancelNavigation(t *tab) {
+	state := t.get()
+	answer := state.nextResponse
+	isEmpty := answer.status == http.StatusNoContent || answer.status == http.StatusResetContent
+	if answer.loader == state.pending && !isEmpty {
+		rt.downloads.expect()
+	}
+	t.change(func(s *tabState) { s.pending = "" })
+}
+
+// busyUntil is how long the tab's requests should still be waited for.
+func (rt *requestTracker) busyUntil(t *tab) (until time.Time) {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	for _, r := range rt.open {
+		if r.tab == t {
+			until = latest(until, r.busyUntil())
 		}
 	}
 	return until
 }
 
-// releaseRequestsLocked stops waiting for what an action started, and counts those with no answer yet.
-func (b *Browser) releaseRequestsLocked() (unanswered int) {
-	for _, r := range b.requests {
+// anyFinished reports whether the action under way has waited for a request.
+func (rt *requestTracker) anyFinished() bool {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	return len(rt.finished) > 0
+}
+
+// awaitAll has the call wait for every fetch under way that is no poll, where there is no action to tell by.
+func (rt *requestTracker) awaitAll() {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	for _, r := range rt.open {
+		r.awaited = r.isData() && rt.background[r.shape()] < pollingRepeats
+	}
+}
+
+// release stops waiting for what an action started, and counts those with no answer yet.
+func (rt *requestTracker) release() (unanswered int) {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	for _, r := range rt.open {
 		if r.awaited && r.heard.IsZero() && time.Since(r.began) >= dataPatience {
 			unanswered++
 		}
 		r.awaited = false
 	}
+	clear(rt.finished)
 	return unanswered
+}
+
+// isOurs reports whether a frame shows a page that the gate made.
+func (rt *requestTracker) isOurs(frame protocol.FrameID) bool {
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	return rt.ourFrames[frame] != ""
 }
 
 func headerValue(headers network.Headers, name string) string {

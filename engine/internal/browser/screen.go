@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"sync"
 	"time"
 
 	protocol "github.com/chromedp/cdproto/cdp"
@@ -21,33 +22,43 @@ const (
 	frameQuality  = 75
 )
 
-// A screencast films the current tab while anyone watches. Browser.mu guards it.
-type screencast struct {
+// The screen takes pictures of the current tab, and films it while anyone watches.
+type screen struct {
+	*core
+	tabs    *tabSet
+	dialogs *dialogs
+	reader  *pageReader
+
+	mu       sync.Mutex
 	watchers int
-	tab      *tab
-	latest   *wire.ScreenFrame
+	// filmed is the tab that sends frames, and latest its last one.
+	filmed *tab
+	latest *wire.ScreenFrame
 }
 
-func (b *Browser) followScreen(handlers cdp.Handlers) {
+func (s *screen) follow(handlers cdp.Handlers) {
 	cdp.On(handlers, page.ScreencastFrame, func(session cdp.Session, e *page.EventScreencastFrame) {
-		if t := b.screen.tab; t != nil && t.session == session {
-			b.screen.latest = &wire.ScreenFrame{JPEG: e.Data, Width: e.Metadata.DeviceWidth, Height: e.Metadata.DeviceHeight}
-		}
 		time.AfterFunc(frameInterval, func() {
 			cdp.Send(session, page.ScreencastFrameAck, page.ScreencastFrameAckParams{SessionID: e.SessionID})
 		})
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.filmed != nil && s.filmed.session == session {
+			s.latest = &wire.ScreenFrame{JPEG: e.Data, Width: e.Metadata.DeviceWidth, Height: e.Metadata.DeviceHeight}
+		}
 	})
 }
 
 // filmLocked turns the camera on a tab, or off for nil.
-func (b *Browser) filmLocked(t *tab) {
-	if b.screen.tab == t {
+func (s *screen) filmLocked(t *tab) {
+	if s.filmed == t {
 		return
 	}
-	if b.screen.tab != nil {
-		cdp.Send(b.screen.tab.session, page.StopScreencast, protocol.Empty{})
+	if s.filmed != nil {
+		cdp.Send(s.filmed.session, page.StopScreencast, protocol.Empty{})
 	}
-	if b.screen.tab, b.screen.latest = t, nil; t == nil {
+	s.filmed, s.latest = t, nil
+	if t == nil {
 		return
 	}
 	started := cdp.Send(t.session, page.StartScreencast, page.StartScreencastParams{
@@ -55,45 +66,59 @@ func (b *Browser) filmLocked(t *tab) {
 		SendLastFrame: new(true), // or else the end of a burst of changes is dropped, and the picture stays stale
 	})
 	go func() {
-		// Chromium refuses a start just as a new document arrives. Turned off, it is started again by a watcher.
-		if _, err := started.Wait(context.Background()); err != nil {
-			time.Sleep(frameInterval)
-			b.update(func() {
-				if b.screen.tab == t {
-					b.filmLocked(nil)
-				}
-			})
+		if _, err := started.Wait(context.Background()); err == nil {
+			return
 		}
+		// Chromium refuses a start just as a new document arrives. Turned off, it is started again by a watcher.
+		time.Sleep(frameInterval)
+		s.mu.Lock()
+		if s.filmed == t {
+			s.filmLocked(nil)
+		}
+		s.mu.Unlock()
+		s.waits.wake()
 	}()
 }
 
-// watchScreen reports pictures, tabs and dialogs as they change, until ctx ends or show fails.
+// frameOf films the tab, and returns its latest frame or nil.
+func (s *screen) frameOf(t *tab) *wire.ScreenFrame {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.filmLocked(t)
+	return s.latest
+}
+
+func (s *screen) addWatchers(count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.watchers += count
+	if s.watchers == 0 {
+		s.filmLocked(nil)
+	}
+}
+
+// watch reports pictures, tabs and dialogs as they change, until ctx ends or show fails.
 // A slow watcher skips to the latest picture.
-func (b *Browser) watchScreen(ctx context.Context, show func(wire.Screen) error) error {
-	b.update(func() { b.screen.watchers++ })
-	defer b.update(func() {
-		if b.screen.watchers--; b.screen.watchers == 0 {
-			b.filmLocked(nil)
-		}
-	})
+func (s *screen) watch(ctx context.Context, show func(wire.Screen) error) error {
+	s.addWatchers(1)
+	defer s.addWatchers(-1)
 	var shownFrame *wire.ScreenFrame
 	var shownWindow string
 	for {
-		b.mu.Lock()
-		b.filmLocked(b.current)
-		frame, window, dialog, changed := b.screen.latest, b.windowStateLocked(), b.openDialogLocked(), b.changed
-		b.mu.Unlock()
-
+		changed, err := s.waits.next()
+		if err != nil {
+			return err
+		}
 		var news wire.Screen
-		if frame != shownFrame {
+		if frame := s.frameOf(s.tabs.current()); frame != shownFrame {
 			shownFrame, news.Frame = frame, frame
 		}
-		if window != shownWindow {
-			tabs, err := b.listTabs(ctx, wire.None{})
+		if window := s.windowState(); window != shownWindow {
+			tabs, err := s.tabs.list(ctx, wire.None{})
 			if err != nil {
 				return err
 			}
-			shownWindow, news.Window = window, &wire.Window{Tabs: tabs, Dialog: dialog}
+			shownWindow, news.Window = window, &wire.Window{Tabs: tabs, Dialog: s.dialogs.shown()}
 		}
 		if news != (wire.Screen{}) {
 			if err := show(news); err != nil {
@@ -108,16 +133,17 @@ func (b *Browser) watchScreen(ctx context.Context, show func(wire.Screen) error)
 	}
 }
 
-// windowStateLocked differs whenever the tabs or the dialog may look different.
-func (b *Browser) windowStateLocked() string {
-	state := []any{b.current.number, b.openDialogLocked()}
-	for _, t := range b.openTabsLocked() {
-		state = append(state, t.number, t.url, t.parsed, t.loaded)
+// windowState differs whenever the tabs or the dialog may look different.
+func (s *screen) windowState() string {
+	facts := []any{s.tabs.current().number, s.dialogs.shown()}
+	for _, t := range s.tabs.open() {
+		state := t.get()
+		facts = append(facts, t.number, state.url, state.pending != "", state.parsed, state.loaded)
 	}
-	return fmt.Sprintln(state...)
+	return fmt.Sprintln(facts...)
 }
 
-func (b *Browser) streamScreen(ctx context.Context, _ wire.None, accept func() net.Conn) error {
+func (s *screen) stream(ctx context.Context, _ wire.None, accept func() net.Conn) error {
 	stream := accept()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -126,5 +152,5 @@ func (b *Browser) streamScreen(ctx context.Context, _ wire.None, accept func() n
 		cancel()
 	}()
 	lines := json.NewEncoder(stream)
-	return b.watchScreen(ctx, func(news wire.Screen) error { return lines.Encode(news) })
+	return s.watch(ctx, func(news wire.Screen) error { return lines.Encode(news) })
 }

@@ -8,28 +8,34 @@ import (
 	"github.com/theseus/theseus/internal/wire"
 )
 
-func (a *action) scroll(ctx context.Context) error {
-	b := a.browser
-	t, err := b.usableTab(ctx)
+// scrolling is an action that scrolls the page, or the area around a control.
+type scrolling struct{ *action }
+
+// around returns the control that the action names, or else the element 0 of the page.
+func (a scrolling) around(ctx context.Context) (element, error) {
+	if a.Index != 0 {
+		c, err := a.target(ctx)
+		if err != nil {
+			return element{}, err
+		}
+		return c.element, nil
+	}
+	t, err := a.reader.usableTab(ctx)
+	if err != nil {
+		return element{}, err
+	}
+	top, err := a.reader.worlds.top(ctx, t)
+	return element{world: top}, err
+}
+
+func (a scrolling) scroll(ctx context.Context) error {
+	around, err := a.around(ctx)
 	if err != nil {
 		return err
 	}
-	around := element{}
-	if a.Index == 0 {
-		around.world, err = b.topWorld(ctx, t)
-	} else if c, targetErr := a.target(ctx); targetErr == nil {
-		around = c.element
-	} else {
-		err = targetErr
-	}
-	if err != nil {
+	if err := a.watch(ctx, around, watchRequest{}); err != nil {
 		return err
 	}
-	a.world = around.world
-	if err := a.world.call(ctx, &a.changesBefore, "changes"); err != nil {
-		return err
-	}
-	a.announceInput()
 	var scrolled struct {
 		Moved   bool `json:"moved"`
 		Percent int  `json:"percent"`
@@ -39,24 +45,23 @@ func (a *action) scroll(ctx context.Context) error {
 		return err
 	}
 	if scrolled.Fixed {
-		return a.turnWheel(ctx, t)
+		return a.turnWheel(ctx, around.world.tab)
 	}
 	if scrolled.Percent >= 100 {
 		a.effectPatience = effectPatience // the end of a list is where more is loaded
 	}
 	if scrolled.Moved {
-		a.remark("Now at %d%% of the way.", scrolled.Percent)
+		a.note("", "Now at %d%% of the way", scrolled.Percent)
 	} else {
-		a.remark("It did not move: it is already at the end, %d%% of the way.", scrolled.Percent)
+		a.note("", "It did not move: it is already at the end, %d%% of the way", scrolled.Percent)
 	}
 	return nil
 }
 
 // turnWheel is for a page with nothing to scroll, which may move its content by script.
-func (a *action) turnWheel(ctx context.Context, t *tab) error {
-	b := a.browser
-	setup := locked(b, func() wire.Setup { return b.setup })
-	at := wire.Point{X: float64(setup.Width) / 2, Y: float64(setup.Height) / 2}
+func (a scrolling) turnWheel(ctx context.Context, t *tab) error {
+	window := a.tabs.emulator.appearance.get().device
+	at := wire.Point{X: float64(window.Width) / 2, Y: float64(window.Height) / 2}
 	if a.Index != 0 {
 		c, err := a.target(ctx)
 		if err == nil {
@@ -70,7 +75,7 @@ func (a *action) turnWheel(ctx context.Context, t *tab) error {
 	// Chromium wants both distances, and a zero would be left out of the message.
 	const negligible = 1e-9
 	wheel.DeltaX, wheel.DeltaY = negligible, negligible
-	switch distance := float64(setup.Height) / 2; a.Text {
+	switch distance := float64(window.Height) / 2; a.Text {
 	case "left":
 		wheel.DeltaX = -distance
 	case "right":
@@ -81,6 +86,6 @@ func (a *action) turnWheel(ctx context.Context, t *tab) error {
 		wheel.DeltaY = distance
 	}
 	a.effectPatience = effectPatience
-	a.remark("Nothing there has a scroll bar, so the mouse wheel was turned.")
-	return b.sendMouse(ctx, t, wheel)
+	a.note("", "Nothing there has a scroll bar, so the mouse wheel was turned")
+	return t.sendMouse(ctx, wheel)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"net"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/network"
@@ -20,8 +22,13 @@ const (
 	idleFrameGap = time.Second
 )
 
-// A tracer keeps what THESEUS_TRACE asks for until the host copies it. Browser.mu guards it.
+// A tracer keeps what THESEUS_TRACE asks for until the host copies it. Unless it is started it keeps nothing.
 type tracer struct {
+	*core
+
+	mu      sync.Mutex
+	running bool
+
 	frames      []wire.TraceEntry
 	frameBytes  int
 	frameWindow time.Time
@@ -33,60 +40,77 @@ type tracer struct {
 
 	exchanges map[network.RequestID]*tracedRequest
 	// fetching counts the requests whose bodies are being read.
-	fetching int
+	fetching atomic.Int32
 }
 
-// startTrace must run before the first tab is attached.
-func (b *Browser) startTrace() {
-	t := &tracer{exchanges: map[network.RequestID]*tracedRequest{}}
-	b.update(func() { b.trace = t })
-	ctx, stop := context.WithCancel(context.Background())
-	go b.film(ctx, t)
-	wire.TraceCopy.Handle(b.link, func(ctx context.Context, _ wire.None, accept func() net.Conn) error {
+func newTracer(c *core) *tracer {
+	return &tracer{core: c, exchanges: map[network.RequestID]*tracedRequest{}}
+}
+
+// start must run before the first tab is attached.
+func (t *tracer) start(s *screen) {
+	t.mu.Lock()
+	t.running = true
+	t.mu.Unlock()
+	filming, stop := context.WithCancel(context.Background())
+	go t.film(filming, s)
+	wire.TraceCopy.Handle(t.link, func(ctx context.Context, _ wire.None, accept func() net.Conn) error {
 		conn := accept()
-		_ = json.NewEncoder(conn).Encode(wire.TraceEntry{At: time.Now(), Clock: true}) // a failure shows on the next write
-		_, _ = b.waitFor(ctx, bodyPatience, func() bool { return t.fetching == 0 })    // a late body is left out
+		// A failed write shows on the next one, and a late body is left out.
+		_ = json.NewEncoder(conn).Encode(wire.TraceEntry{At: time.Now(), Clock: true})
+		_, _ = t.waits.until(ctx, bodyPatience, func() bool { return t.fetching.Load() == 0 })
 		stop()
-		b.update(func() {
-			for _, r := range t.exchanges {
-				t.addRequestLocked(r)
-			}
-			b.trace = nil
-		})
-		return locked(b, func() tracer { return *t }).writeTo(conn)
+		t.end()
+		return t.writeTo(conn)
 	})
 }
 
+// end adds the requests that are still open. Nothing in the tracer changes afterwards.
+func (t *tracer) end() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, r := range t.exchanges {
+		t.addRequestLocked(r)
+	}
+	t.running = false
+}
+
+func (t *tracer) isRunning() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.running
+}
+
 // film adds the screen's frames until ctx ends.
-func (b *Browser) film(ctx context.Context, t *tracer) {
-	if ok, _ := b.waitFor(ctx, launchTimeout, func() bool { return b.current != nil }); !ok {
+func (t *tracer) film(ctx context.Context, s *screen) {
+	if ok, _ := t.waits.until(ctx, launchTimeout, func() bool { return s.tabs.current() != nil }); !ok {
 		return
 	}
-	_ = b.watchScreen(ctx, func(screen wire.Screen) error { // it fails only with the browser
-		b.mu.Lock()
-		defer b.mu.Unlock()
+	_ = s.watch(ctx, func(news wire.Screen) error { // it fails only with the browser
 		gap := idleFrameGap
-		if b.action != nil {
+		if t.effects.get().underWay {
 			gap = 0
 		}
-		if screen.Frame != nil && b.trace != nil {
-			t.addFrameLocked(screen.Frame.JPEG, gap)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if news.Frame != nil && t.running {
+			t.addFrameLocked(news.Frame.JPEG, gap)
 		}
 		return nil
 	})
 }
 
-// traceScreen adds a frame of what an action left, since the screencast skips frames and lags.
-func (b *Browser) traceScreen(ctx context.Context) {
-	t := locked(b, func() *tracer { return b.trace })
-	if t == nil {
+// addStill adds a frame of what an action left, since the screencast skips frames and lags.
+func (t *tracer) addStill(ctx context.Context, s *screen) {
+	if !t.isRunning() {
 		return
 	}
-	if picture, err := b.capture(ctx, wire.Framing{Small: true}); err == nil {
-		b.update(func() {
-			t.addFrameLocked(picture.Data, 0)
-			t.frameWindow = time.Time{} // no later frame replaces it
-		})
+	picture, err := s.capture(ctx, wire.Framing{Small: true})
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err == nil && t.running {
+		t.addFrameLocked(picture.Data, 0)
+		t.frameWindow = time.Time{} // no later frame replaces it
 	}
 }
 
@@ -112,18 +136,26 @@ func (t *tracer) addFrameLocked(jpeg []byte, gap time.Duration) {
 	}
 }
 
-// addLocked does nothing on a nil tracer.
+func (t *tracer) add(entry wire.TraceEntry) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.addLocked(entry)
+}
+
 func (t *tracer) addLocked(entry wire.TraceEntry) {
-	if t == nil || t.full {
+	if !t.running || t.full {
 		return
 	}
 	line, err := json.Marshal(entry)
-	if t.full = t.lineBytes+len(line) > maxTracedTextBytes; err == nil && !t.full {
-		t.lines, t.lineBytes = append(t.lines, line), t.lineBytes+len(line)
+	t.full = t.lineBytes+len(line) > maxTracedTextBytes
+	if err == nil && !t.full {
+		t.lines = append(t.lines, line)
+		t.lineBytes += len(line)
 	}
 }
 
-func (t tracer) writeTo(conn net.Conn) error {
+// writeTo writes a trace that has ended.
+func (t *tracer) writeTo(conn net.Conn) error {
 	out := bufio.NewWriter(conn) // it keeps its first error for Flush
 	encoder := json.NewEncoder(out)
 	for _, frame := range t.frames {

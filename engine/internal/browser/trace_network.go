@@ -15,6 +15,11 @@ import (
 // bodyPatience bounds the wait for a body, which a stuck page never gives.
 const bodyPatience = 2 * time.Second
 
+type (
+	sentHeaders     = network.EventRequestWillBeSentExtraInfo
+	receivedHeaders = network.EventResponseReceivedExtraInfo
+)
+
 // A tracedRequest is a request and its redirects, each of which is a hop.
 type tracedRequest struct {
 	hops []wire.TraceEntry
@@ -24,51 +29,52 @@ type tracedRequest struct {
 
 func (r *tracedRequest) last() *wire.TraceExchange { return r.hops[len(r.hops)-1].Exchange }
 
-// networkBuffersLocked says how much of each body Chromium keeps: none unless a trace
+// networkBuffers says how much of each body Chromium keeps: none unless a trace
 // wants them, as an upload may be huge.
-func (b *Browser) networkBuffersLocked() network.EnableParams {
+func networkBuffers(traced bool) network.EnableParams {
 	size := int64(1)
-	if b.trace != nil {
+	if traced {
 		size = wire.MaxTraceBodyBytes
 	}
 	return network.EnableParams{MaxTotalBufferSize: new(8 * size), MaxResourceBufferSize: &size, MaxPostDataSize: &size}
 }
 
-// traceHandlers lists the events that only a trace follows, so that they cost nothing without one.
-func (b *Browser) traceHandlers() cdp.Handlers {
+// handlers lists the events that only a trace follows, so that they cost nothing without one.
+func (t *tracer) handlers() cdp.Handlers {
 	handlers := cdp.Handlers{}
 	cdp.On(handlers, network.RequestWillBeSent, func(_ cdp.Session, e *network.EventRequestWillBeSent) {
 		if isWebAddress(e.Request.URL) {
-			b.trace.requestLocked(e.RequestID).begin(e)
+			t.requestLocked(e.RequestID).begin(e)
 		}
 	})
-	cdp.On(handlers, network.RequestWillBeSentExtraInfo, func(_ cdp.Session, e *network.EventRequestWillBeSentExtraInfo) {
-		r := b.trace.requestLocked(e.RequestID)
+	cdp.On(handlers, network.RequestWillBeSentExtraInfo, func(_ cdp.Session, e *sentHeaders) {
+		r := t.requestLocked(e.RequestID)
 		r.sent = append(r.sent, e.Headers)
 	})
-	cdp.On(handlers, network.ResponseReceivedExtraInfo, func(_ cdp.Session, e *network.EventResponseReceivedExtraInfo) {
-		r := b.trace.requestLocked(e.RequestID)
+	cdp.On(handlers, network.ResponseReceivedExtraInfo, func(_ cdp.Session, e *receivedHeaders) {
+		r := t.requestLocked(e.RequestID)
 		r.received = append(r.received, e.Headers)
 	})
 	cdp.On(handlers, network.ResponseReceived, func(_ cdp.Session, e *network.EventResponseReceived) {
-		if r := b.trace.exchanges[e.RequestID]; r != nil {
+		if r := t.exchanges[e.RequestID]; r != nil {
 			r.answer(e.Response)
 		}
 	})
 	cdp.On(handlers, network.LoadingFinished, func(session cdp.Session, e *network.EventLoadingFinished) {
-		b.finishTracedLocked(session, e.RequestID, "")
+		t.finishLocked(session, e.RequestID, "")
 	})
 	cdp.On(handlers, network.LoadingFailed, func(session cdp.Session, e *network.EventLoadingFailed) {
-		b.finishTracedLocked(session, e.RequestID, e.ErrorText)
+		t.finishLocked(session, e.RequestID, e.ErrorText)
 	})
 	return handlers
 }
 
-func (b *Browser) traceEvent(handle func(cdp.Event), event cdp.Event) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.trace != nil && handle != nil {
-		handle(event)
+// handle runs one of the tracer's handlers, which may be nil, under its lock.
+func (t *tracer) handle(handler func(cdp.Event), event cdp.Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.running && handler != nil {
+		handler(event)
 	}
 }
 
@@ -107,21 +113,22 @@ func (r *tracedRequest) answer(response *network.Response) {
 	}
 }
 
-// finishTracedLocked reads the bodies of pages and data. Scripts, styles and pictures would soon fill the trace.
-func (b *Browser) finishTracedLocked(session cdp.Session, id network.RequestID, failure string) {
-	t := b.trace
+// finishLocked reads the bodies of pages and data. Scripts, styles and pictures would soon fill the trace.
+func (t *tracer) finishLocked(session cdp.Session, id network.RequestID, failure string) {
 	r := t.exchanges[id]
-	if delete(t.exchanges, id); r == nil || len(r.hops) == 0 {
+	delete(t.exchanges, id)
+	if r == nil || len(r.hops) == 0 {
 		return
 	}
 	hop := r.last()
 	hop.Failure, hop.Duration = failure, time.Since(r.hops[len(r.hops)-1].At)
 	kind := network.ResourceType(hop.Type)
-	if failure != "" || kind != network.ResourceTypeDocument && kind != network.ResourceTypeXHR && kind != network.ResourceTypeFetch {
+	isData := kind == network.ResourceTypeXHR || kind == network.ResourceTypeFetch
+	if failure != "" || !isData && kind != network.ResourceTypeDocument {
 		t.addRequestLocked(r)
 		return
 	}
-	t.fetching++
+	t.fetching.Add(1)
 	reply := cdp.Send(session, network.GetResponseBody, network.GetResponseBodyParams{RequestID: id})
 	go func() {
 		ctx, cancel := context.WithTimeout(context.Background(), bodyPatience)
@@ -129,10 +136,11 @@ func (b *Browser) finishTracedLocked(session cdp.Session, id network.RequestID, 
 		if content, err := reply.Wait(ctx); err == nil && len(content.Body) <= wire.MaxTraceBodyBytes {
 			hop.Response.Body = content.Body
 		}
-		b.update(func() {
-			t.fetching--
-			t.addRequestLocked(r)
-		})
+		t.mu.Lock()
+		t.addRequestLocked(r)
+		t.mu.Unlock()
+		t.fetching.Add(-1)
+		t.waits.wake()
 	}()
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 func TestATraceKeepsToItsSizeAndToItsLastFrame(t *testing.T) {
-	var trace tracer
+	trace := &tracer{running: true}
 	picture, last := make([]byte, 1<<20), []byte("last")
 	for range 200 {
 		trace.addFrameLocked(picture, 0)
@@ -26,7 +26,7 @@ func TestATraceKeepsToItsSizeAndToItsLastFrame(t *testing.T) {
 }
 
 func TestOfFramesCloseTogetherTheLastIsKept(t *testing.T) {
-	var trace tracer
+	trace := &tracer{running: true}
 	for _, picture := range []string{"one", "two", "three"} {
 		trace.addFrameLocked([]byte(picture), time.Hour)
 	}

@@ -3,12 +3,16 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/input"
+
+	"github.com/theseus/theseus/internal/cdp"
+	"github.com/theseus/theseus/internal/wire"
 )
 
 const (
@@ -18,170 +22,238 @@ const (
 	maxTypedLines = 20
 )
 
-// typeInto replaces a field's text: at once, and key by key if the page does not take that.
-func (a *action) typeInto(ctx context.Context, c *control, plan fillPlan) error {
-	a.announceInput()
-	var held string
-	for _, keyByKey := range []bool{false, true} {
-		var problem string
-		if err := c.call(ctx, &problem, "selectContent"); err != nil {
+// typing is a fill that is done with the keyboard.
+type typing filling
+
+// typeValue replaces the text of a field or an editor.
+func (f typing) typeValue(ctx context.Context) error {
+	if f.plan.How == fillEdit { // an editor sets up its selection on a real click
+		if err := errors.Join(clicking{f.action}.clickOn(ctx, f.field), f.settle(ctx)); err != nil {
 			return err
 		}
-		if problem != "" {
-			return c.fault("%s", problem)
+	}
+	f.verify, f.onlyTyped = f.checkText, f.plan.How == fillType && !f.plan.Suggests
+	if f.plan.Answers && !f.Brisk {
+		f.effectPatience = debouncePatience
+	}
+	return ignoreGone(f.replaceText(ctx, f.Text)) // a field that is gone was taken with its text
+}
+
+// replaceText puts text in place of the field's: at once, and key by key if the page does not take that.
+func (f typing) replaceText(ctx context.Context, text string) error {
+	for _, keyByKey := range []bool{false, true} {
+		if err := f.enterText(ctx, text, keyByKey); err != nil {
+			return err
 		}
-		err := a.enterText(ctx, c, keyByKey)
-		if err == nil {
-			err = c.call(ctx, &held, "held")
-		}
-		if errors.Is(err, errGone) {
-			return nil // the page took the text and replaced the field
-		}
+		held, err := f.field.held(ctx)
 		if err != nil {
 			return err
 		}
-		if keeps(held, a.Text) || plan.How == "edit" || len(a.Text) > maxKeyByKey {
+		isTaken := keeps(held, text) || held == "" && f.pageShowsText(ctx)
+		if isTaken || f.plan.How == fillEdit || len(text) > maxKeyByKey {
 			break
 		}
 	}
-	if plan.How == "type" {
-		if err := c.call(ctx, &a.changesBefore, "commitTyping"); err != nil && !errors.Is(err, errGone) {
-			return err
-		}
+	if f.plan.How != fillType {
+		return nil
 	}
-	a.verify = func(ctx context.Context) error { return a.checkText(ctx, c) }
-	a.onlyTyped = plan.How == "type" && !plan.Suggests
-	if plan.Suggests && a.Text != "" && a.Secret == nil {
-		return a.takeSuggestion(ctx, c)
-	}
-	if plan.Answers {
-		a.effectPatience = debouncePatience
-	}
-	return nil
+	return f.field.call(ctx, &f.changesBefore, "commitTyping")
 }
 
-// typeThrough replaces the text of an editor that takes its keys through the control c, which holds little or none of it.
-func (a *action) typeThrough(ctx context.Context, c *control, editor element) error {
-	b, t := a.browser, c.world.tab
-	surface, err := b.describe(ctx, editor)
-	if err != nil {
+// enterText types text over all that the field holds. The last character is always
+// a real key, since suggestion lists and counters often listen for nothing else.
+func (f typing) enterText(ctx context.Context, text string, keyByKey bool) error {
+	var selected struct {
+		Problem string `json:"problem"`
+		Empty   bool   `json:"empty"`
+	}
+	if err := f.field.call(ctx, &selected, "selectContent"); err != nil {
 		return err
 	}
-	if err := a.permit(nil); err != nil {
-		return err
+	if selected.Problem != "" {
+		return f.field.fault("%s", selected.Problem)
 	}
-	if _, err := a.reach(ctx, surface, aimRequest{Typing: true}, anyLabels); err != nil {
-		return err
-	}
-	a.announceInput()
-	if err := c.call(ctx, new(bool), "takeFocus"); err != nil {
-		return err
-	}
-	for _, key := range []string{"Control+a", "Backspace"} {
-		stroke, _ := parseKeystroke(key) // both are valid
-		if err := c.requireFocus(ctx); err != nil {
-			return err
-		}
-		if err := b.strike(ctx, t, stroke); err != nil {
+	// In a field that is empty, Backspace would remove the choice or the character before it.
+	if (text == "" || keyByKey) && !selected.Empty {
+		if err := f.field.world.tab.pressKey(ctx, namedKey("backspace")); err != nil {
 			return err
 		}
 	}
-	if err := c.requireFocus(ctx); err != nil {
+	bulk, keyed := text, ""
+	last, size := utf8.DecodeLastRuneInString(text)
+	switch {
+	case keyByKey && !strings.ContainsFunc(text, unicode.IsControl):
+		bulk, keyed = "", text
+	case last < unicode.MaxASCII && unicode.IsPrint(last) && f.field.Input != "editor":
+		bulk, keyed = text[:len(text)-size], text[len(text)-size:]
+	}
+	if err := f.insert(ctx, bulk); err != nil {
 		return err
 	}
-	a.remark("This editor draws its own text, so check on the page that it took the value.")
-	var pasted bool
-	if err := c.call(ctx, &pasted, "offerPaste", a.Text); err != nil || pasted {
-		return err
+	return f.field.typeKeys(ctx, keyed)
+}
+
+func (f typing) insert(ctx context.Context, text string) error {
+	if f.field.Input == "textarea" && strings.Count(text, "\n") > maxTypedLines {
+		return f.field.call(ctx, new(bool), "paste", text)
 	}
-	_, err = ask(ctx, t, t.session, input.InsertText, input.InsertTextParams{Text: a.Text})
+	if text == "" {
+		return nil
+	}
+	t := f.field.world.tab
+	_, err := ask(ctx, t, t.session, input.InsertText, input.InsertTextParams{Text: text})
 	return goneIfRefused(err)
 }
 
-// requireFocus keeps keys from another control, to which the page may have moved the focus.
-func (c *control) requireFocus(ctx context.Context) error {
-	var focused bool
-	if err := c.call(ctx, &focused, "hasFocus"); err != nil || focused {
-		return err
-	}
-	return c.fault("does not keep the keyboard focus")
-}
-
-// takeSuggestion chooses the suggestion that is exactly what was typed, since many
-// such fields forget their text unless one is chosen. Any other is the agent's to choose.
-func (a *action) takeSuggestion(ctx context.Context, c *control) error {
-	a.effectPatience = suggestionPatience
-	if err := a.settle(ctx); err != nil {
-		return err
-	}
-	var offered fillPlan
-	if c.call(ctx, &offered, "findSuggestion", a.Text) != nil || offered.How == "none" {
-		return nil // the text is typed, and the check that follows says whether it stuck
-	}
-	if offered.How != "click" || a.permit(offered.Labels) != nil {
-		a.remark("Suggestions are open; click one if the field needs a choice.")
-		return nil
-	}
-	option, err := a.browser.describe(ctx, element{c.world, offered.Target})
-	if err != nil {
-		return err
-	}
-	a.verify = nil // the field may now show its choice elsewhere
-	a.remark("The suggestion '%s' was chosen.", option.Name)
-	return a.clickOn(ctx, option)
-}
-
-// enterText types the action's text over the selection. The last character is always
-// a real key, since suggestion lists and counters often listen for nothing else.
-func (a *action) enterText(ctx context.Context, c *control, keyByKey bool) error {
-	b, t := a.browser, c.world.tab
-	if a.Text == "" || keyByKey {
-		if err := b.strike(ctx, t, keystroke{Key: *keysByName()["backspace"]}); err != nil {
-			return err
-		}
-	}
-	bulk, keyed := a.Text, ""
-	if last, size := utf8.DecodeLastRuneInString(a.Text); keyByKey && !strings.ContainsFunc(a.Text, unicode.IsControl) {
-		bulk, keyed = "", a.Text
-	} else if last < unicode.MaxASCII && unicode.IsPrint(last) && c.Input != "editor" {
-		bulk, keyed = a.Text[:len(a.Text)-size], a.Text[len(a.Text)-size:]
-	}
-	if c.Input == "textarea" && strings.Count(bulk, "\n") > maxTypedLines {
-		if err := c.call(ctx, new(bool), "paste", bulk); err != nil {
-			return err
-		}
-	} else if bulk != "" {
-		if _, err := ask(ctx, t, t.session, input.InsertText, input.InsertTextParams{Text: bulk}); err != nil {
-			return goneIfRefused(err)
-		}
-	}
-	for _, character := range keyed {
-		// A page may move the focus as it is typed into, and the rest must not land in another control.
+// typeKeys presses a key for each character. A page may move the
+// focus as it is typed into, and then the rest is kept from the other control.
+func (e element) typeKeys(ctx context.Context, text string) error {
+	for _, character := range text {
 		var focused bool
-		if err := c.call(ctx, &focused, "hasFocus"); err != nil || !focused {
+		if err := e.call(ctx, &focused, "hasFocus"); err != nil || !focused {
 			return err
 		}
-		if err := b.strike(ctx, t, keystrokeOf(character)); err != nil {
+		if err := e.world.tab.pressKey(ctx, keystrokeOf(character)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *action) checkText(ctx context.Context, c *control) error {
-	var held string
-	if err := c.call(ctx, &held, "held"); err != nil || keeps(held, a.Text) {
+// typeIntoCatcher types into a field that nobody sees, such as a console's. What it
+// holds says nothing of what the page took, so the text is typed only once.
+func (f typing) typeIntoCatcher(ctx context.Context) error {
+	f.verify = func(ctx context.Context) error {
+		held, err := f.field.held(ctx)
+		if err == nil && !keeps(held, f.Text) && !f.pageShowsText(ctx) {
+			f.note(wire.RemedyLook, "The keys were pressed, but neither the field nor the page's text has them")
+		}
 		return err
 	}
-	if c.Input == "editor" { // an editor may make each line a block of its own
-		if first, _, several := strings.Cut(a.Text, "\n"); several && keeps(held, first) {
-			return nil
+	return ignoreGone(f.enterText(ctx, f.Text, len(f.Text) <= maxKeyByKey))
+}
+
+// typeIntoCodeEditor replaces the text of an editor that takes its keys through a field, which holds little of it.
+func (f typing) typeIntoCodeEditor(ctx context.Context) error {
+	if err := f.field.call(ctx, new(bool), "takeFocus"); err != nil {
+		return err
+	}
+	selectAll := keystrokeOf('a')
+	selectAll.modifiers = modifierControl
+	for _, key := range []keystroke{selectAll, namedKey("backspace")} {
+		if err := f.requireFocus(ctx); err != nil {
+			return err
+		}
+		if err := f.field.world.tab.pressKey(ctx, key); err != nil {
+			return err
 		}
 	}
-	if c.Input == "password" || a.Secret != nil {
-		return c.fault("did not keep the value: the page changed or refused it")
+	if err := f.requireFocus(ctx); err != nil {
+		return err
 	}
-	return c.fault("did not keep the value: it holds '%s'", held)
+	f.note("", "This editor draws its own text, so check on the page that it took the value")
+	var pasted bool
+	if err := f.field.call(ctx, &pasted, "offerPaste", f.Text); err != nil || pasted {
+		return err
+	}
+	t := f.field.world.tab
+	return t.awaitDelivery(ctx, cdp.Send(t.session, input.InsertText, input.InsertTextParams{Text: f.Text}))
+}
+
+// requireFocus keeps keys from another control, to which the page may have moved the focus.
+func (f typing) requireFocus(ctx context.Context) error {
+	var focused bool
+	if err := f.field.call(ctx, &focused, "hasFocus"); err != nil || focused {
+		return err
+	}
+	return f.field.fault("does not keep the keyboard focus")
+}
+
+// typeParts types a date or time into its parts. If one does not keep its value, all get back what they had.
+func (f typing) typeParts(ctx context.Context) error {
+	var before []fieldPart
+	if err := f.field.call(ctx, &before, "heldParts"); err != nil {
+		return err
+	}
+	f.verify = func(ctx context.Context) error {
+		var wrong string
+		if err := f.field.call(ctx, &wrong, "partsUnlike", f.plan.Parts); err != nil || wrong == "" {
+			return err
+		}
+		if err := errors.Join(f.enterParts(ctx, before), f.settle(ctx)); err != nil {
+			return err
+		}
+		return f.field.fault("did not keep the value: the page made it '%s', so its old value was put back", wrong)
+	}
+	return f.enterParts(ctx, f.plan.Parts)
+}
+
+func (f typing) enterParts(ctx context.Context, parts []fieldPart) error {
+	t := f.field.world.tab
+	for _, part := range parts {
+		e := element{f.field.world, part.ID}
+		var took bool
+		if err := e.call(ctx, &took, "takeFocus"); err != nil || !took {
+			return ignoreGone(err) // the check that follows says what is missing
+		}
+		// The page selects the part's text a frame after it has got the focus.
+		if _, err := (settling{f.action}).nextFrame(ctx, t); err != nil {
+			return err
+		}
+		if part.Keys == "" {
+			if err := t.pressKey(ctx, namedKey("delete")); err != nil {
+				return err
+			}
+		}
+		if err := e.typeKeys(ctx, part.Keys); err != nil {
+			return ignoreGone(err)
+		}
+	}
+	return nil
+}
+
+// pageShowsText reports whether the page has taken the value out of the field and shows it, as a tag or a line.
+func (f typing) pageShowsText(ctx context.Context) bool {
+	var shown bool
+	return f.field.world.call(ctx, &shown, "journalShows", f.Text) == nil && shown
+}
+
+// checkText fails a fill whose field does not hold the value, and puts back what it held before.
+func (f typing) checkText(ctx context.Context) error {
+	held, err := f.field.held(ctx)
+	if err != nil || keeps(held, f.Text) {
+		return err
+	}
+	// An editor may make each line a block of its own.
+	firstLine, _, hasSeveral := strings.Cut(f.Text, "\n")
+	if f.field.Input == "editor" && hasSeveral && keeps(held, firstLine) {
+		return nil
+	}
+	if held == "" && f.pageShowsText(ctx) {
+		f.note("", "The page took the text out of the field, and shows it")
+		return nil
+	}
+	problem := fmt.Sprintf("did not keep the value: the page made it '%s'", held)
+	if f.field.Input == "password" || f.Secret != nil {
+		problem = "did not keep the value: the page changed or refused it"
+	}
+	if f.plan.How == fillType && f.restore(ctx, held) {
+		problem += ", so its old value was put back"
+	}
+	return f.field.fault("%s", problem)
+}
+
+// restore reports whether the field had to be given its old value, and took it.
+func (f typing) restore(ctx context.Context, held string) bool {
+	var before string
+	if f.field.call(ctx, &before, "heldBeforeFill") != nil || before == held {
+		return false
+	}
+	if errors.Join(f.replaceText(ctx, before), f.settle(ctx)) != nil {
+		return false
+	}
+	now, err := f.field.held(ctx)
+	return err == nil && now == before
 }
 
 // keeps reports whether a field that holds `held` has taken `typed`,
@@ -191,22 +263,20 @@ func keeps(held, typed string) bool {
 		return true
 	}
 	if number, err := strconv.ParseFloat(typed, 64); err == nil && strings.ContainsAny(typed, ".-") {
-		figure := strings.Map(func(r rune) rune { return keepIf(r, unicode.IsDigit(r) || r == '.' || r == '-') }, held)
+		figure := only(held, func(r rune) bool { return unicode.IsDigit(r) || r == '.' || r == '-' })
 		shown, err := strconv.ParseFloat(figure, 64)
 		return err == nil && shown == number
 	}
 	essence := func(text string) string {
-		return strings.Map(func(r rune) rune { return keepIf(unicode.ToLower(r), unicode.IsLetter(r) || unicode.IsDigit(r)) }, text)
+		return only(strings.ToLower(text), func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 	}
 	const maxDressing = 3 // a country code, a currency or two decimals
 	h, t := essence(held), essence(typed)
-	return t != "" && (h == t || strings.Contains(h, t) && len(h)-len(t) <= maxDressing && len(held) > len(h))
+	isDressed := strings.Contains(h, t) && len(h)-len(t) <= maxDressing && len(held) > len(h)
+	return t != "" && (h == t || isDressed)
 }
 
-// keepIf is for strings.Map, which drops a negative rune.
-func keepIf(r rune, keep bool) rune {
-	if keep {
-		return r
-	}
-	return -1
+// only returns the characters of text for which keep is true.
+func only(text string, keep func(rune) bool) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !keep(r) }), "")
 }

@@ -22,7 +22,7 @@ type fileChooser struct {
 }
 
 // upload gives files to a file input, or to the one that a click on the control opens.
-func (a *action) upload(ctx context.Context) error {
+func (a clicking) upload(ctx context.Context) error {
 	c, err := a.target(ctx)
 	if err != nil {
 		return err
@@ -34,29 +34,22 @@ func (a *action) upload(ctx context.Context) error {
 	if len(a.Files) > 1 && !chooser.multiple {
 		return c.fault("takes one file at a time")
 	}
-	paths, err := a.browser.saveUploads(a.Files)
+	paths, err := saveUploads(a.scratchDir, a.Files)
 	if err != nil {
 		return fmt.Errorf("hand the files to the browser: %w", err)
 	}
-	a.announceInput()
-	_, err = ask(ctx, c.world.tab, chooser.session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: paths, BackendNodeID: chooser.node})
+	a.announceInput(c.world.tab, press{})
+	chosen := dom.SetFileInputFilesParams{Files: paths, BackendNodeID: chooser.node}
+	_, err = ask(ctx, c.world.tab, chooser.session, dom.SetFileInputFiles, chosen)
 	return err
 }
 
-func (a *action) chooserOf(ctx context.Context, c *control) (*fileChooser, error) {
+func (a clicking) chooserOf(ctx context.Context, c *control) (*fileChooser, error) {
 	if c.Input != "file" {
-		if err := a.clickOn(ctx, c); err != nil {
-			return nil, err
-		}
-		var chooser *fileChooser
-		_, err := a.browser.waitFor(ctx, aimPatience, func() bool { chooser = a.chooser; return chooser != nil })
-		if err == nil && chooser == nil {
-			err = c.fault("was clicked but asked for no file; use the file input, or the button that opens the file dialog")
-		}
-		return chooser, err
+		return a.clickForChooser(ctx, c)
 	}
 	if slices.Contains(c.States, "disabled") {
-		return nil, c.unreachable(aim{Problem: "disabled"})
+		return nil, c.unreachable(aim{Problem: aimDisabled})
 	}
 	if err := a.permit(nil); err != nil {
 		return nil, err
@@ -68,11 +61,30 @@ func (a *action) chooserOf(ctx context.Context, c *control) (*fileChooser, error
 	return &fileChooser{c.world.session, node.BackendNodeID, slices.Contains(node.Attributes, "multiple")}, nil
 }
 
+func (a clicking) clickForChooser(ctx context.Context, c *control) (*fileChooser, error) {
+	if err := a.clickOn(ctx, c); err != nil {
+		return nil, err
+	}
+	if _, err := a.waits.until(ctx, aimPatience, func() bool { return a.effects.get().chooser != nil }); err != nil {
+		return nil, err
+	}
+	switch chooser := a.effects.get().chooser; {
+	case chooser == nil:
+		return nil, c.fault("was clicked but asked for no file; " +
+			"use the file input, or the button that opens the file dialog")
+	case chooser.node == 0:
+		return nil, c.fault("opens the system's file picker through the File System Access API, with no file input " +
+			"behind it, and that picker cannot be given a file; use a file input if the page has one")
+	default:
+		return chooser, nil
+	}
+}
+
 // saveUploads gives each file a folder of its own, so that two may share a name.
-func (b *Browser) saveUploads(files []wire.File) ([]string, error) {
+func saveUploads(scratchDir string, files []wire.File) ([]string, error) {
 	var paths []string
 	for _, file := range files {
-		dir, err := os.MkdirTemp(b.scratchDir, "upload")
+		dir, err := os.MkdirTemp(scratchDir, "upload")
 		if err != nil {
 			return nil, err
 		}

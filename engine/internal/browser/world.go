@@ -5,7 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
+	"sync"
+	"sync/atomic"
 
 	"github.com/chromedp/cdproto"
 	protocol "github.com/chromedp/cdproto/cdp"
@@ -26,14 +27,15 @@ const collectAfterBytes = 2 << 20
 var errGone = errors.New("no longer on the page")
 
 // A world is the reader's scripts running in one document, isolated from the page's own.
-// Browser.mu guards gone; only the running operation touches the rest.
+// Events mark it gone; only the call that has the turn touches the rest.
 type world struct {
+	set     *worldSet
 	tab     *tab
 	session cdp.Session
 	frame   protocol.FrameID
 	context runtime.ExecutionContextID
 	api     runtime.RemoteObjectID
-	gone    bool
+	gone    atomic.Bool
 
 	// parent is the world whose element owner is this document's frame.
 	parent *world
@@ -44,22 +46,55 @@ type world struct {
 	// stalled has the frames that did not answer when last read.
 	stalled map[int]bool
 	// numbers maps the document's element ids to the session's control numbers.
-	numbers     map[int]int
+	numbers map[int]int
+	// changesSeen is the document's count of changes when it was last looked at.
 	changesSeen int
 	discoveries
 }
 
-func (w *world) isGone() bool { return locked(w.tab.browser, func() bool { return w.gone }) }
+func (w *world) isGone() bool { return w.gone.Load() }
 
-func (b *Browser) dropWorldsLocked(affected func(*world) bool) {
-	maps.DeleteFunc(b.worlds, func(_ protocol.FrameID, w *world) bool {
-		w.gone = w.gone || affected(w)
-		return w.gone
+// A worldSet has the world of each document that has been read.
+type worldSet struct {
+	tabs *tabSet
+	// markupSeen adds up the size of the documents read since memory was last reclaimed.
+	// Only the call that has the turn touches it.
+	markupSeen int
+
+	mu      sync.Mutex
+	byFrame map[protocol.FrameID]*world
+}
+
+func newWorldSet(tabs *tabSet) *worldSet {
+	return &worldSet{tabs: tabs, byFrame: map[protocol.FrameID]*world{}}
+}
+
+func (s *worldSet) follow(handlers cdp.Handlers) {
+	cdp.On(handlers, page.FrameNavigated, func(_ cdp.Session, e *page.EventFrameNavigated) {
+		s.drop(func(w *world) bool { return w.frame == e.Frame.ID || w.tab.frame() == e.Frame.ID })
+	})
+	cdp.On(handlers, page.FrameDetached, func(_ cdp.Session, e *page.EventFrameDetached) {
+		s.drop(func(w *world) bool { return w.frame == e.FrameID })
+	})
+	onSessionLost(handlers, s.tabs.conn, func(session cdp.Session) {
+		s.drop(func(w *world) bool { return w.session == session })
 	})
 }
 
-func (b *Browser) topWorld(ctx context.Context, t *tab) (*world, error) {
-	return b.enter(ctx, &world{tab: t, session: t.session, frame: t.frame()})
+func (s *worldSet) drop(affected func(*world) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for frame, w := range s.byFrame {
+		if affected(w) {
+			w.gone.Store(true)
+			delete(s.byFrame, frame)
+		}
+	}
+}
+
+// top returns the world of the tab's own document.
+func (s *worldSet) top(ctx context.Context, t *tab) (*world, error) {
+	return s.enter(ctx, &world{set: s, tab: t, session: t.session, frame: t.frame()})
 }
 
 // child returns the world of the document in the frame element with this id.
@@ -74,48 +109,58 @@ func (w *world) child(ctx context.Context, owner int) (*world, error) {
 	if node.FrameID == "" {
 		return nil, errGone
 	}
-	b := w.tab.browser
-	child := &world{tab: w.tab, session: w.session, frame: node.FrameID, parent: w, owner: owner}
-	if remote := locked(b, func() remoteFrame { return b.remoteFrames[child.frame] }); remote.tab != nil {
-		child.session = remote.session
+	child, err := w.set.enter(ctx, &world{
+		set: w.set, tab: w.tab, session: w.tab.sessionOf(node.FrameID, w.session), frame: node.FrameID,
+		parent: w, owner: owner,
+	})
+	if err != nil {
+		return nil, err
 	}
-	if child, err = b.enter(ctx, child); err == nil {
-		w.children[owner] = child
-	}
-	return child, err
+	w.children[owner] = child
+	return child, nil
 }
 
 // enter returns the frame's world, starting w as that world if it has none.
-func (b *Browser) enter(ctx context.Context, w *world) (*world, error) {
-	b.mu.Lock()
-	known := b.worlds[w.frame]
+func (s *worldSet) enter(ctx context.Context, w *world) (*world, error) {
+	s.mu.Lock()
+	known := s.byFrame[w.frame]
 	if known != nil && known.api != "" && known.session == w.session {
-		b.mu.Unlock()
+		s.mu.Unlock()
 		return known, nil
 	}
 	// It is listed from the start, so that a navigation meanwhile marks it gone.
-	b.worlds[w.frame] = w
-	b.mu.Unlock()
+	s.byFrame[w.frame] = w
+	s.mu.Unlock()
 
-	// Frames that shared a name would share a world, and a node first seen from its parent would be a stranger in its own.
-	created, err := ask(ctx, w.tab, w.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: w.frame, WorldName: "theseus-" + string(w.frame)})
-	if err != nil {
-		return nil, goneIfRefused(err)
-	}
-	started, err := ask(ctx, w.tab, w.session, runtime.Evaluate, runtime.EvaluateParams{Expression: reader.Source(), ContextID: created.ExecutionContextID})
-	if err = errors.Join(goneIfRefused(err), scriptError(started.ExceptionDetails)); err != nil {
+	if err := w.start(ctx); err != nil {
 		return nil, err
 	}
-	if w.isGone() {
-		return nil, errGone
-	}
-	if w.parent == nil && b.markupSeen > collectAfterBytes {
-		b.markupSeen = 0
+	if w.parent == nil && s.markupSeen > collectAfterBytes {
+		s.markupSeen = 0
 		cdp.Send(w.session, heapprofiler.CollectGarbage, protocol.Empty{})
+	}
+	return w, nil
+}
+
+func (w *world) start(ctx context.Context) error {
+	// Frames that shared a name would share a world, and a
+	// node first seen from its parent would be a stranger in its own.
+	named := page.CreateIsolatedWorldParams{FrameID: w.frame, WorldName: "theseus-" + string(w.frame)}
+	created, err := ask(ctx, w.tab, w.session, page.CreateIsolatedWorld, named)
+	if err != nil {
+		return goneIfRefused(err)
+	}
+	scripts := runtime.EvaluateParams{Expression: reader.Source(), ContextID: created.ExecutionContextID}
+	started, err := ask(ctx, w.tab, w.session, runtime.Evaluate, scripts)
+	if err := errors.Join(goneIfRefused(err), scriptError(started.ExceptionDetails)); err != nil {
+		return err
+	}
+	if w.isGone() {
+		return errGone
 	}
 	w.context, w.api = created.ExecutionContextID, started.Result.ObjectID
 	w.children, w.stalled, w.numbers = map[int]*world{}, map[int]bool{}, map[int]int{}
-	return w, nil
+	return nil
 }
 
 // call runs a function of api.js and decodes its result. A null result is errGone.
@@ -129,13 +174,14 @@ func (w *world) send(name string, args ...any) func(ctx context.Context, result 
 	// One JSON string crosses the protocol much faster than the objects in it would.
 	reply := cdp.Send(w.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		FunctionDeclaration: `async function([name, ...args]) { return JSON.stringify(await this[name](...args)) }`,
-		ObjectID:            w.api, Arguments: []*runtime.CallArgument{{Value: encoded}}, AwaitPromise: new(true), ReturnByValue: new(true),
+		ObjectID:            w.api, Arguments: []*runtime.CallArgument{{Value: encoded}},
+		AwaitPromise: new(true), ReturnByValue: new(true),
 	})
 	return func(ctx context.Context, result any) error {
-		ctx, cancel := w.tab.browser.patient(ctx, w.tab)
+		ctx, cancel := w.tab.withHangLimit(ctx)
 		defer cancel()
 		answer, err := reply.Wait(ctx)
-		if err = errors.Join(encodeErr, w.noteGone(err), scriptError(answer.ExceptionDetails)); err != nil {
+		if err := errors.Join(encodeErr, w.noteGone(err), scriptError(answer.ExceptionDetails)); err != nil {
 			return err
 		}
 		var text string
@@ -160,14 +206,17 @@ func (w *world) describeNode(ctx context.Context, id int) (*protocol.Node, error
 	if answer.Result.ObjectID == "" {
 		return nil, errGone
 	}
-	described, err := ask(ctx, w.tab, w.session, dom.DescribeNode, dom.DescribeNodeParams{ObjectID: answer.Result.ObjectID, Depth: new(int64(0))})
+	nodeAlone := dom.DescribeNodeParams{ObjectID: answer.Result.ObjectID, Depth: new(int64(0))}
+	described, err := ask(ctx, w.tab, w.session, dom.DescribeNode, nodeAlone)
 	return described.Node, w.noteGone(err)
 }
 
 // noteGone forgets the world if the browser no longer knows it.
 func (w *world) noteGone(err error) error {
-	if err = goneIfRefused(err); errors.Is(err, errGone) {
-		w.tab.browser.update(func() { w.tab.browser.dropWorldsLocked(func(other *world) bool { return other == w }) })
+	err = goneIfRefused(err)
+	if errors.Is(err, errGone) {
+		w.set.drop(func(other *world) bool { return other == w })
+		w.tab.waits.wake()
 	}
 	return err
 }
@@ -176,6 +225,13 @@ func (w *world) noteGone(err error) error {
 func goneIfRefused(err error) error {
 	if refusal, ok := errors.AsType[*cdproto.Error](err); ok || errors.Is(err, cdp.ErrDetached) {
 		return fmt.Errorf("%w (%v)", errGone, refusal) //nolint:errorlint // only errGone is for callers to match
+	}
+	return err
+}
+
+func ignoreGone(err error) error {
+	if errors.Is(err, errGone) {
+		return nil
 	}
 	return err
 }

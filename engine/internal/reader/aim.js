@@ -7,7 +7,7 @@
  * @property {Point} [offset] from the control's top left corner
  * @property {boolean} [anyState] a disabled control will do, as for hovering
  * @property {boolean} [typing] the control will be focused, not clicked
- * @property {Label[]} [judged] for a watch: the labels that were permitted
+ * @property {boolean} [dropping] a drag ends there, and the offset may lie outside the control
  * @typedef {object} Aim
  * @property {Point} [point] where to put the pointer: on the control, or on what may reveal it
  * @property {string} [problem] stale, disabled, hidden, covered, outside or moving
@@ -24,6 +24,7 @@ const SAMPLE_POINTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 
  * @returns {Aim}
  */
 function aimAt(element, request) {
+  if (request.dropping && request.offset) return aimDrop(element, request.offset);
   const labels = activationLabels(element);
   if (!request.anyState && isDisabled(element)) return { problem: 'disabled', labels };
   let aim = request.attempt % 2 === 0 ? findPoint(element, request) : undefined;
@@ -41,6 +42,23 @@ function aimAt(element, request) {
   const hit = elementAt(aim.point.x, aim.point.y) ?? element;
   const moving = lineage(element).some((around) => Element.prototype.getAnimations.call(around).some(isPassing));
   return { ...aim, problem: moving ? 'moving' : undefined, hovered: matches(hit, ':hover'), labels: hit === element ? labels : labelsAt(element, hit) };
+}
+
+/**
+ * Finds the end of a drag from a control's corner. It is judged by what is there, which in another frame is not known.
+ * @param {Element} element
+ * @param {Point} offset
+ * @returns {Aim}
+ */
+function aimDrop(element, offset) {
+  if (samplePoints(element).next().done) {
+    Element.prototype.scrollIntoView.call(element, { block: 'center', inline: 'nearest', behavior: 'instant' });
+  }
+  const { left, top } = rectOf(element);
+  const point = { x: left + offset.x, y: top + offset.y };
+  const layers = [elementAt(point.x, point.y) ?? [], document.elementsFromPoint(point.x, point.y)].flat();
+  if (layers.some((layer) => matches(layer, 'iframe, frame'))) return { problem: 'covered' };
+  return { point, labels: layers.filter((layer) => controlRole(layer) || behaviourRole(layer)).flatMap(dropLabels) };
 }
 
 /**

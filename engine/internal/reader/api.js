@@ -56,12 +56,18 @@ function api() {
     labels: onElement(activationLabels),
     dropLabels: onElement(dropLabels),
     keyLabels: onElement(keyLabels),
-    /** @type {(id: number, request: Partial<AimRequest>) => number} */
-    arm: (id, request) => {
-      arm(id ? elementOf(id) : null, request);
-      return changeCount;
-    },
+    pressOf: onElement(pressOf),
+    pressOfKey: onElement(pressOfKey),
+    /** @type {(id: number, request: WatchRequest) => unknown} */
+    arm: (id, request) => (id === 0 ? arm(null, request) : onElement(arm)(id, request)),
     disarm,
+    unlistedChange,
+    journalShows,
+    dragsNatively: onElement((element) => lineage(element).some((at) => at instanceof HTMLElement && at.draggable)),
+    dropFocus: onElement((element) => {
+      if (element instanceof HTMLElement) element.blur();
+      return true;
+    }),
     takeFocus: onElement((element) => {
       if (element instanceof HTMLElement || element instanceof SVGElement) element.focus();
       return hasFocus(element);
@@ -72,6 +78,11 @@ function api() {
     planFill: onElement(planFill),
     findOption: onElement(findOption),
     findSuggestion: onElement(findSuggestion),
+    ignoredChoice: onElement(ignoredChoice),
+    listIsOpen: onElement(listIsOpen),
+    heldParts: onElement(heldParts),
+    partsUnlike: onElement(partsUnlike),
+    heldBeforeFill: onElement((element) => heldBeforeFill.get(element) ?? null),
     assign: onElement(assign),
     selectContent: onElement(selectContent),
     paste: onElement(paste),

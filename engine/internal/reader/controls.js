@@ -9,6 +9,7 @@ const FIRST_OPTIONS = 6;
  * @property {string} r role
  * @property {string} n name
  * @property {boolean} [fb] the name is a fallback
+ * @property {boolean} [mu] the name was made up, and is nowhere on the page
  * @property {string} [t] visible text, where it differs
  * @property {boolean} [ic] shows no words
  * @property {string} [in] input kind
@@ -37,6 +38,7 @@ function describeControl(element, role, name = accessibleName(element, role)) {
   const kind = inputKind(element, role);
   if (kind) describeField(control, element, kind);
   else if (CONTROL_ROLES.has(role)) describeAction(control, element);
+  else if (!name && !shownText(element)) control.ic = true;
   const states = statesOf(element, kind);
   if (states.length > 0) control.s = states;
   const form = formOf(element);
@@ -88,6 +90,7 @@ function fieldValue(element, role) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(', ');
   if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(', ');
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return holdsPassword(element) ? '' : element.value;
+  if (ownParts(element).length > 0) return textOfParts(ownParts(element));
   if (element instanceof HTMLElement && isEditor(element)) return element.innerText.replaceAll('\uFEFF', '').replaceAll('\n\n', '\n').trim();
   if (role === 'listbox') return selectAll(element, '[aria-selected=true]').map(shownText).join(', ');
   return attr(element, 'aria-valuetext') ?? attr(element, 'aria-valuenow') ?? shownText(element);
@@ -112,8 +115,27 @@ function statesOf(element, kind) {
   if (element instanceof HTMLInputElement && element.value && holdsPassword(element)) states.push('filled');
   if (isReadOnly(element)) states.push('read-only');
   if (matches(element, ':required, [aria-required=true]')) states.push('required');
-  if (matches(element, ':user-invalid, [aria-invalid=true]') || matches(element, ':invalid') && !isEmptyRequired(element)) states.push('invalid');
+  const failsItsRules = matches(element, ':user-invalid') || matches(element, ':invalid') && !isEmptyRequired(element);
+  if (failsItsRules || attr(element, 'aria-invalid') === 'true' || isMarkedWrong(element)) states.push('invalid');
   return states;
+}
+
+/** A class such as is-invalid or field_with_errors, but not one with a condition, such as invalid:border-red. */
+const WRONG_CLASS = /(?:^|\s)(?!no[nt]?[-_]|ng-)(?:[\w-]*[-_])?(?:errors?|invalid|wrong)(?:[-_](?:input|field|state))?(?:\s|$)/i;
+
+/**
+ * Whether a class marks a field as wrong: its own, or that of a box around it and no other field.
+ * @param {Element} field
+ */
+function isMarkedWrong(field) {
+  let box = /** @type {Element | null} */ (field);
+  for (let depth = 0; box && depth < 3; depth++, box = parentOf(box)) {
+    const classes = attr(box, 'class');
+    // Angular marks every empty required field from the start, and pages show that only once it has been visited.
+    if (!classes || !WRONG_CLASS.test(classes) && !matches(box, '.ng-invalid.ng-touched:not(form)')) continue;
+    return selectAll(box, 'input:not([type=hidden]), select, textarea').length <= 1 && !matches(box, 'form, body');
+  }
+  return false;
 }
 
 /** @param {Element} element */
@@ -152,12 +174,11 @@ const isContainer = (element) => selectAll(element, 'a[href], button, input, sel
  * @param {Element} element
  */
 function describeAny(element) {
-  const role = controlRole(element);
+  const role = controlRole(element) || (partsOf(element).length > 0 ? 'group' : '');
   const listed = looseControls.get(element);
   const control = role ? describeControl(element, role) :
     describeControl(element, listed?.r ?? (behaviourRole(element) || 'text'), listed && isContainer(element) ? listed.n : looseName(element));
-  control.n ||= namesByPlace.get(control.i) ?? '';
-  return control;
+  return control.n ? control : { ...control, n: namesByPlace.get(control.i) ?? '', mu: true };
 }
 
 /**

@@ -9,10 +9,13 @@ const MAX_LISTED_CHOICES = 12;
 /**
  * How to give a control a value.
  * @typedef {object} FillPlan
- * @property {string} [how] type, edit, relay, assign, click, open, step or none
+ * @property {string} [how] type, edit, relay, keys, parts, assign, click, open, step or none
  * @property {number} [target] the element to click, where that is not the control itself
  * @property {Label[]} [labels] what assigning activates
  * @property {string} [problem]
+ * @property {string} [remedy] a wire.Remedy for the problem
+ * @property {string[]} [choices] the items of a value that is a list
+ * @property {{id: number, keys: string}[]} [parts]
  * @property {boolean} [suggests] the field may answer typing with a list, a little later
  * @property {boolean} [answers] the page may answer typing in some other way
  * @property {boolean} [password]
@@ -31,25 +34,71 @@ function parseSwitch(value) {
  * @returns {FillPlan}
  */
 function planFill(element, value) {
-  const kind = inputKind(element, controlRole(element)) || (attr(element, 'aria-pressed') === null ? '' : 'checkbox');
-  const facts = { password: element instanceof HTMLInputElement && element.type === 'password', origin };
+  const password = element instanceof HTMLInputElement && element.type === 'password';
+  return { ...planByKind(element, value), password, origin };
+}
+
+/** What each field held before it was last filled. @type {WeakMap<Element, string>} */
+const heldBeforeFill = new WeakMap();
+
+/**
+ * @param {Element} element
+ * @param {string} value
+ * @returns {FillPlan}
+ */
+function planByKind(element, value) {
+  const isSwitch = attr(element, 'aria-pressed') !== null;
+  const kind = inputKind(element, describeAny(element).r) || (isSwitch ? 'checkbox' : '');
   if (!kind) return { problem: 'takes no value; click it instead' };
-  if (kind === 'file') return { problem: 'takes files; use upload' };
-  if (kind === 'checkbox' || kind === 'radio') return { ...facts, ...planToggle(element, kind, value) };
-  if (element instanceof HTMLSelectElement) return { ...facts, ...planSelect(element, value) };
-  if (kind === 'select' || isReadOnly(element) && explicitRole(element) === 'combobox' && attr(element, 'aria-readonly') !== 'true') return { ...facts, how: 'open' };
+  if (kind === 'file') return { problem: 'takes files', remedy: 'upload' };
+  if (kind === 'checkbox' || kind === 'radio') return planToggle(element, kind, value);
+  if (element instanceof HTMLSelectElement) return planSelect(element, value);
+  const onlyOpens = isReadOnly(element) && explicitRole(element) === 'combobox' && attr(element, 'aria-readonly') !== 'true';
+  if (kind === 'select' || onlyOpens) return { how: 'open', choices: listedChoices(value) };
   if (isReadOnly(element) && !element.hasAttribute('onfocus')) return { problem: 'is read-only; if it opens a picker, click it' };
-  if (kind === 'editor') return { ...facts, how: 'edit' };
+  if (kind === 'parts') return planParts(ownParts(element), value);
+  if (kind === 'editor') return { how: 'edit' };
   const editor = editorAround(element);
-  if (editor) return { ...facts, how: 'relay', target: idOf(editor) };
-  if (kind === 'range' && !(element instanceof HTMLInputElement)) return { ...facts, how: 'step' };
-  if (kind in PICKER_FORMATS) return { ...facts, ...planPicker(/** @type {HTMLInputElement} */ (element), value) };
-  if (kind !== 'textarea' && /[\r\n]/.test(value)) return { problem: 'holds one line, and the value has a line break; use press_key for Enter' };
+  if (editor) return { how: 'relay', target: idOf(editor) };
+  if (kind === 'range' && !(element instanceof HTMLInputElement)) return { how: 'step' };
+  if (kind in PICKER_FORMATS) return planPicker(/** @type {HTMLInputElement} */ (element), value);
+  return planTyping(/** @type {HTMLInputElement} */ (element), kind, value);
+}
+
+/**
+ * @param {HTMLInputElement} field or a textarea
+ * @param {string} kind
+ * @param {string} value
+ * @returns {FillPlan}
+ */
+function planTyping(field, kind, value) {
+  heldBeforeFill.set(field, field.value);
+  const suggests = matches(field, SUGGESTING_FIELD);
+  const choices = suggests && kind !== 'textarea' ? listedChoices(value) : [];
+  if (choices.length > 0) return { how: 'type', suggests, choices };
+  if (kind !== 'textarea' && /[\r\n]/.test(value)) {
+    return { problem: 'holds one line, and the value has a line break', remedy: 'press-key' };
+  }
   if (kind === 'number' && value !== '' && !Number.isFinite(Number(value))) return { problem: 'takes a number, such as 12.5' };
-  const { maxLength } = /** @type {HTMLInputElement} */ (element);
-  if (maxLength >= 0 && value.length > maxLength && kind !== 'number') return { problem: `takes at most ${maxLength} characters (maxlength), and the value has ${value.length}; for a code in several boxes, use fields` };
-  const suggests = matches(element, '[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [class*=autocomplete], [class*=typeahead]');
-  return { ...facts, how: 'type', suggests, answers: listenerRoles.has(element) || kind === 'search' };
+  if (field.maxLength >= 0 && value.length > field.maxLength && kind !== 'number') {
+    const problem = `takes at most ${field.maxLength} characters (maxlength), and the value has ${value.length}`;
+    return { problem, remedy: 'fill-several' };
+  }
+  if (!suggests && onlyCatchesKeys(field)) return { how: 'keys' };
+  return { how: 'type', suggests, answers: listenerRoles.has(field) || kind === 'search' };
+}
+
+const SUGGESTING_FIELD = '[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [class*=autocomplete], ' +
+  '[class*=typeahead]';
+
+/**
+ * A field that nobody can see is there to catch keys for something else.
+ * @param {Element} field
+ */
+function onlyCatchesKeys(field) {
+  const style = getComputedStyle(field);
+  return style.opacity === '0' || isScreenReaderOnly(field, style) || isOffPage(field, style) ||
+    Math.max(field.clientWidth, field.clientHeight) <= 2;
 }
 
 /**
@@ -81,7 +130,9 @@ function planSelect(select, value) {
   if (!chosen) {
     const labels = optionsOf(select).map(optionLabel);
     const near = labels.filter((label) => label.toLowerCase().includes(value.trim().toLowerCase()));
-    return { problem: `has no single option like that; ${near.length > 0 ? `the nearest are ${listChoices(near)}` : `its options are ${listChoices(labels)}`}` };
+    const listed = near.length > 0 ? `the nearest are ${listChoices(near)}` : `its options are ${listChoices(labels)}`;
+    const remedy = labels.length > MAX_LISTED_CHOICES ? 'read-within' : undefined;
+    return { problem: `has no single option like that; ${listed}`, remedy };
   }
   if (chosen.some((option) => matches(option, ':disabled'))) return { problem: 'has that option disabled' };
   // With no button to press afterwards, choosing is the action.
@@ -99,12 +150,8 @@ function chooseOptions(select, value) {
   const find = (/** @type {string} */ wanted) => bestMatch(optionsOf(select), wanted, (option) => [optionLabel(option), option.value]);
   const whole = find(value);
   if (whole || !select.multiple) return whole && [whole];
-  let wanted = value.split(value.includes('\n') ? '\n' : ',').filter((part) => part.trim());
-  try {
-    wanted = /** @type {unknown[]} */ (JSON.parse(value)).map(String);
-  } catch {
-    // not a JSON list
-  }
+  const isList = listedChoices(value).length > 0 || value.trim() === '[]';
+  const wanted = isList ? listedChoices(value) : splitChoices(value, ',');
   const options = wanted.flatMap((part) => find(part) ?? []);
   return options.length === wanted.length ? options : undefined;
 }
@@ -131,7 +178,7 @@ function bestMatch(choices, wanted, namesOf) {
 /** @param {string[]} labels */
 function listChoices(labels) {
   const listed = labels.slice(0, MAX_LISTED_CHOICES).map((label) => `'${label}'`).join(', ');
-  return labels.length > MAX_LISTED_CHOICES ? `${listed} and ${labels.length - MAX_LISTED_CHOICES} more (read_page within it lists all)` : listed;
+  return labels.length > MAX_LISTED_CHOICES ? `${listed} and ${labels.length - MAX_LISTED_CHOICES} more` : listed;
 }
 
 /**
@@ -172,18 +219,18 @@ function assign(element, value) {
 }
 
 /**
- * Focuses a field and selects what it holds, so that typing replaces it. Returns why it cannot, or ''.
+ * Focuses a field and selects what it holds, so that typing replaces it.
  * @param {Element} element
  */
 function selectContent(element) {
-  if (!(element instanceof HTMLElement)) return 'takes no text';
+  if (!(element instanceof HTMLElement)) return { problem: 'takes no text' };
   holdsPassword(element);
   element.focus({ preventScroll: true });
-  if (!hasFocus(element)) return 'does not take the keyboard focus';
-  if (isReadOnly(element)) return 'is read-only';
+  if (!hasFocus(element)) return { problem: 'does not take the keyboard focus' };
+  if (isReadOnly(element)) return { problem: 'is read-only' };
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
   else getSelection()?.selectAllChildren(element);
-  return '';
+  return { empty: 'value' in element && element.value === '' };
 }
 
 /**

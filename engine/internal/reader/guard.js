@@ -2,6 +2,9 @@
 
 /** @typedef {{text: string, link?: boolean}} Label */
 
+/** @type {(field: Element) => boolean} */
+const takesText = (field) => !['', 'checkbox', 'radio'].includes(inputKind(field, controlRole(field)));
+
 /**
  * The names and visible words of all that a click on the element activates.
  * @param {Element} element
@@ -9,7 +12,6 @@
  */
 function activationLabels(element) {
   const role = controlRole(element);
-  const takesText = (/** @type {Element} */ field) => !['', 'checkbox', 'radio'].includes(inputKind(field, controlRole(field)));
   if (takesText(element)) return [];
   /** @type {Label[]} */
   const labels = [];
@@ -59,13 +61,13 @@ function dropLabels(element) {
 }
 
 /**
- * The labels of all that a key would activate while the element has focus.
+ * All that a key would activate while the element has focus.
  * @param {Element} element
  * @param {string} key
  * @param {boolean} chord whether Control, Alt or Meta is held
- * @returns {Label[]}
+ * @returns {Element[]}
  */
-function keyLabels(element, key, chord) {
+function keyTargets(element, key, chord) {
   const targets = chord ? [...document.querySelectorAll('[accesskey]')].filter((keyed) => attr(keyed, 'accesskey')?.toLowerCase() === key.toLowerCase()) : [];
   if (key === 'Enter' || key === ' ') {
     if (!['html', 'body'].includes(tagOf(element))) targets.push(element);
@@ -78,8 +80,11 @@ function keyLabels(element, key, chord) {
     const step = key === 'ArrowUp' || key === 'ArrowLeft' ? -1 : 1;
     targets.push(group[(group.indexOf(element) + step + group.length) % group.length] ?? element);
   }
-  return targets.flatMap(activationLabels);
+  return targets;
 }
+
+/** @type {(element: Element, key: string, chord: boolean) => Label[]} */
+const keyLabels = (element, key, chord) => keyTargets(element, key, chord).flatMap(activationLabels);
 
 /**
  * The button that Enter in a field presses: its form's first submit button.
@@ -104,36 +109,87 @@ function radiosBeside(radio) {
   return group ? selectAll(group, '[role=radio], [role=menuitemradio], input[type=radio]') : [radio];
 }
 
-/** @type {{stop: AbortController, missed: string, invalid: () => string[]} | null} */
+/**
+ * @typedef {object} WatchRequest
+ * @property {{aim: AimRequest, labels: Label[] | null}} [click] the labels are those that were permitted
+ * @property {string} [key]
+ * @property {boolean} [chord]
+ * @property {boolean} [presses] the element is activated in some other way
+ * @property {boolean} [hover]
+ * @typedef {{stop: AbortController, missed: string, slipped: boolean, invalid: () => string[]}} Watch
+ */
+
+/** @type {Watch | null} */
 let armed = null;
 
 /**
- * Until disarm, swallows a press that lands on anything but the element as it was judged, and notes the fields that stop a form.
- * @param {Element | null} element null when the input is a key
- * @param {Partial<AimRequest>} request
+ * Comes just before an input, and says what that presses. A click or a key is watched until disarm.
+ * @param {Element | null} element null when the input is for the page
+ * @param {WatchRequest} request
  */
-function arm(element, request) {
+function arm(element, { click, key, chord, presses, hover }) {
   disarm();
-  const stop = new AbortController();
-  const options = { capture: true, signal: stop.signal };
-  const state = armed = { stop, missed: '', invalid: watchValidation(options) };
-  if (!element) return;
-  let [presses, swallowing] = [0, false];
-  for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu']) {
-    addEventListener(type, (event) => {
-      if (!event.isTrusted || !(event instanceof MouseEvent)) return;
-      if (type === 'pointerdown') {
-        const hit = elementAt(event.clientX, event.clientY);
-        const wasJudged = (/** @type {Label} */ { text }) => request.judged?.some((label) => label.text === text);
-        swallowing = hit !== null && !(reaches(hit, element, request) && labelsAt(element, hit).every(wasJudged));
-        if (hit && swallowing && presses === 0) state.missed = describeCover(hit, element);
-        presses++;
-      }
-      if (!swallowing) return;
-      event.preventDefault();
-      event.stopImmediatePropagation();
-    }, options);
+  beginJournal(element, Boolean(hover));
+  if (click || key) {
+    const stop = new AbortController();
+    armed = { stop, missed: '', slipped: false, invalid: watchValidation({ capture: true, signal: stop.signal }) };
   }
+  if (element && click && armed) keepPressOn(element, click.aim, click.labels ?? [], armed);
+  let press = {};
+  if (element && key) press = pressOfKey(element, key, Boolean(chord));
+  if (element && (click || presses)) press = pressOf(pressedPart(element, click?.aim.offset));
+  return { changes: changeCount, press };
+}
+
+/**
+ * What a press at an offset lands on, which may be a control inside the element.
+ * @param {Element} element
+ * @param {Point} [offset]
+ */
+function pressedPart(element, offset) {
+  if (!offset) return element;
+  const { left, top } = rectOf(element);
+  return elementAt(left + offset.x, top + offset.y) ?? element;
+}
+
+/**
+ * Swallows a press that lands on anything but the element as it was judged.
+ * @param {Element} element
+ * @param {AimRequest} aim
+ * @param {Label[]} judged
+ * @param {Watch} watch
+ */
+function keepPressOn(element, aim, judged, watch) {
+  const wasJudged = (/** @type {Label} */ { text }) => judged.some((label) => label.text === text);
+  let [presses, swallowing] = [0, false];
+  const onMouse = (/** @type {Event} */ event) => {
+    if (!event.isTrusted || !(event instanceof MouseEvent)) return;
+    const hit = targetOf(event);
+    if (event.type === 'pointerdown') {
+      swallowing = !(reaches(hit, element, aim) && labelsAt(element, hit).every(wasJudged));
+      if (swallowing && presses === 0) watch.missed = describeCover(hit, element);
+      presses++;
+    }
+    // A press and a release on two elements make a click on the box around both.
+    if (event.type === 'click' && event.detail === 1 && !swallowing && hit !== element) {
+      watch.slipped ||= lineage(element).includes(hit) && !labelsOf(element).some((label) => label.contains(hit));
+    }
+    if (!swallowing) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  for (const type of MOUSE_EVENTS) addEventListener(type, onMouse, { capture: true, signal: watch.stop.signal });
+}
+
+const MOUSE_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+
+/**
+ * The element that a mouse event goes to. The event hides one in a closed shadow root, which is looked up.
+ * @param {MouseEvent} event
+ */
+function targetOf(event) {
+  const target = /** @type {Element} */ (event.composedPath().find((at) => at instanceof Element));
+  return closedRoots.has(target) ? elementAt(event.clientX, event.clientY) ?? target : target;
 }
 
 /**
@@ -157,5 +213,5 @@ function disarm() {
   const state = armed;
   armed = null;
   state?.stop.abort();
-  return { missed: state?.missed ?? '', invalid: state?.invalid().slice(0, 10) ?? [] };
+  return { missed: state?.missed ?? '', slipped: state?.slipped, invalid: state?.invalid().slice(0, 10) ?? [] };
 }

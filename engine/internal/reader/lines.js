@@ -87,28 +87,3 @@ function assembleLines(tokens) {
   endLine();
   return lines;
 }
-
-/**
- * Names the controls that nothing nearby names: by their heading, then by their position.
- * @param {Line[]} lines
- * @param {Control[]} controls
- */
-function nameByPlace(lines, controls) {
-  const nameless = new Map(controls.filter((control) => !control.n).map((control) => [control.i, control]));
-  if (nameless.size === 0) return;
-  let heading = '';
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  for (const line of lines) {
-    if (line.k === 'heading') heading = line.p.map((part) => part.t ?? '').join(' ').trim().slice(0, MAX_NEARBY_LENGTH);
-    for (const part of line.p) {
-      const control = nameless.get(part.c ?? 0);
-      if (!control) continue;
-      const count = (counts.get(control.r + heading) ?? 0) + 1;
-      counts.set(control.r + heading, count);
-      if (heading) control.n = count === 1 ? heading : `${heading} ${count}`;
-      else control.n = control.fn ?? `${control.r} ${count}`;
-      namesByPlace.set(control.i, control.n);
-    }
-  }
-}

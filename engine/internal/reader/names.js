@@ -19,7 +19,7 @@ const UNSPOKEN_TAGS = new Set(['script', 'style', 'noscript', 'template', 'title
  */
 function accessibleName(element, role) {
   const naming = { seen: new Set([element]), referenced: false, withHidden: false, depth: 0 };
-  const fromContent = !FIELD_ROLES.has(role) && !isEditor(element);
+  const fromContent = !FIELD_ROLES.has(role) && role !== 'group' && !isEditor(element);
   const name = squeeze(authoredName(element, naming)) || (fromContent ? squeeze(contentName(element, naming)) : '') ||
     squeeze(attr(element, 'title') ?? '') || squeeze(attr(element, 'placeholder') ?? attr(element, 'aria-placeholder') ?? '');
   return name.slice(0, MAX_NAME_LENGTH);
@@ -166,7 +166,7 @@ function plainText(element, depth) {
 function nearbyName(element, role) {
   if (!inputKind(element, role) && role !== 'dropzone') {
     const titled = selectAll(element, '[title]')[0];
-    return shownText(element) || squeeze(titled ? attr(titled, 'title') ?? '' : '') || iconName(element);
+    return shownText(element) || squeeze(titled ? attr(titled, 'title') ?? '' : '') || nameWithoutWords(element);
   }
   if (tagOf(element) === 'body') return squeeze(frameElement ? attr(frameElement, 'title') ?? '' : '');
   const sides = TOGGLE_ROLES.has(role) ? [nextSiblingOf, previousSiblingOf] : [previousSiblingOf];
@@ -179,20 +179,6 @@ function nearbyName(element, role) {
   }
   // A list that the page draws shows its value or its purpose, and which of them cannot be told.
   return role === 'combobox' && inputKind(element, role) === 'select' && tagOf(element) !== 'select' ? shownText(element).slice(0, MAX_NEARBY_LENGTH) : '';
-}
-
-const ICON_CLASS = /(?:^|\s)(?:fa|bi|mdi|icon|glyphicon|dashicons|octicon|lucide|ri|ti|pi)-(?!(?:solid|regular|light|brands|fw|[sx]m|[xl]g|\d)\b)([a-z][a-z-]*)/;
-
-/**
- * What an icon set's class says the picture is, as "trash icon" for fa-trash.
- * @param {Element} element
- */
-function iconName(element) {
-  for (const part of [element, ...selectAll(element, '[class]').slice(0, 3)]) {
-    const words = ICON_CLASS.exec(attr(part, 'class') ?? '')?.[1];
-    if (words) return `${words.replaceAll('-', ' ')} icon`;
-  }
-  return '';
 }
 
 /** @type {(node: Node) => Node | null} */

@@ -183,6 +183,7 @@ class Reading {
     if (element instanceof HTMLIFrameElement || tagOf(element) === 'frame') return this.frame(element, around);
     const role = controlRole(element);
     if (role && !onlyWrapsALink(element, role)) return this.control(box, around, role);
+    if (partsOf(element).length > 0) this.addControl(describeControl(element, 'group'));
     const behaviour = outer.inControl ? '' : behaviourRole(element, pointer && !outer.pointer ? style.cursor : '');
     if (behaviour && style.pointerEvents === 'none') return this.children(box, around, true);
     if (behaviour === 'clickable' && isList(element)) return this.children(box, { ...around, list: element }, true);
@@ -325,7 +326,17 @@ function drawsAToggle(element) {
 function namesItsControl(element) {
   const control = element instanceof HTMLLabelElement ? element.control : null;
   if (!control || !controlRole(control) || attr(control, 'aria-label') || attr(control, 'aria-labelledby')) return false;
+  // A field that nobody is shown, such as the one behind the parts of a date, is not listed to carry the label.
+  if (attr(control, 'aria-hidden') === 'true' && !standInFor(control)) return namesAGroup(element);
   return (isRendered(control) || standInFor(control) !== null) && shownText(element).length <= MAX_LABEL_LENGTH;
+}
+
+/**
+ * @param {Element} label
+ */
+function namesAGroup(label) {
+  const groups = selectAll(parentOf(label) ?? label, '[role=group]');
+  return groups.some((group) => partsOf(group).length > 0 && referencedBy(group, 'aria-labelledby').includes(label));
 }
 
 /**
@@ -356,7 +367,7 @@ function readFrom(root) {
   const controls = /** @type {Control[]} */ (tokens.filter((token) => typeof token === 'object' && 'i' in token));
   const leading = modal ? assembleLines(tokens.splice(modal.start, modal.end - modal.start, BREAK)) : [];
   const lines = leading.concat(assembleLines(tokens));
-  nameByPlace(lines, controls);
+  nameTheRest(lines, controls);
   return { title: titleOf(document).slice(0, MAX_NAME_LENGTH), modal: leading.length, lines, controls, cut: reading.cut };
 }
 

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -13,10 +14,16 @@ import (
 //go:embed *.js
 var scripts embed.FS
 
-// loadOrder puts each file after those whose constants it needs as it loads.
-var loadOrder = []string{
-	"dom.js", "roles.js", "names.js", "hidden.js", "controls.js", "lines.js", "read.js",
-	"visible.js", "aim.js", "scroll.js", "guard.js", "fill.js", "options.js", "editor.js", "menu.js", "watch.js", "fingerprint.js", "api.js",
+// loadOrder returns the scripts' names. Those whose constants others need as they load come first.
+func loadOrder() []string {
+	order := []string{"dom.js", "roles.js", "names.js", "read.js"}
+	all, _ := fs.Glob(scripts, "*.js") // the pattern is valid
+	for _, name := range all {
+		if !slices.Contains(order, name) {
+			order = append(order, name)
+		}
+	}
+	return order
 }
 
 // commentLines matches the lines that are comment alone, and indentation: a third of what each document is sent.
@@ -26,7 +33,7 @@ var commentLines = regexp.MustCompile(`(?m)^ *(//.*|/\*\*[^*\n]*(\*/)?|\*( .*|/)
 var Source = sync.OnceValue(func() string {
 	var source strings.Builder
 	source.WriteString("(() => { 'use strict';\n")
-	for _, name := range loadOrder {
+	for _, name := range loadOrder() {
 		text, err := fs.ReadFile(scripts, name)
 		if err != nil {
 			panic(err) // the files are embedded

@@ -98,6 +98,7 @@ function isList(element) {
 function inputKind(element, role) {
   if (element instanceof HTMLInputElement) return INPUT_ROLES[element.type] === 'button' ? '' : element.type;
   if (element instanceof HTMLTextAreaElement) return 'textarea';
+  if (role === 'group' || isPart(element)) return 'parts';
   if (isEditor(element)) return 'editor';
   if (role === 'combobox' || role === 'listbox' || attr(element, 'aria-haspopup') === 'listbox') return 'select';
   if (role === 'slider' || role === 'spinbutton') return 'range';

@@ -13,7 +13,7 @@ let mutationCount = 0;
 let changeCount = 0;
 /** @type {Set<() => void>} */
 const changeWaiters = new Set();
-/** @type {WeakMap<Node, {count: number, at: number}>} */
+/** @type {WeakMap<Node, {count: number, since: number, at: number}>} */
 const recentChanges = new WeakMap();
 /** @type {WeakSet<Node>} */
 const watchedRoots = new WeakSet();
@@ -26,15 +26,26 @@ const changeObserver = new MutationObserver(countMutations);
 function countMutations(records) {
   if (records.length === 0) return;
   mutationCount += records.length;
+  addToJournal(records);
   const now = performance.now();
   for (const { target } of records.slice(0, 200)) {
     const recent = recentChanges.get(target);
     if (recent?.at === now) continue;
     const count = recent && now - recent.at < RESTLESS_GAP_MS ? recent.count + 1 : 1;
-    recentChanges.set(target, { count, at: now });
+    recentChanges.set(target, { count, since: count > 1 && recent ? recent.since : now, at: now });
     if (count < RESTLESS_CHANGES) changeCount++;
   }
   for (const wake of changeWaiters) wake();
+}
+
+/**
+ * Whether a node was changing all the time before the input that the journal follows.
+ * @param {Node} node
+ */
+function wasRestless(node) {
+  const recent = recentChanges.get(node);
+  return recent !== undefined && recent.count >= RESTLESS_CHANGES && recent.since < (journal?.began ?? 0) &&
+    node !== journal?.element;
 }
 
 /** @param {Document | ShadowRoot} root */
@@ -42,7 +53,7 @@ function watchRoot(root) {
   if (watchedRoots.has(root)) return;
   watchedRoots.add(root);
   watchedRootList.push(new WeakRef(root));
-  changeObserver.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  changeObserver.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterData: true });
 }
 
 /** Timers never fire in a document whose scripts are switched off. */

@@ -64,9 +64,11 @@ type Control struct {
 	Name  string `json:"n"`
 	// Fallback is true when the control has no accessible name and Name was taken from nearby.
 	Fallback bool `json:"fb,omitempty"`
+	// MadeUp is true when Name is nowhere on the page, as a position is not.
+	MadeUp bool `json:"mu,omitempty"`
 	// Text is the visible label, where it differs from Name.
 	Text string `json:"t,omitempty"`
-	// Icon is true for a link or button that shows no words.
+	// Icon is true for a control that is no field and shows no words.
 	Icon bool `json:"ic,omitempty"`
 	// Frame names the frames around the control, outermost first and joined by " > ".
 	Frame string `json:"f,omitempty"`

@@ -77,13 +77,11 @@ func (v *View) markdownWords(source outline.Line, links bool) (words []string, c
 	for _, part := range source.Parts {
 		text := part.Text
 		c := v.controls[part.Control]
-		if c != nil && (!c.Icon || c.Href != "") {
-			text = shownName(c)
-			if c.Input != "" && c.Input != "checkbox" && c.Input != "radio" {
-				text = strings.TrimSuffix(text, ":") + ": " + cmp.Or(c.Value, "___")
-			}
+		if c != nil {
+			text = controlText(c, links)
 		}
-		if text = Safe(text); source.Kind == outline.LineRow {
+		text = Safe(text)
+		if source.Kind == outline.LineRow {
 			text = strings.ReplaceAll(text, "|", `\|`)
 		}
 		switch {
@@ -99,6 +97,23 @@ func (v *View) markdownWords(source outline.Line, links bool) (words []string, c
 		}
 	}
 	return words, cells + 1
+}
+
+// controlText is a control as a part of the page's text, which has no name that we made up.
+func controlText(c *outline.Control, links bool) string {
+	hasValue := c.Input != "" && c.Input != "checkbox" && c.Input != "radio"
+	isNamedByUs := c.MadeUp || c.Icon && c.Fallback
+	switch {
+	case hasValue && c.MadeUp:
+		return cmp.Or(c.Value, "___")
+	case hasValue:
+		return strings.TrimSuffix(shownName(c), ":") + ": " + cmp.Or(c.Value, "___")
+	case c.Href != "" && (links || !isNamedByUs):
+		return shownName(c)
+	case c.Icon || isNamedByUs:
+		return ""
+	}
+	return shownName(c)
 }
 
 // A passage is a few lines of one section.

@@ -1,0 +1,216 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/theseus/theseus/internal/wire"
+)
+
+// choosing is a fill that picks options from a list that the page draws itself.
+type choosing filling
+
+// An offer is what options.js finds for one value.
+type offer struct {
+	// How is fillByClick for the option Target, fillNothing if that is chosen already, and otherwise empty.
+	How    fillWay `json:"how"`
+	Target int     `json:"target"`
+	Labels []label `json:"labels"`
+	// Options lists those on show, or is empty.
+	Options string `json:"options"`
+	// Choices has the items of a value with commas, if it names no option and the list takes several.
+	Choices []string `json:"choices"`
+	// Searches is true for a search box, in which choosing would run the search.
+	Searches bool `json:"searches"`
+}
+
+// chooseFromList fills a list that opens on a click.
+func (f choosing) chooseFromList(ctx context.Context) error {
+	if len(f.plan.Choices) > 0 {
+		return f.chooseEach(ctx, f.plan.Choices, f.openAndFind)
+	}
+	found, err := f.openAndFind(ctx, f.Text)
+	switch {
+	case err != nil:
+		return err
+	case len(found.Choices) > 0:
+		return f.chooseEach(ctx, found.Choices, f.openAndFind)
+	case found.How == "":
+		return f.giveUp(ctx, f.Text, found, nil)
+	}
+	return f.take(ctx, found)
+}
+
+// chooseByTyping fills a field that answers typing with suggestions. Many such fields forget their text unless
+// one is chosen, so the one that is exactly the value is. Any other is the agent's to choose.
+func (f choosing) chooseByTyping(ctx context.Context) error {
+	if len(f.plan.Choices) > 0 {
+		return f.chooseEach(ctx, f.plan.Choices, f.typeAndFind)
+	}
+	found, err := f.typeAndSee(ctx, f.Text, "findSuggestion")
+	f.verify = typing(f).checkText
+	switch {
+	case errors.Is(err, errGone):
+		return nil // the page took the text and replaced the field
+	case err != nil:
+		return err
+	case len(found.Choices) > 0:
+		f.verify = nil
+		return f.chooseEach(ctx, found.Choices, f.typeAndFind)
+	case found.How != "" && !found.Searches && f.permit(found.Labels) == nil:
+		return f.take(ctx, found)
+	case found.Options != "":
+		f.outcome.Unchosen = true
+		f.note("", "Suggestions are open, and none is chosen; click one if the field needs a choice")
+	case !found.Searches:
+		return f.requireKeptText(ctx)
+	}
+	return nil
+}
+
+// requireKeptText leaves a field that suggested nothing, to see whether it takes text that is no option.
+func (f choosing) requireKeptText(ctx context.Context) error {
+	if err := errors.Join(f.field.call(ctx, new(bool), "dropFocus"), f.settle(ctx)); err != nil {
+		return err
+	}
+	held, err := f.field.held(ctx)
+	if err != nil {
+		return ignoreGone(err)
+	}
+	if !keeps(held, f.Text) && !typing(f).pageShowsText(ctx) {
+		f.verify = nil
+		f.failure = f.field.fault("offers no option like that, and forgets text that is not chosen from its list")
+		return nil
+	}
+	return ignoreGone(f.field.call(ctx, new(bool), "takeFocus"))
+}
+
+// A finder brings the option for a value into sight.
+type finder func(ctx context.Context, value string) (offer, error)
+
+func (f choosing) chooseEach(ctx context.Context, values []string, find finder) error {
+	for i, value := range values {
+		found, err := find(ctx, value)
+		if err != nil {
+			return err
+		}
+		if found.How == "" {
+			return f.giveUp(ctx, value, found, values[:i])
+		}
+		if err := errors.Join(f.take(ctx, found), f.settle(ctx)); err != nil {
+			return err
+		}
+		if f.verify != nil {
+			f.failure, f.verify = ignoreGone(f.verify(ctx)), nil
+		}
+		if f.failure != nil {
+			return nil
+		}
+	}
+	return f.closeList(ctx)
+}
+
+func (f choosing) openAndFind(ctx context.Context, value string) (found offer, err error) {
+	if err := f.field.call(ctx, &found, "findOption", value); err != nil || found.Options != "" {
+		return found, err
+	}
+	f.effectPatience = suggestionPatience
+	if err := (clicking{f.action}).clickOn(ctx, f.field); err != nil {
+		return found, err
+	}
+	// A list may be in the document for some frames before it unfolds.
+	for giveUp := time.Now().Add(suggestionPatience); found.Options == "" && isToCome(giveUp); {
+		found = offer{}
+		if err := errors.Join(f.settle(ctx), f.field.call(ctx, &found, "findOption", value)); err != nil {
+			return found, err
+		}
+	}
+	return found, nil
+}
+
+func (f choosing) typeAndFind(ctx context.Context, value string) (offer, error) {
+	return f.typeAndSee(ctx, value, "findOption")
+}
+
+// typeAndSee types a value, waits for the list, and asks a function of api.js what it offers.
+func (f choosing) typeAndSee(ctx context.Context, value, lookup string) (found offer, err error) {
+	if err := typing(f).replaceText(ctx, value); err != nil {
+		return found, err
+	}
+	f.effectPatience = suggestionPatience
+	giveUp := time.Now().Add(suggestionPatience)
+	// A list may open at once with the options it had, or with none, and get the right ones after a pause.
+	for changed := true; changed; {
+		found = offer{}
+		if err := errors.Join(f.settle(ctx), f.field.call(ctx, &found, lookup, value)); err != nil {
+			return found, err
+		}
+		if found.How != "" || !isToCome(giveUp) {
+			break
+		}
+		t := f.field.world.tab
+		changed, err = f.field.world.awaitChange(ctx, time.Until(giveUp), func() bool {
+			return settling{f.action}.isBusy(t)
+		})
+	}
+	return found, err
+}
+
+// take clicks the option that was found, and has the action check that the field got it.
+func (f choosing) take(ctx context.Context, found offer) error {
+	f.verify = nil
+	if found.How == fillNothing {
+		return f.closeList(ctx)
+	}
+	option, err := f.reader.describe(ctx, element{f.field.world, found.Target})
+	if err != nil {
+		return err
+	}
+	if f.plan.Suggests && len(f.plan.Choices) == 0 {
+		f.note("", "The suggestion '%s' was chosen", option.Name)
+	}
+	if err := (clicking{f.action}).clickOn(ctx, option); err != nil {
+		return err
+	}
+	f.verify = func(ctx context.Context) error {
+		var ignored bool
+		if err := f.field.call(ctx, &ignored, "ignoredChoice", option.id); err != nil || !ignored {
+			return err
+		}
+		return f.field.fault("did not take '%s' when that was clicked; the page may not allow it", option.Name)
+	}
+	return nil
+}
+
+// giveUp fails the fill for want of an option, and leaves no search text in the field.
+func (f choosing) giveUp(ctx context.Context, value string, found offer, chosen []string) error {
+	problem := fmt.Sprintf("has no single option like that; its options are %s", found.Options)
+	switch {
+	case len(chosen) > 0 || len(f.plan.Choices) > 0:
+		problem = fmt.Sprintf("has no single option like '%s'", value)
+	case found.Options == "" && !f.plan.Suggests:
+		problem = "was clicked but shows no options that are marked as such; click the one you want"
+	case found.Options == "":
+		problem = "offers no option like that"
+	}
+	if len(chosen) > 0 {
+		problem += fmt.Sprintf("; '%s' was chosen before it", strings.Join(chosen, "', '"))
+	}
+	f.failure = f.field.fault("%s", problem).With(wire.RemedyRead)
+	if !f.plan.Suggests {
+		return nil
+	}
+	return ignoreGone(typing(f).replaceText(ctx, ""))
+}
+
+// closeList closes a list that stays open after a choice, and would cover what is under it.
+func (f choosing) closeList(ctx context.Context) error {
+	var open bool
+	if err := f.field.call(ctx, &open, "listIsOpen"); err != nil || !open {
+		return ignoreGone(err)
+	}
+	return f.field.world.tab.pressKey(ctx, namedKey("escape"))
+}
