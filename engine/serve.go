@@ -21,7 +21,7 @@ func serve(link *wire.Link, launch wire.Launch) error {
 	var causes cause.Tracker
 	b, err := browser.Launch(link, browser.Config{
 		Path: launch.Browser, ScratchDir: launch.Scratch, NoSandbox: launch.NoSandbox,
-		Proxy: g.Addr(), ProxyKey: g.SPKI(),
+		Proxy: g.Addr(), ProxyKey: g.SPKI(), Causes: &causes,
 	})
 	if err != nil {
 		return err
@@ -32,13 +32,8 @@ func serve(link *wire.Link, launch wire.Launch) error {
 		g.SetPolicy(setup.Policy)
 		return wire.None{}, b.Configure(ctx, setup)
 	})
-	g.Serve(unwired{}, &causes)
+	g.Serve(b, &causes)
 	b.Serve()
 	link.Serve()
 	return nil
 }
-
-type unwired struct{}
-
-func (unwired) SetWaiting(bool)                  {}
-func (unwired) ClearCache(context.Context) error { return nil }
