@@ -96,13 +96,24 @@ func TestWithNoRegistryTheHostIsPacked(t *testing.T) {
 	}
 	listing, err := exec.Command("tar", "-tf", again.Path).Output()
 	check(t, err)
-	for _, wanted := range []string{"LiberationSans-Regular", "wqy-microhei", "NotoColorEmoji", "le64.cache-", "libsoftokn3"} {
+	for _, wanted := range []string{"LiberationSans-Regular", "wqy-microhei", "NotoColorEmoji", "Devanagari", "Thai", "le64.cache-", "libsoftokn3"} {
 		if !bytes.Contains(listing, []byte(wanted)) {
 			t.Errorf("the layer lacks %s", wanted)
 		}
 	}
 	if regexp.MustCompile(`(?m)(^|/)s?bin/`).Match(listing) {
 		t.Errorf("the layer holds programs besides the browser:\n%s", listing)
+	}
+}
+
+func TestAnEarlierVersionsBrowserServesWhereNoneCanBeBuilt(t *testing.T) {
+	b, _ := ownRepository(t)
+	saved := loadTinyBrowser(t, b, "1")
+	check(t, exec.Command("docker", "tag", browserName(), formerBrowserName()).Run())
+	b.Base, b.arch = noBase, "another"
+	layer, err := b.browserLayer(t.Context(), docker.Image{})
+	if err != nil || layer.Digest != saved.Digest {
+		t.Errorf("got %+v, %v", layer, err)
 	}
 }
 

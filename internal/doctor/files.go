@@ -95,7 +95,8 @@ func (d *doctor) checkLogins() {
 
 func (d *doctor) checkChrome(ctx context.Context) {
 	if d.settings.CDPURL == "" {
-		d.skip("chrome", "no login is borrowed; to borrow one, set THESEUS_CDP_URL=http://127.0.0.1:9222 and start Chrome with:\n"+login.ChromeCommand())
+		d.skip("chrome", "no login is borrowed; to borrow one, set THESEUS_CDP_URL=http://127.0.0.1:9222 and switch on "+
+			"chrome://inspect/#remote-debugging in Chrome 144 or later, or start Chrome with:\n"+login.ChromeCommand())
 		return
 	}
 	chrome, err := login.NewChrome(d.settings.CDPURL)
@@ -103,6 +104,7 @@ func (d *doctor) checkChrome(ctx context.Context) {
 		d.fail("chrome", err, "set THESEUS_CDP_URL=http://127.0.0.1:9222")
 		return
 	}
+	chrome.Progress = d.Progress
 	tabs, cookies, err := chrome.Check(ctx)
 	if err != nil {
 		d.fail("chrome", err, "start it with: "+login.ChromeCommand())
