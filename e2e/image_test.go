@@ -14,8 +14,10 @@ func TestTheImageCommand(t *testing.T) {
 	harness.Match(t, built.Stdout, `is (current|ready): \d+ MB, Chromium \d+\.`)
 	harness.NoMatch(t, built.Stderr, "layer")
 
-	harness.Match(t, h.Run(2, "image", "save", filepath.Join(h.WriteFile("file", ""), "image.tar")).Stderr, `write .*file/image.tar`)
-	harness.Match(t, h.Run(2, "image", "load", h.WriteFile("notes.txt", "not an image")).Stderr, `hint: .*theseus image save`)
+	underAFile := filepath.Join(h.WriteFile("file", ""), "image.tar")
+	harness.Match(t, h.Run(2, "image", "save", underAFile).Stderr, `write .*file/image.tar`)
+	notes := h.WriteFile("notes.txt", "not an image")
+	harness.Match(t, h.Run(2, "image", "load", notes).Stderr, `hint: .*theseus image save`)
 	harness.Match(t, h.Run(2, "image", "polish").Stderr, `unknown command "polish"`)
 
 	h.Env = append(h.Env, "THESEUS_IMAGE=theseus-test-absent")

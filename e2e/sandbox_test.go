@@ -16,7 +16,8 @@ import (
 )
 
 var sandboxShop = harness.Routes{
-	"/":      `<button onclick="fetch('/order', {method: 'POST'}).then(() => document.body.append('Order placed'))">Order</button>`,
+	"/": `<button onclick="fetch('/order', {method: 'POST'})
+		.then(() => document.body.append('Order placed'))">Order</button>`,
 	"/order": "saved",
 	"/slow":  harness.Hang,
 	"/eat":   `<script>const kept = []; setInterval(() => kept.push(new Uint8Array(50e6).fill(1)), 20)</script>`,
@@ -103,7 +104,8 @@ func TestTheMemoryLimitEndsTheRun(t *testing.T) {
 	t.Parallel()
 	for _, runtime := range []string{"docker", "process"} {
 		t.Run(runtime, func(t *testing.T) {
-			c, site := harness.Open(t, sandboxShop, "Order placed", "THESEUS_RUNTIME="+runtime, "THESEUS_MAX_MEMORY_MB=400")
+			c, site := harness.Open(t, sandboxShop, "Order placed",
+				"THESEUS_RUNTIME="+runtime, "THESEUS_MAX_MEMORY_MB=400")
 			c.Try("navigate", harness.Args{"url": site.URL + "/eat"})
 			harness.Eventually(t, "the run to end", func() bool {
 				c.Try("wait_for", harness.Args{"description": "'Never shown'", "ms": 3000})
@@ -127,7 +129,10 @@ func TestTheProcessRuntimeHidesTheMachine(t *testing.T) {
 			t.Errorf("the browser's %s namespace is %q (%v)", kind, theirs, err)
 		}
 	}
-	for path, want := range map[string]bool{"/usr/share": true, c.Dir: false, "/home": false, "/run": false, "/var/run": false, "/etc/passwd": false} {
+	visible := map[string]bool{
+		"/usr/share": true, c.Dir: false, "/home": false, "/run": false, "/var/run": false, "/etc/passwd": false,
+	}
+	for path, want := range visible {
 		if _, err := os.Lstat(browser + "/root" + path); (err == nil) != want {
 			t.Errorf("the browser's view of %s: %v", path, err)
 		}
@@ -150,7 +155,7 @@ func TestAStartThatCannotWorkNamesTheFix(t *testing.T) {
 	t.Parallel()
 	site := harness.Serve(t, sandboxShop)
 	for settings, want := range map[string]string{
-		"DOCKER_HOST=unix:///nonexistent/docker.sock":                `(?s)no socket at /nonexistent/docker.sock.*start Docker`,
+		"DOCKER_HOST=unix:///nonexistent/docker.sock":                `(?s)no socket at /nonexistent.*start Docker`,
 		"THESEUS_IMAGE=theseus-test-absent":                          `docker pull theseus-test-absent`,
 		"THESEUS_RUNTIME=process THESEUS_BROWSER_CHANNEL=netscape":   `unknown browser channel "netscape"`,
 		"THESEUS_RUNTIME=process THESEUS_BROWSER_CHANNEL=/no/chrome": `no browser is installed at /no/chrome`,
@@ -186,7 +191,8 @@ func TestWhereNamespacesAreDenied(t *testing.T) {
 	h, site := harness.New(t), harness.Serve(t, sandboxShop)
 	start := harness.StartArgs(site.URL, "Order placed")
 	flags := []string{"--env=THESEUS_RUNTIME=process"}
-	sandboxServerInImage(t, h, flags...).Fail("session_start", start, `(?s)cannot set up the namespaces.*THESEUS_NO_NAMESPACES`)
+	sandboxServerInImage(t, h, flags...).Fail("session_start", start,
+		`(?s)cannot set up the namespaces.*THESEUS_NO_NAMESPACES`)
 
 	flags = append(flags, "--env=THESEUS_NO_NAMESPACES=1")
 	sandboxServerInImage(t, h, flags...).Fail("session_start", start, `THESEUS_NO_SANDBOX`)
@@ -201,13 +207,15 @@ func TestWhereNamespacesAreDenied(t *testing.T) {
 
 func TestTwoUsersShareADaemon(t *testing.T) {
 	t.Parallel()
-	socket := strings.TrimPrefix(sandboxDocker(t, "context", "inspect", "--format", "{{.Endpoints.docker.Host}}"), "unix://")
+	host := sandboxDocker(t, "context", "inspect", "--format", "{{.Endpoints.docker.Host}}")
+	socket := strings.TrimPrefix(host, "unix://")
 	info, err := os.Stat(socket)
 	harness.Check(t, err)
 	h, site := harness.New(t), harness.Serve(t, sandboxShop)
 	as := func(uid string) []string {
 		return []string{
-			"--user=" + uid, fmt.Sprintf("--group-add=%d", info.Sys().(*syscall.Stat_t).Gid), "--volume=" + socket + ":/var/run/docker.sock",
+			"--user=" + uid, fmt.Sprintf("--group-add=%d", info.Sys().(*syscall.Stat_t).Gid),
+			"--volume=" + socket + ":/var/run/docker.sock",
 			"--hostname=lab" + strconv.Itoa(os.Getpid()),
 		}
 	}
@@ -224,6 +232,8 @@ func TestTwoUsersShareADaemon(t *testing.T) {
 		}
 		sandboxOrder(t, c, site)
 		c.Call("session_end", nil)
-		harness.Eventually(t, "the user's container to go", func() bool { return sandboxDocker(t, "ps", "--all", "--quiet", "--filter", owner) == "" })
+		harness.Eventually(t, "the user's container to go", func() bool {
+			return sandboxDocker(t, "ps", "--all", "--quiet", "--filter", owner) == ""
+		})
 	}
 }

@@ -13,11 +13,34 @@ import (
 
 func TestBlockWritesWinsEvenWhenMistyped(t *testing.T) {
 	t.Parallel()
-	c, site := harness.Open(t, harness.Routes{"/": orderPage}, "Order placed", "THESEUS_ALLOW_WRITES=1", "THESEUS_BLOCK_WRITES=ture")
+	c, site := harness.Open(t, harness.Routes{"/": orderPage}, "Order placed",
+		"THESEUS_ALLOW_WRITES=1", "THESEUS_BLOCK_WRITES=ture")
 	c.Click("Place order")
 	if summary := c.End(); !summary.DryRun || *summary.BlockedWrites != 1 || len(site.Writes()) > 0 {
 		t.Errorf("summary %+v, and the site got %v", summary, site.Writes())
 	}
+}
+
+func TestBlockWritesHoldsWhatEntriesAllow(t *testing.T) {
+	t.Parallel()
+	c, site := harness.Open(t, harness.Routes{"/": orderPage}, "Order placed",
+		"THESEUS_WRITE_ALLOW=**", "THESEUS_BLOCK_WRITES=1")
+	c.Click("Place order")
+	if summary := c.End(); !summary.DryRun || len(site.Writes()) > 0 {
+		t.Errorf("summary %+v, and the site got %v", summary, site.Writes())
+	}
+}
+
+func TestTheBrowserPassesForWhatTheSettingsSay(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{"/": `<meta name=viewport content="width=device-width"><script>
+		document.write([
+			innerWidth, navigator.language, Intl.DateTimeFormat().resolvedOptions().timeZone,
+			matchMedia('(prefers-color-scheme: dark)').matches,
+		].join(' '));</script>`})
+	h := harness.New(t, "THESEUS_DEVICE=phone", "THESEUS_LOCALE=de_CH", "THESEUS_TIMEZONE=America/Lima",
+		"THESEUS_COLOR_SCHEME=dark")
+	harness.Match(t, h.Connect().Start(site.URL, "Never"), "412 de-CH America/Lima true")
 }
 
 func TestFoldersCanBeMoved(t *testing.T) {

@@ -37,7 +37,8 @@ func confine(launch wire.Launch) error {
 	}
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
 	var none [2]unix.CapUserData
-	if err := errors.Join(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), unix.Capset(&header, &none[0])); err != nil {
+	err := errors.Join(unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), unix.Capset(&header, &none[0]))
+	if err != nil {
 		return fmt.Errorf("drop privileges: %w", err)
 	}
 	launch.Confine, launch.Scratch = false, "/tmp"
@@ -66,7 +67,8 @@ func changeRoot(root, browserDir string) error {
 		if err := os.MkdirAll(root+dir, 0o755); err != nil {
 			return err
 		}
-		if err := mount("tmpfs", root+dir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "mode=0755"); err != nil {
+		err := mount("tmpfs", root+dir, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "mode=0755")
+		if err != nil {
 			return err
 		}
 	}
@@ -131,7 +133,8 @@ func bind(source, target string, flags uintptr) error {
 	if err != nil {
 		return err
 	}
-	if _, err = os.Stat(target); err != nil && info.IsDir() {
+	_, err = os.Stat(target)
+	if err != nil && info.IsDir() {
 		err = os.MkdirAll(target, 0o755)
 	} else if err != nil {
 		err = errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.WriteFile(target, nil, 0o600))

@@ -50,7 +50,8 @@ func (b *builder) buildBrowser(ctx context.Context) (oci.Layer, error) {
 		return layer, err
 	}
 	b.Progress(fmt.Sprintf("loading the browser's layer (%d MB)", layer.Size/1e6))
-	return layer, b.load(ctx, oci.Image{Tag: browserName(), Arch: b.arch, Layers: []oci.Layer{layer}, Config: v1.ImageConfig{
+	layers := []oci.Layer{layer}
+	return layer, b.load(ctx, oci.Image{Tag: browserName(), Arch: b.arch, Layers: layers, Config: v1.ImageConfig{
 		Labels: map[string]string{labelRepository: repository, labelLayerBytes: strconv.FormatInt(layer.Size, 10)},
 	}})
 }
@@ -67,7 +68,8 @@ func (b *builder) packBrowser(ctx context.Context) (oci.Layer, error) {
 	layer, err := b.fromHost(ctx)
 	if err != nil {
 		err = fmt.Errorf("cannot build the browser image\nfrom Debian's packages: %w\nfrom this host: %w\n"+
-			"hint: set THESEUS_BASE_IMAGE to a Debian image that Docker can get, or run `theseus image load` on a file saved elsewhere", debianErr, err)
+			"hint: set THESEUS_BASE_IMAGE to a Debian image that Docker can get, "+
+			"or run `theseus image load` on a file saved elsewhere", debianErr, err)
 	}
 	return layer, err
 }
@@ -96,7 +98,8 @@ func (b *builder) fromDebian(ctx context.Context) (oci.Layer, error) {
 		}
 	}
 	stage := repository + "-stage:" + strings.ToLower(rand.Text())
-	archive := pipe(oci.Files{"/Dockerfile": {Data: stageDockerfile}, "/theseus": {Source: b.engine, Mode: 0o755}}.WriteTar)
+	files := oci.Files{"/Dockerfile": {Data: stageDockerfile}, "/theseus": {Source: b.engine, Mode: 0o755}}
+	archive := pipe(files.WriteTar)
 	defer archive.Close()
 	defer func() { _ = b.client.RemoveImage(context.WithoutCancel(ctx), stage) }()
 
@@ -112,7 +115,9 @@ func (b *builder) fromDebian(ctx context.Context) (oci.Layer, error) {
 	if err != nil {
 		return oci.Layer{}, fmt.Errorf("%w%s", err, lastWords)
 	}
-	return oci.Spool(b.scratch, func(w io.Writer) error { return b.client.CopyFile(ctx, stage, "/browser.tar", w, maxLayerBytes) })
+	return oci.Spool(b.scratch, func(w io.Writer) error {
+		return b.client.CopyFile(ctx, stage, "/browser.tar", w, maxLayerBytes)
+	})
 }
 
 // aptStep picks the few lines of a build's thousand that tell a person how far it is.

@@ -74,12 +74,14 @@ func runsInImage(path string) bool {
 	if interpreter == nil {
 		return true
 	}
-	if loader, _ := interpreter.Data(); !bytes.HasPrefix(loader, []byte("/lib64/ld-linux-")) && !bytes.HasPrefix(loader, []byte("/lib/ld-linux-")) {
+	loader, _ := interpreter.Data()
+	if !bytes.HasPrefix(loader, []byte("/lib64/ld-linux-")) && !bytes.HasPrefix(loader, []byte("/lib/ld-linux-")) {
 		return false
 	}
 	needs, _ := program.DynamicVersionNeeds()
 	for _, need := range needs {
-		if !slices.Contains([]string{"libc.so.6", "libresolv.so.2", "libpthread.so.0", "libdl.so.2", "libm.so.6"}, need.Name) && !strings.HasPrefix(need.Name, "ld-linux-") {
+		glibc := []string{"libc.so.6", "libresolv.so.2", "libpthread.so.0", "libdl.so.2", "libm.so.6"}
+		if !slices.Contains(glibc, need.Name) && !strings.HasPrefix(need.Name, "ld-linux-") {
 			return false
 		}
 		for _, dependency := range need.Needs {
@@ -103,7 +105,8 @@ func crossCompile(ctx context.Context, arch, output string) error {
 	return err
 }
 
-// sourceDir finds the code of this binary: where it was compiled, in the checkout that holds it, or from its module's version.
+// sourceDir finds the code of this binary: where it was compiled,
+// in the checkout that holds it, or from its module's version.
 func sourceDir(ctx context.Context) (string, error) {
 	_, compiledFrom, _, _ := runtime.Caller(0)
 	executable, _ := os.Executable()

@@ -50,7 +50,7 @@ func formerBrowserName() string { return repository + "-browser:" + formerRecipe
 
 // Options steer [Ensure].
 type Options struct {
-	Base     string       // the Debian image to install Chromium in; empty means the official one, "none" packs this host
+	Base     string       // the Debian image for Chromium; empty means the official one, "none" packs this host
 	Refresh  bool         // builds the browser's layer again, to take a newer Chromium
 	Progress func(string) // may be nil
 }
@@ -120,7 +120,7 @@ func (b *builder) browserLayer(ctx context.Context, browser docker.Image) (oci.L
 	// A machine with no network may have only what an earlier version saved.
 	former, _ := b.client.Image(ctx, formerBrowserName()) // a missing one has no usable layer
 	if layer, usable := browserLayerOf(former); usable {
-		b.Progress("using " + formerBrowserName() + ", which has fewer fonts, since a new browser layer cannot be built")
+		b.Progress("using " + formerBrowserName() + ", which has fewer fonts, as no new layer can be built")
 		b.browser = formerBrowserName()
 		return layer, nil
 	}

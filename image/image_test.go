@@ -42,23 +42,30 @@ func ownRepository(t *testing.T) (b *builder, name string) {
 	previous := repository
 	repository = "theseus-test-" + strings.ToLower(rand.Text()[:8])
 	t.Cleanup(func() {
-		ids, _ := exec.Command("docker", "images", "--quiet", "--filter", "label="+labelRepository+"="+repository).Output()
+		ours := "label=" + labelRepository + "=" + repository
+		ids, _ := exec.Command("docker", "images", "--quiet", "--filter", ours).Output()
 		_ = exec.Command("docker", append([]string{"rmi", "--force"}, strings.Fields(string(ids))...)...).Run()
 		repository = previous
 		client.Close()
 	})
 	name, err = Name()
 	check(t, err)
-	return &builder{Options: Options{Progress: func(string) {}}, client: client, arch: daemon.Arch, scratch: t.TempDir()}, name
+	quiet := Options{Progress: func(string) {}}
+	b = &builder{Options: quiet, client: client, arch: daemon.Arch, scratch: t.TempDir(), browser: browserName()}
+	return b, name
 }
 
 // loadTinyBrowser stands in for the 300 MB layer, where its content does not matter.
 func loadTinyBrowser(t *testing.T, b *builder, version string) oci.Layer {
 	t.Helper()
-	files := oci.Files{rootfs.FactsPath: {Data: []byte(`{"version": "` + version + `"}`)}, "/unique": {Data: []byte(repository)}}
+	files := oci.Files{
+		rootfs.FactsPath: {Data: []byte(`{"version": "` + version + `"}`)},
+		"/unique":        {Data: []byte(repository)},
+	}
 	layer, err := oci.Spool(b.scratch, files.WriteTar)
 	check(t, err)
-	check(t, b.load(t.Context(), oci.Image{Tag: browserName(), Arch: b.arch, Layers: []oci.Layer{layer}, Config: v1.ImageConfig{
+	layers := []oci.Layer{layer}
+	check(t, b.load(t.Context(), oci.Image{Tag: browserName(), Arch: b.arch, Layers: layers, Config: v1.ImageConfig{
 		Labels: map[string]string{labelRepository: repository, labelLayerBytes: strconv.FormatInt(layer.Size, 10)},
 	}}))
 	return layer
@@ -75,7 +82,8 @@ func TestWithNoRegistryTheHostIsPacked(t *testing.T) {
 	if _, err := Describe(t.Context(), ""); !errors.Is(err, ErrMissing) {
 		t.Fatalf("before the build: %v", err)
 	}
-	if steps := ensure(t); !strings.Contains(steps, "pull "+noRegistry) || !strings.Contains(steps, "this host's installed Chromium") {
+	steps := ensure(t)
+	if !strings.Contains(steps, "pull "+noRegistry) || !strings.Contains(steps, "this host's installed Chromium") {
 		t.Errorf("the build did not say what it did:\n%s", steps)
 	}
 	info, err := Describe(t.Context(), "")
@@ -96,7 +104,8 @@ func TestWithNoRegistryTheHostIsPacked(t *testing.T) {
 	}
 	listing, err := exec.Command("tar", "-tf", again.Path).Output()
 	check(t, err)
-	for _, wanted := range []string{"LiberationSans-Regular", "wqy-microhei", "NotoColorEmoji", "Devanagari", "Thai", "le64.cache-", "libsoftokn3"} {
+	const parts = "LiberationSans-Regular wqy-microhei NotoColorEmoji Devanagari Thai le64.cache- libsoftokn3"
+	for wanted := range strings.FieldsSeq(parts) {
 		if !bytes.Contains(listing, []byte(wanted)) {
 			t.Errorf("the layer lacks %s", wanted)
 		}
@@ -145,7 +154,8 @@ func TestEngineFollowsTheBrowserLayer(t *testing.T) {
 	if info, err := Describe(t.Context(), ""); info.Chromium != "2" {
 		t.Errorf("after a newer browser: %+v, %v", info, err)
 	}
-	if fetched, err := b.fetchLayer(t.Context(), oci.Layer{Digest: newer.Digest, Size: newer.Size}); fetched.Digest != newer.Digest {
+	fetched, err := b.fetchLayer(t.Context(), oci.Layer{Digest: newer.Digest, Size: newer.Size})
+	if fetched.Digest != newer.Digest {
 		t.Errorf("fetched %+v, %v; want %s", fetched, err, newer.Digest)
 	}
 }
@@ -175,7 +185,8 @@ func TestSaveLoadAndPrune(t *testing.T) {
 		_, err := b.client.Image(t.Context(), tag)
 		check(t, err)
 	}
-	if err := Load(t.Context(), strings.NewReader("not an archive")); err == nil || !strings.Contains(err.Error(), "theseus image save") {
+	if err := Load(t.Context(), strings.NewReader("not an archive")); err == nil ||
+		!strings.Contains(err.Error(), "theseus image save") {
 		t.Errorf("loading text gave %v", err)
 	}
 }

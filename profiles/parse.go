@@ -29,7 +29,8 @@ func parseFile(text []byte) File {
 	}
 	if p.format > profileFormat {
 		// Its other settings may be right for that version.
-		message := fmt.Sprintf("format %d is newer than this Theseus reads (%d); upgrade Theseus", p.format, profileFormat)
+		message := fmt.Sprintf("format %d is newer than this Theseus reads (%d); upgrade Theseus",
+			p.format, profileFormat)
 		file.Problems = []Problem{{values["format"].Line(), message}}
 		return file
 	}

@@ -22,8 +22,6 @@ type Start struct {
 	// Remote is a session served to another machine. It starts on a private or loopback address only
 	// where THESEUS_START_ALLOW says so, and learns nothing of other sites' profiles.
 	Remote bool
-	// NeedsProfileWhole is no longer read: every session does.
-	NeedsProfileWhole bool
 	// Wary is a session that opens links nobody chose. See [policy.Policy.Wary].
 	Wary bool
 	// Device wins over THESEUS_DEVICE and THESEUS_VIEWPORT.
@@ -54,8 +52,6 @@ type Plan struct {
 	Ignored []Ignored
 	// Overruled are the user's rules that this session does not follow.
 	Overruled []Overruled
-	// Notes is the former home of package briefing's lines.
-	Notes []string
 
 	start      Start
 	startAllow []weburl.Pattern
@@ -121,7 +117,6 @@ func NewPlan(env settings.Settings, start Start) (Plan, error) {
 		plan.Profile = applied(file.Name, site, plan.Policy.Live)
 	}
 	plan, _, err = plan.Visit(plan.Origin)
-	plan.Notes = briefingLines(plan, env)
 	return plan, err
 }
 
@@ -132,7 +127,7 @@ func checkStart(env settings.Settings, start Start) (Plan, error) {
 		return Plan{}, fmt.Errorf("start URL: %w", err)
 	}
 	if start.Writes == WritesLive && env.BlockWrites {
-		return Plan{}, errors.New("signing in needs live writes, and THESEUS_BLOCK_WRITES keeps them blocked; " +
+		return Plan{}, errors.New("signing in needs live writes, and THESEUS_BLOCK_WRITES holds them; " +
 			"unset it for this command")
 	}
 	startAllow, err := parsePatterns("THESEUS_START_ALLOW", env.StartAllow)
@@ -188,7 +183,8 @@ func parsePatterns(variable string, texts []string) ([]weburl.Pattern, error) {
 	patterns := make([]weburl.Pattern, len(texts))
 	for i, text := range texts {
 		var err error
-		if patterns[i], err = weburl.ParsePattern(text); err != nil {
+		patterns[i], err = weburl.ParsePattern(text)
+		if err != nil {
 			return nil, fmt.Errorf("%s, entry %d: %w", variable, i+1, err)
 		}
 	}

@@ -62,7 +62,8 @@ func planFor(t *testing.T, files map[string]string, mode WriteMode, env ...strin
 }
 
 func says(err error, parts ...string) bool {
-	return err != nil && !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(err.Error(), part) })
+	isMissing := func(part string) bool { return !strings.Contains(err.Error(), part) }
+	return err != nil && !slices.ContainsFunc(parts, isMissing)
 }
 
 func fateOf(plan Plan, method, url string) policy.Fate {
@@ -206,7 +207,8 @@ func TestAMisnamedFileGuardsAndAllowsNothing(t *testing.T) {
 }
 
 func TestARemoteUserLearnsNothingOfOtherSites(t *testing.T) {
-	plan, err := tryPlan(t, map[string]string{"merger.yaml": "origins: [https://a.test]\nalow: []"}, Start{Remote: true})
+	anothers := map[string]string{"merger.yaml": "origins: [https://a.test]\nalow: []"}
+	plan, err := tryPlan(t, anothers, Start{Remote: true})
 	if err != nil || len(plan.Ignored) > 0 {
 		t.Errorf("got %v, %v", plan.Ignored, err)
 	}
@@ -236,10 +238,12 @@ secrets: [PASSWORD]`,
 	plan, changed, err := start.Visit(originOf(t, site))
 	must(t, err)
 
-	if !changed || fateOf(plan, "GET", site+"/cron") != policy.Hold || fateOf(start, "GET", site+"/cron") != policy.Pass {
+	before, after := fateOf(start, "GET", site+"/cron"), fateOf(plan, "GET", site+"/cron")
+	if !changed || before != policy.Pass || after != policy.Hold {
 		t.Errorf("the block list: got %+v, from %+v", plan.Policy, start.Policy)
 	}
-	for url, reachable := range map[string]bool{site: true, alias: true, "https://cdn.test": true, "https://ads.test": false} {
+	hosts := map[string]bool{site: true, alias: true, "https://cdn.test": true, "https://ads.test": false}
+	for url, reachable := range hosts {
 		if err := plan.Policy.Egress.CheckName(originOf(t, url)); (err == nil) != reachable {
 			t.Errorf("%s: got %v", url, err)
 		}

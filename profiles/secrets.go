@@ -77,7 +77,8 @@ func readHTTPAuth(value yamldoc.Value, origins []weburl.Origin) *HTTPAuth {
 		}
 	}
 	if len(names) != 2 {
-		value.Problemf("http_auth takes the names of two secrets, as in {username: STAGING_USER, password: STAGING_PASSWORD}")
+		value.Problemf("http_auth takes the names of two secrets, " +
+			"as in {username: STAGING_USER, password: STAGING_PASSWORD}")
 		return nil
 	}
 	return &HTTPAuth{origins, readSecretName(names[0], names[0]), readSecretName(names[1], names[1])}

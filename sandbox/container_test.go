@@ -32,13 +32,14 @@ func dockerCLI(t *testing.T, args ...string) string {
 
 func ownContainers(t *testing.T) []string {
 	t.Helper()
-	return strings.Fields(dockerCLI(t, "ps", "--all", "--quiet", "--filter", "label="+labelPid+"="+strconv.Itoa(os.Getpid())))
+	ours := "label=" + labelPid + "=" + strconv.Itoa(os.Getpid())
+	return strings.Fields(dockerCLI(t, "ps", "--all", "--quiet", "--filter", ours))
 }
 
 func readyImage(t *testing.T) string {
 	t.Helper()
 	name, err := image.Name()
-	if err = errors.Join(err, image.Ensure(t.Context(), image.Options{Base: baseImage})); err != nil {
+	if err := errors.Join(err, image.Ensure(t.Context(), image.Options{Base: baseImage})); err != nil {
 		t.Fatal(err)
 	}
 	return name
@@ -76,7 +77,8 @@ func TestDockersViewOfASandbox(t *testing.T) {
 			if !strings.HasPrefix(options, "[no-new-privileges seccomp={") {
 				t.Errorf("security options: %.80s", options)
 			}
-			mounted := strings.Fields(dockerCLI(t, "inspect", "--format", "{{range .Mounts}}{{.Destination}}:{{.RW}} {{end}}", id))
+			const eachMount = "{{range .Mounts}}{{.Destination}}:{{.RW}} {{end}}"
+			mounted := strings.Fields(dockerCLI(t, "inspect", "--format", eachMount, id))
 			if !slices.Equal(mounted, []string{mountedSocket + ":false"}[:mounts]) || s.LinkKind() != link {
 				t.Errorf("a %s link has the mounts %q", s.LinkKind(), mounted)
 			}
@@ -109,7 +111,8 @@ func TestASlowBuildSaysToCallAgain(t *testing.T) {
 		return true
 	})
 	var told []string
-	config := Config{BaseImage: baseImage, ImageWait: 2 * progressInterval, Progress: func(step string) { told = append(told, step) }}
+	config := Config{BaseImage: baseImage, ImageWait: 2 * progressInterval}
+	config.Progress = func(step string) { told = append(told, step) }
 	for deadline := time.Now().Add(patience); len(told) == 0 && time.Now().Before(deadline); {
 		if _, err := Start(t.Context(), config); !errors.Is(err, ErrImageNotReady) {
 			t.Fatalf("during the build: %v", err)
@@ -164,10 +167,13 @@ func TestAnEngineThatIgnoresItsLinkIsKilled(t *testing.T) {
 }
 
 func TestTheEngineRefusesANetwork(t *testing.T) {
-	args := append([]string{"run", "--rm", "--network", "host", readyImage(t)}, wire.Launch{Browser: image.BrowserPath, Scratch: "/tmp"}.Args()...)
+	launch := wire.Launch{Browser: image.BrowserPath, Scratch: "/tmp"}
+	args := append([]string{"run", "--rm", "--network", "host", readyImage(t)}, launch.Args()...)
 	output, err := exec.Command("docker", args...).CombinedOutput()
 	devices, _ := net.Interfaces()
-	connected := slices.ContainsFunc(devices, func(device net.Interface) bool { return device.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp })
+	connected := slices.ContainsFunc(devices, func(device net.Interface) bool {
+		return device.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp
+	})
 	if refused := err != nil && bytes.Contains(output, []byte("a route beyond loopback")); refused != connected {
 		t.Errorf("with the host's devices %v: %v\n%s", devices, err, output)
 	}
@@ -178,7 +184,8 @@ func TestSweepTakesOnlyOwnLeftovers(t *testing.T) {
 	own, name := ownLabels(), readyImage(t)
 	create := func(owner, pid, pidSpace string) string {
 		container := "theseus-test-" + rand.Text()
-		dockerCLI(t, "create", "--name", container, "--label", labelOwner+"="+owner, "--label", labelPid+"="+pid, "--label", labelPidSpace+"="+pidSpace, name)
+		dockerCLI(t, "create", "--name", container, "--label", labelOwner+"="+owner,
+			"--label", labelPid+"="+pid, "--label", labelPidSpace+"="+pidSpace, name)
 		t.Cleanup(func() { _ = exec.Command("docker", "rm", container).Run() })
 		return container
 	}

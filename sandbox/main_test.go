@@ -58,7 +58,10 @@ func roundTrip(tb testing.TB, s *Sandbox) {
 }
 
 func BenchmarkStart(b *testing.B) {
-	for name, config := range map[string]Config{"socket": {Link: linkSocket}, "attach": {Link: linkAttach}, "process": {Runtime: "process"}} {
+	configs := map[string]Config{
+		"socket": {Link: linkSocket}, "attach": {Link: linkAttach}, "process": {Runtime: "process"},
+	}
+	for name, config := range configs {
 		b.Run(name, func(b *testing.B) {
 			closeAndWait(b, start(b, config)) // builds the image
 			for b.Loop() {

@@ -79,7 +79,8 @@ func awaitImage(ctx context.Context, config Config) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-tooLong:
-			return fmt.Errorf("%w (%s)\nhint: this happens once and takes a few minutes; call again", ErrImageNotReady, told)
+			return fmt.Errorf("%w (%s)\nhint: this happens once and takes a few minutes; call again",
+				ErrImageNotReady, told)
 		case <-time.After(progressInterval):
 		}
 		builds.mu.Lock()

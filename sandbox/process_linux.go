@@ -23,8 +23,10 @@ import (
 // confinedID is the engine's user inside its namespace. Any but root loses its capabilities at exec.
 const confinedID = 65532
 
-const gapNoNamespaces = "The browser runs without namespaces (THESEUS_NO_NAMESPACES), so it has a network and can read this user's files: " +
-	"its requests still go through the gate, but a channel that ignores the proxy, such as WebRTC over UDP, is neither blocked nor recorded."
+const gapNoNamespaces = "The browser runs without namespaces (THESEUS_NO_NAMESPACES), " +
+	"so it has a network and can read this user's files: " +
+	"its requests still go through the gate, but a channel that ignores the proxy, such as WebRTC over UDP, " +
+	"is neither blocked nor recorded."
 
 func startProcess(ctx context.Context, config Config) (*Sandbox, error) {
 	ctx, cancel := withStartTimeout(ctx)
@@ -34,7 +36,8 @@ func startProcess(ctx context.Context, config Config) (*Sandbox, error) {
 		return nil, err
 	}
 	if dir := filepath.Dir(browser); holdsUserFiles(dir) {
-		return nil, fmt.Errorf("the browser would see all of its folder, %s\nhint: move it into a folder of its own", dir)
+		return nil, fmt.Errorf("the browser would see all of its folder, %s\n"+
+			"hint: move it into a folder of its own", dir)
 	}
 	launch := wire.Launch{Browser: browser, NoSandbox: config.NoSandbox, Confine: true}
 	s, err := runProcess(ctx, config, launch)
@@ -42,11 +45,13 @@ func startProcess(ctx context.Context, config Config) (*Sandbox, error) {
 		return s, err
 	}
 	if !config.NoNamespaces {
-		return nil, fmt.Errorf("%w\nhint: allow unprivileged user namespaces (in a container, with Theseus's seccomp profile), "+
+		return nil, fmt.Errorf("%w\nhint: allow unprivileged user namespaces "+
+			"(in a container, with Theseus's seccomp profile), "+
 			"or set THESEUS_NO_NAMESPACES=1 to accept a browser that has a network", err)
 	}
 	launch.Confine, launch.WithNetwork = false, true
-	if s, err = runProcess(ctx, config, launch); err == nil {
+	s, err = runProcess(ctx, config, launch)
+	if err == nil {
 		s.gaps = []string{gapNoNamespaces}
 	}
 	return s, err
@@ -105,8 +110,10 @@ func runProcess(ctx context.Context, config Config, launch wire.Launch) (*Sandbo
 }
 
 func spawn(launch wire.Launch, link *os.File, stderr *tail) (command *exec.Cmd, scratch string, err error) {
-	if launch.Scratch, err = os.MkdirTemp("", tempPrefix); err != nil {
-		return nil, "", fmt.Errorf("make the browser's folder: %w\nhint: set TMPDIR to a folder that can be written", err)
+	launch.Scratch, err = os.MkdirTemp("", tempPrefix)
+	if err != nil {
+		return nil, "", fmt.Errorf("make the browser's folder: %w\n"+
+			"hint: set TMPDIR to a folder that can be written", err)
 	}
 	command = &exec.Cmd{
 		Path: "/proc/self/exe", Args: append([]string{"theseus"}, launch.Args()...),
@@ -116,7 +123,8 @@ func spawn(launch wire.Launch, link *os.File, stderr *tail) (command *exec.Cmd, 
 	}
 	if launch.Confine {
 		attributes := command.SysProcAttr
-		attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWNS | unix.CLONE_NEWIPC
+		attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
+			unix.CLONE_NEWNS | unix.CLONE_NEWIPC
 		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: confinedID, HostID: os.Geteuid(), Size: 1}}
 		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: confinedID, HostID: os.Getegid(), Size: 1}}
 		attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN}
@@ -138,7 +146,8 @@ func socketPair() (ours net.Conn, theirs *os.File, err error) {
 	}
 	file, theirs := os.NewFile(uintptr(pair[0]), "link"), os.NewFile(uintptr(pair[1]), "link")
 	defer file.Close()
-	if ours, err = net.FileConn(file); err != nil {
+	ours, err = net.FileConn(file)
+	if err != nil {
 		_ = theirs.Close()
 	}
 	return ours, theirs, err

@@ -25,7 +25,10 @@ const abandonedAfter = time.Hour
 
 func ownLabels() map[string]string {
 	host, _ := os.Hostname()
-	labels := map[string]string{labelOwner: fmt.Sprintf("%d@%s", os.Getuid(), host), labelPid: strconv.Itoa(os.Getpid())}
+	labels := map[string]string{
+		labelOwner: fmt.Sprintf("%d@%s", os.Getuid(), host),
+		labelPid:   strconv.Itoa(os.Getpid()),
+	}
 	boot, bootErr := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	namespace, namespaceErr := os.Readlink("/proc/self/ns/pid")
 	if bootErr == nil && namespaceErr == nil {
@@ -65,7 +68,8 @@ func Sweep(ctx context.Context) (int, error) {
 }
 
 func abandoned(container docker.Container, pidSpace string) bool {
-	if pid, err := strconv.Atoi(container.Labels[labelPid]); err == nil && pidSpace != "" && container.Labels[labelPidSpace] == pidSpace {
+	pid, err := strconv.Atoi(container.Labels[labelPid])
+	if err == nil && pidSpace != "" && container.Labels[labelPidSpace] == pidSpace {
 		if _, err := os.Stat("/proc/" + strconv.Itoa(pid)); os.IsNotExist(err) {
 			return true
 		}
@@ -77,7 +81,8 @@ func abandoned(container docker.Container, pidSpace string) bool {
 func sweepFolders() {
 	dirs, _ := filepath.Glob(filepath.Join(os.TempDir(), tempPrefix+"*"))
 	for _, dir := range dirs {
-		if info, err := os.Lstat(dir); err == nil && info.IsDir() && ownedByUs(info) && time.Since(info.ModTime()) > abandonedAfter {
+		info, err := os.Lstat(dir)
+		if err == nil && info.IsDir() && ownedByUs(info) && time.Since(info.ModTime()) > abandonedAfter {
 			_ = os.Remove(filepath.Join(dir, "link"))
 			_ = os.Remove(dir)
 		}

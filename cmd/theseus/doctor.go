@@ -25,13 +25,14 @@ It opens no site but its own, and exits 1 if anything failed.`,
 			var findings []doctor.Finding
 			count := map[doctor.Status]int{}
 			out := cmd.OutOrStdout()
-			doctor.Run(cmd.Context(), doctor.Options{Quick: quick, Progress: progressPrinter(cmd), Found: func(f doctor.Finding) {
+			found := func(f doctor.Finding) {
 				findings = append(findings, f)
 				count[f.Status]++
 				if !asJSON {
 					printFinding(out, f)
 				}
-			}})
+			}
+			doctor.Run(cmd.Context(), doctor.Options{Quick: quick, Progress: progressPrinter(cmd), Found: found})
 			failures := count[doctor.Failure]
 			if asJSON {
 				encoder := json.NewEncoder(out)

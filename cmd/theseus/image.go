@@ -31,9 +31,18 @@ func newImageCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newImageBuildCommand(),
-		&cobra.Command{Use: "save FILE", Short: "Write the image to a file, gzipped if it ends in .gz; - is standard output", Args: takesOne("file"), RunE: saveImage},
-		&cobra.Command{Use: "load FILE", Short: "Read an image that save wrote; - is standard input", Args: takesOne("file"), RunE: loadImage},
-		&cobra.Command{Use: "prune", Short: "Remove the images of other versions, and your leftover containers", Args: takesNone, RunE: pruneImages},
+		&cobra.Command{
+			Use: "save FILE", Short: "Write the image to a file, gzipped if it ends in .gz; - is standard output",
+			Args: takesOne("file"), RunE: saveImage,
+		},
+		&cobra.Command{
+			Use: "load FILE", Short: "Read an image that save wrote; - is standard input",
+			Args: takesOne("file"), RunE: loadImage,
+		},
+		&cobra.Command{
+			Use: "prune", Short: "Remove the images of other versions, and your leftover containers",
+			Args: takesNone, RunE: pruneImages,
+		},
 		&cobra.Command{Use: "pack", Hidden: true, Args: takesNone, RunE: func(cmd *cobra.Command, _ []string) error {
 			return image.Pack(cmd.Context(), cmd.OutOrStdout())
 		}},
@@ -68,10 +77,12 @@ func newImageBuildCommand() *cobra.Command {
 
 func ensureImage(cmd *cobra.Command, refresh bool) (built bool, err error) {
 	start := time.Now()
-	err = image.Ensure(cmd.Context(), image.Options{Base: os.Getenv("THESEUS_BASE_IMAGE"), Refresh: refresh, Progress: func(step string) {
+	progress := func(step string) {
 		built = true
 		fmt.Fprintf(cmd.ErrOrStderr(), "%3.0f s  %s\n", time.Since(start).Seconds(), termsafe.Text(step))
-	}})
+	}
+	options := image.Options{Base: os.Getenv("THESEUS_BASE_IMAGE"), Refresh: refresh, Progress: progress}
+	err = image.Ensure(cmd.Context(), options)
 	return built, err
 }
 
@@ -82,7 +93,8 @@ func describeImage(cmd *cobra.Command, name, state string) error {
 	} else if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s %s: %d MB, Chromium %s\n", info.Name, state, info.Bytes/1e6, termsafe.Text(info.Chromium))
+	fmt.Fprintf(cmd.OutOrStdout(), "%s %s: %d MB, Chromium %s\n",
+		info.Name, state, info.Bytes/1e6, termsafe.Text(info.Chromium))
 	return nil
 }
 

@@ -133,7 +133,8 @@ func suggestProfile(cmd *cobra.Command, ref string) error {
 	}
 	for _, file := range profiles.ReadDir(settings.ProfilesDir) {
 		if slices.Contains(file.Origins, site) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "%s is already the profile of %v. Copy the entries into it: a site has only one.\n",
+			fmt.Fprintf(cmd.ErrOrStderr(),
+				"%s is already the profile of %v. Copy the entries into it: a site has only one.\n",
 				termsafe.Line(file.Name), site)
 		}
 	}

@@ -30,7 +30,8 @@ func (d *doctor) checkBrowser(ctx context.Context) {
 		ready = d.checkDaemon(ctx) && d.checkImage(ctx)
 	}
 	if d.settings.NoSandbox {
-		d.warn("sandbox", "Chromium's own sandbox is off, so a page that breaks into its renderer can reach the gate's process",
+		d.warn("sandbox",
+			"Chromium's own sandbox is off, so a page that breaks into its renderer can reach the gate's process",
 			"unset THESEUS_NO_SANDBOX where Chromium starts without it")
 	}
 	if d.Quick {
@@ -63,9 +64,11 @@ func (d *doctor) checkDaemon(ctx context.Context) bool {
 		d.fail("docker", err, "start Docker, and check that `docker version` works")
 		return false
 	}
-	d.ok("docker", "%s (API %s, %s) at %s, chosen by %s", daemon.Version, daemon.APIVersion, daemon.Arch, client.Endpoint.Host, client.Endpoint.Source)
+	d.ok("docker", "%s (API %s, %s) at %s, chosen by %s",
+		daemon.Version, daemon.APIVersion, daemon.Arch, client.Endpoint.Host, client.Endpoint.Source)
 	if d.settings.BrowserChannel != "" {
-		d.warn("settings", "THESEUS_BROWSER_CHANNEL has no effect, as a container has its own Chromium", "unset it, or set THESEUS_RUNTIME=process")
+		d.warn("settings", "THESEUS_BROWSER_CHANNEL has no effect, as a container has its own Chromium",
+			"unset it, or set THESEUS_RUNTIME=process")
 	}
 	return true
 }
@@ -77,12 +80,14 @@ func (d *doctor) checkImage(ctx context.Context) bool {
 			d.warn("image", "it is not built yet, so the first session will wait for it", "theseus image build")
 			return false
 		}
-		if err = image.Ensure(ctx, image.Options{Base: d.settings.BaseImage, Progress: d.Progress}); err == nil {
+		err = image.Ensure(ctx, image.Options{Base: d.settings.BaseImage, Progress: d.Progress})
+		if err == nil {
 			info, err = image.Describe(ctx, "")
 		}
 	}
 	if err != nil {
-		d.fail("image", err, "pull or load the image that THESEUS_IMAGE names, or unset that and run: theseus image build")
+		d.fail("image", err,
+			"pull or load the image that THESEUS_IMAGE names, or unset that and run: theseus image build")
 		return false
 	}
 	d.ok("image", "%s, %d MB", info.Name, info.Bytes/1e6)
@@ -121,7 +126,8 @@ func (d *doctor) checkLink(ctx context.Context) bool {
 		d.warn("link", gap, "use Docker, or allow user namespaces and unset THESEUS_NO_NAMESPACES")
 	}
 	if dropped := box.DroppedLimits(); len(dropped) > 0 {
-		d.warn("limits", "the daemon does not limit a session's "+strings.Join(dropped, ", "), sandbox.DelegateControllers)
+		detail := "the daemon does not limit a session's " + strings.Join(dropped, ", ")
+		d.warn("limits", detail, sandbox.DelegateControllers)
 	}
 	return true
 }
@@ -143,7 +149,8 @@ func (d *doctor) checkServer(ctx context.Context, withBrowser bool) {
 		return
 	}
 	if err := agent.PlaceOrder(ctx, func(demo.Step) {}); err != nil {
-		d.fail("browser", err, "run `theseus demo` to see each step; if a write arrived, use Theseus on no real site and report it")
+		d.fail("browser", err,
+			"run `theseus demo` to see each step; if a write arrived, use Theseus on no real site and report it")
 		return
 	}
 	if !d.settings.NoSandbox {

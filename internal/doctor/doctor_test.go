@@ -55,7 +55,8 @@ func TestRenaming(t *testing.T) {
 
 func TestChromiumAge(t *testing.T) {
 	now := time.Now()
-	for built, want := range map[time.Time]Status{now.Add(-staleChromium): OK, now.Add(-staleChromium - time.Hour): Warning, {}: Warning} {
+	byAge := map[time.Time]Status{now.Add(-staleChromium): OK, now.Add(-staleChromium - 1): Warning, {}: Warning}
+	for built, want := range byAge {
 		var got Finding
 		d := &doctor{Options: Options{Found: func(f Finding) { got = f }}}
 		d.checkChromiumAge(image.Info{Chromium: "156", ChromiumBuilt: built}, now)

@@ -18,7 +18,8 @@ import (
 func (d *doctor) checkFiles() {
 	s := d.settings
 	if err := canCreateIn(s.RunsDir); err != nil {
-		d.fail("runs", fmt.Errorf("no run can be recorded in %s: %w", s.RunsDir, err), "set THESEUS_RUNS_DIR to a folder you can write to")
+		d.fail("runs", fmt.Errorf("no run can be recorded in %s: %w", s.RunsDir, err),
+			"set THESEUS_RUNS_DIR to a folder you can write to")
 	} else {
 		d.ok("runs", "recorded in %s", s.RunsDir)
 	}
@@ -26,7 +27,10 @@ func (d *doctor) checkFiles() {
 		variable, path string
 		check          func(path string) error
 	}{
-		{"THESEUS_STORAGE_STATE", s.StorageState, func(path string) error { _, err := login.OpenFile(path); return err }},
+		{"THESEUS_STORAGE_STATE", s.StorageState, func(path string) error {
+			_, err := login.OpenFile(path)
+			return err
+		}},
 		{"THESEUS_SECRETS_FILE", s.SecretsFile, func(path string) error { _, err := secrets.Read(path); return err }},
 		{"THESEUS_UPLOAD_DIR", s.UploadDir, func(path string) error { _, err := os.ReadDir(path); return err }},
 		{"THESEUS_CA_FILE", s.CAFile, func(path string) error { _, err := dialer.LoadRoots(path); return err }},
@@ -95,7 +99,8 @@ func (d *doctor) checkLogins() {
 
 func (d *doctor) checkChrome(ctx context.Context) {
 	if d.settings.CDPURL == "" {
-		d.skip("chrome", "no login is borrowed; to borrow one, set THESEUS_CDP_URL=http://127.0.0.1:9222 and switch on "+
+		d.skip("chrome", "no login is borrowed; to borrow one, set THESEUS_CDP_URL=http://127.0.0.1:9222 "+
+			"and switch on "+
 			"chrome://inspect/#remote-debugging in Chrome 144 or later, or start Chrome with:\n"+login.ChromeCommand())
 		return
 	}

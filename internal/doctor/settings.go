@@ -26,7 +26,8 @@ func (d *doctor) checkProgram() {
 		d.warn("program", "theseus is not on PATH, where the Claude Code plugin looks for it",
 			"add "+filepath.Dir(self)+" to PATH, or give your client the full path")
 	case !sameFile(self, onPath):
-		d.warn("program", "clients that start theseus by name get another copy: "+onPath, "replace that copy with "+self)
+		d.warn("program", "clients that start theseus by name get another copy: "+onPath,
+			"replace that copy with "+self)
 	}
 }
 
@@ -82,7 +83,8 @@ func renaming(name string, known []string) string {
 		if strings.HasPrefix(candidate, upper+"_") {
 			return 2
 		}
-		return min(levenshtein.ComputeDistance(upper, candidate), 2+levenshtein.ComputeDistance(sorted(upper), sorted(candidate)))
+		reordered := 2 + levenshtein.ComputeDistance(sorted(upper), sorted(candidate))
+		return min(levenshtein.ComputeDistance(upper, candidate), reordered)
 	}
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 	if distance(nearest) > 4 {
@@ -102,7 +104,8 @@ func splitAdvice(message string) (detail, fix string) {
 func (d *doctor) checkPatterns(name string, patterns []string) {
 	for _, pattern := range patterns {
 		if _, err := weburl.ParsePattern(pattern); err != nil {
-			d.fail("settings", fmt.Errorf("%s: %w", name, err), "write a pattern such as https://app.example.com/api/**")
+			d.fail("settings", fmt.Errorf("%s: %w", name, err),
+				"write a pattern such as https://app.example.com/api/**")
 		}
 	}
 }
@@ -117,12 +120,14 @@ func (d *doctor) checkLooseSettings() {
 		d.warn("writes", "THESEUS_ALLOW_WRITES is on: an agent acts with your real permissions on every site",
 			"unset it, and allow single requests in a site profile")
 	case len(s.WriteAllow) > 0:
-		d.warn("writes", fmt.Sprintf("THESEUS_WRITE_ALLOW sends the writes that match its %d pattern(s)", len(s.WriteAllow)),
+		d.warn("writes",
+			fmt.Sprintf("THESEUS_WRITE_ALLOW sends the writes that match its %d pattern(s)", len(s.WriteAllow)),
 			"unset it when they should be held again")
 	default:
 		d.ok("writes", "held, unless a site profile allows them")
 	}
 	if s.Trace {
-		d.warn("settings", "THESEUS_TRACE is on: each run's trace.zip holds its cookies and all that was typed", "unset it when you no longer need traces")
+		d.warn("settings", "THESEUS_TRACE is on: each run's trace.zip holds its cookies and all that was typed",
+			"unset it when you no longer need traces")
 	}
 }

@@ -129,7 +129,8 @@ var (
 	fixedZone = regexp.MustCompile(`^(?:[A-Za-z]{3,}|<[^>]+>)([+-]?)(\d{1,2})(:\d\d)?$`)
 )
 
-// zoneNamed reads a zone's name, an offset, or the path of a zone's file or of a link to one. It returns "" if it cannot.
+// zoneNamed reads a zone's name, an offset, or the path of a zone's file or of a link to one.
+// It returns "" if it cannot.
 func zoneNamed(name string) string {
 	if offset.MatchString(name) {
 		return name

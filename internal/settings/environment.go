@@ -32,7 +32,8 @@ func (e *environment) path(name, fallback string) string {
 	home := cmp.Or(e.getenv("HOME"), e.getenv("USERPROFILE"))
 	if home == "" {
 		var err error
-		if home, err = os.UserHomeDir(); err != nil {
+		home, err = os.UserHomeDir()
+		if err != nil {
 			e.refuse(name, value, "a full path, since there is no home directory")
 			return ""
 		}
@@ -43,7 +44,7 @@ func (e *environment) path(name, fallback string) string {
 func (e *environment) list(name string) []string {
 	var items []string
 	for item := range strings.SplitSeq(e.text(name), ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		if item := strings.TrimSpace(item); item != "" {
 			items = append(items, item)
 		}
 	}

@@ -57,8 +57,6 @@ type Settings struct {
 	// Viewport is zero when unset, which leaves it to the device.
 	Viewport  Size
 	Emulation Emulation
-	// ViewportWidth and ViewportHeight are the former form of Viewport.
-	ViewportWidth, ViewportHeight int
 
 	// Timeout bounds a navigation; Settle is an extra wait after each action.
 	Timeout, Settle time.Duration
@@ -136,7 +134,6 @@ func Load(getenv func(string) string) (Settings, error) {
 		NoProxy:    cmp.Or(getenv("NO_PROXY"), getenv("no_proxy")),
 	}
 	s.Viewport = env.viewport("THESEUS_VIEWPORT")
-	s.ViewportWidth, s.ViewportHeight = cmp.Or(s.Viewport.Width, 1280), cmp.Or(s.Viewport.Height, 720)
 	s.Emulation = env.emulation()
 	s.profilesDirNamed = env.text("THESEUS_PROFILES_DIR") != ""
 	s.Warnings = env.warnings

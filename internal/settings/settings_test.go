@@ -42,7 +42,8 @@ func TestValuesAsUsersTypeThem(t *testing.T) {
 
 func TestABadValueIsRefusedByName(t *testing.T) {
 	const bad = `MAX_TURNS=0 MAX_TOKENS=many SETTLE_MS=-1 IDLE_TIMEOUT_SEC=99999999999 VIEWPORT=800 RUNTIME=podman
-		LINK=pipe READS=all ASK=always DEVICE=fridge LOCALE=english! TIMEZONE=Mars/Olympus TIMEZONE=Local COLOR_SCHEME=blue`
+		LINK=pipe READS=all ASK=always DEVICE=fridge LOCALE=english!
+			TIMEZONE=Mars/Olympus TIMEZONE=Local COLOR_SCHEME=blue`
 	for pair := range strings.FieldsSeq(bad) {
 		name, _, _ := strings.Cut(pair, "=")
 		if _, err := load("THESEUS_" + pair); err == nil || !strings.Contains(err.Error(), "THESEUS_"+name) {

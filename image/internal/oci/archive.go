@@ -45,7 +45,8 @@ func (image Image) WriteArchive(w io.Writer) error {
 	for _, layer := range image.Layers {
 		config.RootFS.DiffIDs = append(config.RootFS.DiffIDs, layer.Digest)
 		config.History = append(config.History, v1.History{Created: &Epoch, CreatedBy: "theseus image build"})
-		manifest.Layers = append(manifest.Layers, v1.Descriptor{MediaType: v1.MediaTypeImageLayer, Digest: layer.Digest, Size: layer.Size})
+		described := v1.Descriptor{MediaType: v1.MediaTypeImageLayer, Digest: layer.Digest, Size: layer.Size}
+		manifest.Layers = append(manifest.Layers, described)
 		layerPaths = append(layerPaths, blobPath(layer.Digest))
 		if layer.Path != "" {
 			files["/"+blobPath(layer.Digest)] = File{Source: layer.Path}
@@ -56,7 +57,8 @@ func (image Image) WriteArchive(w io.Writer) error {
 	entry.Annotations = map[string]string{"io.containerd.image.name": "docker.io/library/" + image.Tag}
 
 	files["/"+v1.ImageLayoutFile] = File{Data: encode(v1.ImageLayout{Version: v1.ImageLayoutVersion})}
-	files["/"+v1.ImageIndexFile] = File{Data: encode(v1.Index{Versioned: version, MediaType: v1.MediaTypeImageIndex, Manifests: []v1.Descriptor{entry}})}
+	index := v1.Index{Versioned: version, MediaType: v1.MediaTypeImageIndex, Manifests: []v1.Descriptor{entry}}
+	files["/"+v1.ImageIndexFile] = File{Data: encode(index)}
 	files["/manifest.json"] = File{Data: encode([]map[string]any{{
 		"Config": blobPath(manifest.Config.Digest), "RepoTags": []string{image.Tag}, "Layers": layerPaths,
 	}})}

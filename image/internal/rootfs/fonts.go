@@ -43,7 +43,8 @@ func notoFonts(families string) []string {
 
 func addFonts(ctx context.Context, files oci.Files, scratch string) error {
 	found := map[string]bool{}
-	_ = filepath.WalkDir(fontDir, func(source string, _ fs.DirEntry, _ error) error { // what cannot be read counts as missing
+	// What cannot be read counts as missing.
+	_ = filepath.WalkDir(fontDir, func(source string, _ fs.DirEntry, _ error) error {
 		name := filepath.Base(source)
 		for _, pattern := range fonts {
 			if matched, _ := path.Match(pattern, name); matched {
@@ -53,7 +54,8 @@ func addFonts(ctx context.Context, files oci.Files, scratch string) error {
 		return nil
 	})
 	if missing := slices.IndexFunc(fonts, func(pattern string) bool { return !found[pattern] }); missing >= 0 {
-		return fmt.Errorf("the font %s is not in %s\nhint: on Debian, apt-get install %s", fonts[missing], fontDir, Packages)
+		return fmt.Errorf("the font %s is not in %s\nhint: on Debian, apt-get install %s",
+			fonts[missing], fontDir, Packages)
 	}
 	files[fontConfig] = oci.File{Data: fontsConf}
 	if err := addFontCache(ctx, files, filepath.Join(scratch, "fonts")); err != nil {
@@ -74,7 +76,8 @@ func addFontCache(ctx context.Context, files oci.Files, root string) error {
 		if file.Source != "" {
 			data, err = os.ReadFile(file.Source)
 		}
-		if err = errors.Join(err, os.MkdirAll(filepath.Dir(root+name), 0o700), os.WriteFile(root+name, data, 0o600)); err != nil {
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(root+name), 0o700), os.WriteFile(root+name, data, 0o600))
+		if err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,8 @@ var companions = []string{
 
 // openedLater are libraries that ldd cannot see: NSS opens the first four, and an engine built with cgo links the rest.
 var openedLater = []string{
-	"libsoftokn3.so", "libfreeblpriv3.so", "libfreebl3.so", "libnssckbi.so", "libresolv.so.2", "libpthread.so.0", "libdl.so.2",
+	"libsoftokn3.so", "libfreeblpriv3.so", "libfreebl3.so", "libnssckbi.so",
+	"libresolv.so.2", "libpthread.so.0", "libdl.so.2",
 }
 
 // locale lets Chromium keep a file name that is not ASCII.
@@ -82,7 +83,8 @@ func Collect(ctx context.Context, scratch string) (oci.Files, error) {
 			files[name] = oci.File{Source: name}
 		}
 	}
-	_ = filepath.WalkDir(locale, func(name string, entry fs.DirEntry, err error) error { // a system without it has it built in
+	// A system without it has it built in.
+	_ = filepath.WalkDir(locale, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			files[name] = oci.File{Source: name}
 		}
@@ -156,7 +158,8 @@ func addFacts(ctx context.Context, files oci.Files, browser string) error {
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(Facts{Version: versionNumber.FindString(banner), Built: info.ModTime().UTC().Truncate(time.Second)})
+	built := info.ModTime().UTC().Truncate(time.Second)
+	data, err := json.Marshal(Facts{Version: versionNumber.FindString(banner), Built: built})
 	files[FactsPath] = oci.File{Data: data}
 	return err
 }

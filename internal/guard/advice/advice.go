@@ -39,7 +39,8 @@ func Remedy(w traffic.Write) string {
 	case w.Effect == effect.Read:
 		remedy = "the user can let such reads through by unsetting THESEUS_READS"
 	case w.Entry == nil && w.IsLikelyRead():
-		remedy = "no profile entry would send this request alone, but THESEUS_READS=named sends all that are named as reads"
+		remedy = "no profile entry would send this request alone, " +
+			"but THESEUS_READS=named sends all that are named as reads"
 	case w.Entry == nil:
 		remedy = "no profile entry would send this request alone, so none is offered"
 	default:

@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -42,7 +43,8 @@ func allowing(t *testing.T, entry string) policy.Policy {
 	t.Helper()
 	dir := t.TempDir()
 	text := "origins: [" + advised + "]\nallow:\n  - " + entry + "\n"
-	if err := os.WriteFile(filepath.Join(dir, "p.yaml"), []byte(text), 0o600); err != nil || os.Chmod(dir, 0o700) != nil {
+	err := errors.Join(os.WriteFile(filepath.Join(dir, "p.yaml"), []byte(text), 0o600), os.Chmod(dir, 0o700))
+	if err != nil {
 		t.Fatal(err)
 	}
 	plan, err := profiles.NewPlan(settings.Settings{ProfilesDir: dir}, profiles.Start{URL: advised})
@@ -66,7 +68,8 @@ func TestAdviceOpensWhatWasHeldAndNoMore(t *testing.T) {
 		{`POST /api/2.0/runs/search {}`, `POST /api/2.0/runs/search {"a":1}`, `POST /api/2.0/runs/delete {}`},
 		{`POST /v1/projects/12:search {}`, `POST /v1/projects/13:search {}`, `POST /v1/projects/12:purge {}`},
 		{`POST /customers/42`, `POST /customers/43`,
-			`DELETE /customers/43`, `POST /customers/purge`, `POST /customers/42 name=x`, `POST /customers/42?_method=DELETE`},
+			`DELETE /customers/43`, `POST /customers/purge`, `POST /customers/42 name=x`,
+			`POST /customers/42?_method=DELETE`},
 		{`POST /customers/42 _method=patch&name=x`, `POST /customers/43 _method=patch&name=y`,
 			`POST /customers/42 _method=delete`, `POST /customers/42 name=x`},
 		{`POST /rpc {"method":"item-get"}`, `POST /rpc {"method":"item-get","tag":2}`,
@@ -123,7 +126,8 @@ func TestNoEntryIsOfferedWhereNoneIsNarrow(t *testing.T) {
 }
 
 func TestAdviceKeepsNoValue(t *testing.T) {
-	got := adviceFor(policy.Policy{}, `POST /invite/Zk3j9Qw8Lm2Xp7Rt5Vb1/accept?token=hunter2 note=private&line[4711]=2`)
+	const held = `POST /invite/Zk3j9Qw8Lm2Xp7Rt5Vb1/accept?token=hunter2 note=private&line[4711]=2`
+	got := adviceFor(policy.Policy{}, held)
 	want := `{url: "` + advised + `/invite/:id/accept", methods: [POST], only: [token, note, line]}`
 	if got.Entry == nil || got.Entry.YAML() != want {
 		t.Errorf("got %+v", got.Entry)

@@ -152,7 +152,8 @@ func (a *Allowance) pinActions(r parsed) bool {
 
 func choosesPart(field form.Field, finding effect.Finding) bool {
 	name := strings.ToLower(strings.TrimLeft(field.Name, "_"))
-	return words.RoutingFields[name] || words.ModeFields[name] && !finding.BringsData() && shape.IsRouteWord(field.Value)
+	mayBeMode := words.ModeFields[name] && !finding.BringsData() && shape.IsRouteWord(field.Value)
+	return words.RoutingFields[name] || mayBeMode
 }
 
 // isNamedBy reports whether the entry's route, fields or headers already hold the operation's name.

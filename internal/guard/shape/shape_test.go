@@ -19,7 +19,8 @@ func check(t *testing.T, is func(string) bool, yes, no string) {
 func TestRouteWords(t *testing.T) {
 	check(t, IsRouteWord,
 		`orders sign-in getUser v2 v1beta1 2.0 2024-01 save.json .well-known admin-ajax.php GetList oauth2 $batch -
-		shop.v1.OrderService google.cloud.pubsub.v1.Publisher listAPIKeys Special:UserLogout Default.aspx POST __data.json
+		shop.v1.OrderService google.cloud.pubsub.v1.Publisher listAPIKeys Special:UserLogout Default.aspx
+			POST __data.json
 		DynamoDB.GetItem getUserById`,
 		`1042 ada@shop.test SAVE20 a1b2c3 deadbeefcafe xKqPzLmWnRtY caf%C3%A9 550e8400-e29b-41d4-a716-446655440000
 		user123456 qwertyuiopasdfghjklzxcv aBcDeFgH 10.0.0.5 Zk3j9Qw8Lm2Xp7Rt5Vb1Nc4Yd6Hs0Ga a*b`)

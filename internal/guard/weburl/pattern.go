@@ -80,7 +80,8 @@ func parsePattern(text string) (Pattern, error) {
 	p := Pattern{text: text, path: place}
 	if !strings.HasPrefix(place, "**") || strings.Contains(place, "://") {
 		var err error
-		if p.site, p.path, err = splitSite(place); err != nil {
+		p.site, p.path, err = splitSite(place)
+		if err != nil {
 			return Pattern{}, err
 		}
 	}
@@ -232,7 +233,8 @@ func (p Pattern) MarshalText() ([]byte, error) { return []byte(p.text), nil }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (p *Pattern) UnmarshalText(text []byte) (err error) {
-	if *p = (Pattern{}); len(text) > 0 {
+	*p = (Pattern{})
+	if len(text) > 0 {
 		*p, err = ParsePattern(string(text))
 	}
 	return err

@@ -123,17 +123,20 @@ func TestBadPatternsSayWhy(t *testing.T) {
 		site + "/a b":                  "space",
 		"https://u:hunter2@shop.test/": "credentials",
 	} {
-		if _, err := ParsePattern(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		_, err := ParsePattern(text)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
 }
 
 func TestAnAmbiguousPathMatchesNoAllowPattern(t *testing.T) {
-	tricks := []string{"%2f", "%2F", "%2e", "%5c", `\`, ";x", "%3b", "/../", "/./", "//", "%252f", "%00", "%c0%af", "%u002f", "/..%20/"}
+	tricks := []string{"%2f", "%2F", "%2e", "%5c", `\`, ";x", "%3b", "/../", "/./", "//",
+		"%252f", "%00", "%c0%af", "%u002f", "/..%20/"}
 	wide := []Pattern{pattern(t, site+"/**"), pattern(t, "**"), pattern(t, site+"/api/*")}
 	seeded.Check(t, func(t *rapid.T) {
-		before, after := rapid.StringMatching(`[a-z]{1,5}`).Draw(t, "before"), rapid.StringMatching(`[g-z]{1,5}`).Draw(t, "after")
+		before := rapid.StringMatching(`[a-z]{1,5}`).Draw(t, "before")
+		after := rapid.StringMatching(`[g-z]{1,5}`).Draw(t, "after")
 		trick := rapid.SampledFrom(tricks).Draw(t, "trick")
 		for _, p := range wide {
 			if !p.Match(site+"/api/"+before+after) || p.Match(site+"/api/"+before+trick+after) {
@@ -145,7 +148,8 @@ func TestAnAmbiguousPathMatchesNoAllowPattern(t *testing.T) {
 
 func TestAPatternNeverMatchesAnotherSite(t *testing.T) {
 	p := pattern(t, site+"/**")
-	piece := rapid.SampledFrom([]string{"shop.test", "other.test", "@", ":", "/", `\`, "?", "#", ".", "443", "%2f", "%40", "https://"})
+	piece := rapid.SampledFrom([]string{"shop.test", "other.test", "@", ":", "/", `\`, "?", "#", ".",
+		"443", "%2f", "%40", "https://"})
 	seeded.Check(t, func(t *rapid.T) {
 		address := "https://" + strings.Join(rapid.SliceOfN(piece, 1, 6).Draw(t, "pieces"), "")
 		if origin, _ := OriginOf(address); p.Match(address) && origin.String() != site {
@@ -156,7 +160,8 @@ func TestAPatternNeverMatchesAnotherSite(t *testing.T) {
 
 func TestBoundary(t *testing.T) {
 	origin, _ := OriginOf(site)
-	encoded, err := json.Marshal(Boundary{[]Origin{origin}, []Pattern{pattern(t, "https://*.pay.test/**"), pattern(t, "https://wiki.test/team/**")}})
+	patterns := []Pattern{pattern(t, "https://*.pay.test/**"), pattern(t, "https://wiki.test/team/**")}
+	encoded, err := json.Marshal(Boundary{[]Origin{origin}, patterns})
 	var boundary Boundary
 	if err != nil || json.Unmarshal(encoded, &boundary) != nil {
 		t.Fatalf("%s: %v", encoded, err)

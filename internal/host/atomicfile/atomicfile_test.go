@@ -22,7 +22,8 @@ func TestAFailedWriteKeepsTheOldFile(t *testing.T) {
 	}
 	text, _ := os.ReadFile(path)
 	entries, _ := os.ReadDir(dir)
-	if info, err := os.Stat(dir); err != nil || string(text) != "old" || len(entries) != 1 || info.Mode().Perm() != 0o700 {
+	info, err := os.Stat(dir)
+	if err != nil || string(text) != "old" || len(entries) != 1 || info.Mode().Perm() != 0o700 {
 		t.Errorf("the file holds %q, among %v in %v", text, entries, info)
 	}
 }

@@ -147,7 +147,8 @@ func (c *Client) Traits(ctx context.Context) (Traits, error) {
 		return Traits{}, fmt.Errorf("ask Docker how it is set up: %w", err)
 	}
 	// A snap's daemon sees its base, Ubuntu Core, as the system.
-	isSnap := strings.HasPrefix(info.DockerRootDir, "/var/snap/") || strings.HasPrefix(info.OperatingSystem, "Ubuntu Core")
+	isSnap := strings.HasPrefix(info.DockerRootDir, "/var/snap/") ||
+		strings.HasPrefix(info.OperatingSystem, "Ubuntu Core")
 	return Traits{
 		Snap:        isSnap,
 		RemapsUsers: slices.Contains(info.SecurityOptions, "name=userns"),

@@ -25,7 +25,8 @@ func TestConnectOverTLSVerifiesTheDaemon(t *testing.T) {
 		t.Errorf("an unknown authority gave %v", err)
 	}
 
-	write(t, endpoint.tlsDir+"/ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: daemon.Certificate().Raw})))
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: daemon.Certificate().Raw})
+	write(t, endpoint.tlsDir+"/ca.pem", string(authority))
 	client, err := endpoint.Connect(t.Context())
 	if err != nil {
 		t.Fatal(err)

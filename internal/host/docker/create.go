@@ -128,7 +128,8 @@ func hostConfig(spec Spec) *container.HostConfig {
 		host.SecurityOpt = append(host.SecurityOpt, "seccomp="+spec.Seccomp)
 	}
 	for target, source := range spec.Mounts {
-		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: source, Target: target, ReadOnly: true})
+		bind := mount.Mount{Type: mount.TypeBind, Source: source, Target: target, ReadOnly: true}
+		host.Mounts = append(host.Mounts, bind)
 	}
 	return host
 }

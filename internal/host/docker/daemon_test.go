@@ -36,11 +36,11 @@ func fakeDaemon(t *testing.T, answers map[string]string) (*Client, <-chan string
 func TestDroppedLimitsAreNamed(t *testing.T) {
 	const lacks = "Your kernel does not support "
 	for warning, want := range map[string][]Limit{
-		lacks + "memory limit capabilities or the cgroup is not mounted. Limitation discarded.":      {MemoryLimit, SwapLimit},
-		lacks + "swap limit capabilities or the cgroup is not mounted. Memory limited without swap.": {SwapLimit},
-		lacks + "PIDs limit capabilities or the cgroup is not mounted. PIDs limit discarded.":        {ProcessLimit},
-		lacks + "CPU CFS scheduler. CPU period/quota discarded.":                                     {CPULimit},
-		"IPv4 forwarding is disabled. Networking will not work.":                                     nil,
+		lacks + "memory limit capabilities. Limitation discarded.":      {MemoryLimit, SwapLimit},
+		lacks + "swap limit capabilities. Memory limited without swap.": {SwapLimit},
+		lacks + "PIDs limit capabilities. PIDs limit discarded.":        {ProcessLimit},
+		lacks + "CPU CFS scheduler. CPU period/quota discarded.":        {CPULimit},
+		"IPv4 forwarding is disabled. Networking will not work.":        nil,
 	} {
 		client, _ := fakeDaemon(t, map[string]string{"/create": `{"Id": "1", "Warnings": ["` + warning + `"]}`})
 		if created, err := client.Create(t.Context(), Spec{}); err != nil || !slices.Equal(created.Dropped, want) {
@@ -51,7 +51,8 @@ func TestDroppedLimitsAreNamed(t *testing.T) {
 
 func TestABuildAsksForTheHostsNetworkOnlyWhereItMay(t *testing.T) {
 	for option, wantsHost := range map[string]bool{"name=seccomp,profile=builtin": true, "name=userns": false} {
-		client, asked := fakeDaemon(t, map[string]string{"/info": `{"SecurityOptions": ["` + option + `"]}`, "/build": ""})
+		info := `{"SecurityOptions": ["` + option + `"]}`
+		client, asked := fakeDaemon(t, map[string]string{"/info": info, "/build": ""})
 		if err := client.Build(t.Context(), strings.NewReader(""), "stage", nil, func(string) {}); err != nil {
 			t.Fatal(err)
 		}

@@ -44,7 +44,8 @@ func Find(getenv func(string) string) (Endpoint, error) {
 		// A job's user often has no home it can read, which the CLI tolerates too.
 		err := readJSON(filepath.Join(configDir, "config.json"), &config)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-			return Endpoint{}, fmt.Errorf("read Docker's configuration: %w\nhint: mend the file, or set DOCKER_HOST", err)
+			return Endpoint{}, fmt.Errorf("read Docker's configuration: %w\n"+
+				"hint: mend the file, or set DOCKER_HOST", err)
 		}
 		name = config.CurrentContext
 	}
@@ -91,7 +92,8 @@ func fromContext(name, configDir string) (Endpoint, error) {
 		err = errors.New("it names no daemon")
 	}
 	if err != nil {
-		return Endpoint{}, fmt.Errorf("read Docker context %q: %w\nhint: pick one that `docker context ls` shows, or set DOCKER_HOST", name, err)
+		return Endpoint{}, fmt.Errorf("read Docker context %q: %w\n"+
+			"hint: pick one that `docker context ls` shows, or set DOCKER_HOST", name, err)
 	}
 	endpoint := Endpoint{Host: found.Host, Source: fmt.Sprintf("context %q", name), skipVerify: found.SkipTLSVerify}
 	if dir := filepath.Join(configDir, "contexts", "tls", id, "docker"); exists(dir) || found.SkipTLSVerify {

@@ -35,8 +35,10 @@ func TestFindFollowsTheCLI(t *testing.T) {
 	config := filepath.Join(home, ".docker")
 	id := func(name string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(name))) }
 	write(t, config+"/config.json", `{"currentContext": "colima"}`)
-	write(t, config+"/contexts/meta/"+id("colima")+"/meta.json", `{"Endpoints": {"docker": {"Host": "unix:///colima.sock"}}}`)
-	write(t, config+"/contexts/meta/"+id("lab")+"/meta.json", `{"Endpoints": {"docker": {"Host": "tcp://lab.test:2376"}}}`)
+	write(t, config+"/contexts/meta/"+id("colima")+"/meta.json",
+		`{"Endpoints": {"docker": {"Host": "unix:///colima.sock"}}}`)
+	write(t, config+"/contexts/meta/"+id("lab")+"/meta.json",
+		`{"Endpoints": {"docker": {"Host": "tcp://lab.test:2376"}}}`)
 	labTLS := config + "/contexts/tls/" + id("lab") + "/docker"
 	write(t, labTLS+"/ca.pem", "")
 
@@ -46,16 +48,19 @@ func TestFindFollowsTheCLI(t *testing.T) {
 		{"DOCKER_CONTEXT=lab DOCKER_HOST=ssh://me@box.test", "ssh://me@box.test", "", ""},
 		{"DOCKER_HOST=box.test", "tcp://box.test:2375", "", "box.test:2375"},
 		{"DOCKER_HOST=tcp://box.test DOCKER_TLS_VERIFY=1", "tcp://box.test:2376", config, "box.test:2376"},
-		{"DOCKER_HOST=tcp://[::1]:99 DOCKER_TLS_VERIFY=1 DOCKER_CERT_PATH=/certs", "tcp://[::1]:99", "/certs", "[::1]:99"},
+		{"DOCKER_HOST=tcp://[::1]:99 DOCKER_TLS_VERIFY=1 DOCKER_CERT_PATH=/certs",
+			"tcp://[::1]:99", "/certs", "[::1]:99"},
 		{"DOCKER_HOST=unix:///d.sock DOCKER_TLS_VERIFY=1", "unix:///d.sock", "", ""},
 	} {
 		got, err := Find(environment(append(strings.Fields(tt.env), "HOME="+home)...))
-		if err != nil || got.Host != tt.host || got.tlsDir != tt.tlsDir || got.TCPAddress() != tt.address || got.skipVerify {
+		if err != nil || got.Host != tt.host || got.tlsDir != tt.tlsDir ||
+			got.TCPAddress() != tt.address || got.skipVerify {
 			t.Errorf("with %q: %+v at %q, %v; want %+v", tt.env, got, got.TCPAddress(), err, tt)
 		}
 	}
 
-	if _, err := Find(environment("HOME="+home, "DOCKER_CONTEXT=gone")); err == nil || !strings.Contains(err.Error(), "docker context ls") {
+	if _, err := Find(environment("HOME="+home, "DOCKER_CONTEXT=gone")); err == nil ||
+		!strings.Contains(err.Error(), "docker context ls") {
 		t.Errorf("a missing context gave %v", err)
 	}
 	write(t, config+"/config.json", `{"currentContext": `)
@@ -79,7 +84,8 @@ func TestFindTakesTheFirstSocketThatExists(t *testing.T) {
 		{"var/run/docker.sock", "default"},
 	} {
 		write(t, filepath.Join(home, next.path), "")
-		if got := firstPresent(sockets); got.Socket() != filepath.Join(home, next.path) || !strings.Contains(got.Source, next.source) {
+		got := firstPresent(sockets)
+		if got.Socket() != filepath.Join(home, next.path) || !strings.Contains(got.Source, next.source) {
 			t.Errorf("after adding %s: %+v", next.path, got)
 		}
 	}

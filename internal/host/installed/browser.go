@@ -23,10 +23,12 @@ type channel struct {
 // channels name the real programs, since the wrappers in /usr/bin are shell scripts that add flags.
 var channels = []channel{
 	{HeadlessShell, []string{
-		"/usr/lib/chromium/chromium-headless-shell", "/usr/lib64/chromium-browser/headless_shell", "chrome-headless-shell",
+		"/usr/lib/chromium/chromium-headless-shell", "/usr/lib64/chromium-browser/headless_shell",
+		"chrome-headless-shell",
 	}},
 	{"chromium", []string{
-		"/usr/lib/chromium/chromium", "/usr/lib64/chromium-browser/chromium-browser", "/usr/lib64/chromium/chrome", "chromium",
+		"/usr/lib/chromium/chromium", "/usr/lib64/chromium-browser/chromium-browser",
+		"/usr/lib64/chromium/chrome", "chromium",
 	}},
 	{"chrome", []string{"/opt/google/chrome/chrome"}},
 	{"chrome-beta", []string{"/opt/google/chrome-beta/chrome"}},
@@ -50,7 +52,8 @@ func Browser(name string) (string, error) {
 	if filepath.IsAbs(name) {
 		places = []string{name}
 	} else if name != "" && !slices.Contains(names, name) {
-		return "", fmt.Errorf("unknown browser channel %q\nhint: THESEUS_BROWSER_CHANNEL is an absolute path or one of %s", name, strings.Join(names, ", "))
+		return "", fmt.Errorf("unknown browser channel %q\n"+
+			"hint: THESEUS_BROWSER_CHANNEL is an absolute path or one of %s", name, strings.Join(names, ", "))
 	}
 	for _, place := range places {
 		path, err := exec.LookPath(place)
@@ -64,10 +67,12 @@ func Browser(name string) (string, error) {
 	}
 	if _, err := os.Stat(name); err == nil && filepath.IsAbs(name) {
 		return "", fmt.Errorf("%s is not the browser's own program; a wrapper script or a snap will not do\n"+
-			"hint: set THESEUS_BROWSER_CHANNEL to the program that it starts, or to one of %s", name, strings.Join(names, ", "))
+			"hint: set THESEUS_BROWSER_CHANNEL to the program that it starts, or to one of %s",
+			name, strings.Join(names, ", "))
 	}
 	return "", fmt.Errorf("no browser is installed at %s (a wrapper script does not count)\n"+
-		"hint: install one, such as Debian's chromium-headless-shell, or name it in THESEUS_BROWSER_CHANNEL", strings.Join(places, ", "))
+		"hint: install one, such as Debian's chromium-headless-shell, or name it in THESEUS_BROWSER_CHANNEL",
+		strings.Join(places, ", "))
 }
 
 func isProgram(path string) bool {

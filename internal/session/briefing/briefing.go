@@ -41,7 +41,8 @@ func Lines(plan profiles.Plan, env settings.Settings) []string {
 
 // Guards says that the session has come to a site with a profile of its own.
 func Guards(profile profiles.Applied) string {
-	return fmt.Sprintf("The guards of site profile %q now apply: %s. The rest of it applies to a session that starts on %v.",
+	return fmt.Sprintf("The guards of site profile %q now apply: %s. "+
+		"The rest of it applies to a session that starts on %v.",
 		profile.File, changes(profile), profile.Origins[0])
 }
 
@@ -52,10 +53,10 @@ func writes(rules policy.Policy, env settings.Settings) string {
 	case rules.Live:
 		return "Writes are LIVE: what is done here really happens."
 	case len(rules.LiveOrigins) > 0:
-		return fmt.Sprintf("Writes to %v are LIVE: actions there really happen. Writes elsewhere are blocked.",
+		return fmt.Sprintf("Writes to %v are LIVE: actions there really happen. Writes elsewhere are held.",
 			weburl.Boundary{Origins: rules.LiveOrigins})
 	}
-	return "Writes are blocked: they are faked and recorded, not sent."
+	return "Writes are held: they are recorded and not sent, and their answers are faked."
 }
 
 func changes(profile profiles.Applied) string {
@@ -72,7 +73,8 @@ func ignored(files []profiles.Ignored) []string {
 		lines = append(lines, fmt.Sprintf("Site profile %q was IGNORED: %s.", file.File, file.Reason))
 	}
 	if more := len(files) - maxIgnored; more > 0 {
-		lines = append(lines, fmt.Sprintf("%d more site profiles were ignored; `theseus profile check` explains each.", more))
+		const rest = "%d more site profiles were ignored; `theseus profile check` explains each."
+		lines = append(lines, fmt.Sprintf(rest, more))
 	}
 	return lines
 }

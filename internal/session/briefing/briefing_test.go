@@ -13,7 +13,7 @@ import (
 )
 
 func TestTheBriefingSaysWhatIsSent(t *testing.T) {
-	const held = "Writes are blocked: they are faked and recorded, not sent."
+	const held = "Writes are held: they are recorded and not sent, and their answers are faked."
 	allowSearch := settings.Settings{WriteAllow: []string{"**/search"}}
 	shop := []weburl.Origin{{Scheme: "https", Host: "shop.test", Port: 443}}
 	for _, c := range []struct {
@@ -36,7 +36,7 @@ func TestTheBriefingSaysWhatIsSent(t *testing.T) {
 		},
 		{
 			profiles.Plan{Policy: policy.Policy{LiveOrigins: shop}}, settings.Settings{},
-			"Writes to https://shop.test are LIVE: actions there really happen. Writes elsewhere are blocked.",
+			"Writes to https://shop.test are LIVE: actions there really happen. Writes elsewhere are held.",
 		},
 	} {
 		if got := strings.Join(Lines(c.plan, c.env), " "); got != c.want {
@@ -46,7 +46,8 @@ func TestTheBriefingSaysWhatIsSent(t *testing.T) {
 }
 
 func TestTheBriefingStaysShort(t *testing.T) {
-	plan := profiles.Plan{Profile: &profiles.Applied{File: "p.yaml", Changes: []string{"a" + strings.Repeat("é", 9000)}}}
+	long := []string{"a" + strings.Repeat("é", 9000)}
+	plan := profiles.Plan{Profile: &profiles.Applied{File: "p.yaml", Changes: long}}
 	for i := range 100 {
 		plan.Ignored = append(plan.Ignored, profiles.Ignored{File: fmt.Sprint(i, ".yaml"), Reason: "a typo"})
 	}

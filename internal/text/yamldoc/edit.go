@@ -60,7 +60,8 @@ func (e *Editor) Set(key, value string) {
 	case at >= 0 && isPlain(root.Content[at+1], yaml.ScalarNode):
 		old := root.Content[at+1]
 		line := []rune(e.lines[old.Line-1])
-		e.lines[old.Line-1] = string(line[:old.Column-1]) + strings.Replace(string(line[old.Column-1:]), old.Value, value, 1)
+		before, rest := string(line[:old.Column-1]), string(line[old.Column-1:])
+		e.lines[old.Line-1] = before + strings.Replace(rest, old.Value, value, 1)
 	default:
 		e.rewrite(root, key, value, func(old, value *yaml.Node) {
 			value.LineComment = old.LineComment
