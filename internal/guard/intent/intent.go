@@ -98,7 +98,9 @@ func (e *evidence) inLabel() Finding {
 	reads := e.showsRead || e.isReadingMatter(segmentsOf(path.Dir(e.Path)), true)
 	namesItem := e.item || e.token || e.action != nil || isID(path.Base(path.Dir(e.Path)))
 	switch {
-	case !label.IsOrder(), e.Stream, words.FileTypes[e.extension], words.ImageTypes[e.extension]:
+	case e.token && e.Own && !reads && label.IsOrder(words.AlsoPlace):
+		return Finding{Command, why}
+	case !label.IsOrder(words.NeedsObject), e.Stream, words.FileTypes[e.extension], words.ImageTypes[e.extension]:
 		return Finding{}
 	case namesItem && !e.isResource && !reads:
 		return Finding{Command, why}

@@ -26,9 +26,6 @@ func ActionOf(field form.Field) string {
 	return field.Value
 }
 
-// OpensPage reports whether an action is one of the few that only ever show something.
-func OpensPage(action string) bool { return words.Pages[action] }
-
 // inAction judges a parameter that names an action, which must then show that it reads.
 func (e *evidence) inAction(p parameter) Finding {
 	verb, force := p.action.Verb()

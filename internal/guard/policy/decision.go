@@ -22,9 +22,6 @@ const (
 	GrantPreflight
 )
 
-// Action is the former name of [Fate].
-type Action = Fate
-
 // A Basis is what lets a request leave.
 type Basis string
 
@@ -45,8 +42,6 @@ const (
 // A Decision is the verdict on one request or socket message.
 type Decision struct {
 	Fate Fate
-	// Action is the former name of Fate.
-	Action Fate
 	// Basis is set when the fate is Pass or Send.
 	Basis   Basis
 	Finding effect.Finding

@@ -18,8 +18,7 @@ func (p Policy) Judge(request Request) Decision {
 	}
 	r := parse(request, u)
 	if r.isPreflight() {
-		fate := p.preflight(r)
-		return Decision{Fate: fate, Action: fate}
+		return Decision{Fate: p.preflight(r)}
 	}
 	return p.decide(p.examine(r))
 }
@@ -43,7 +42,6 @@ func (p Policy) decide(s subject) Decision {
 		d.Why, d.Guess = p.whyHeld(s), s.isGuess
 		d.Remainder, d.Challenge = p.remainderOf(s), p.challengeFor(s)
 	}
-	d.Action = d.Fate
 	if d.Fate == Pass && d.Basis == ByProof {
 		return d
 	}

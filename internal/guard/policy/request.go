@@ -69,8 +69,6 @@ func parse(request Request, u weburl.URL) parsed {
 	return r
 }
 
-func isSafe(method string) bool { return effect.IsPlainMethod(method) }
-
 func (r parsed) forEffect() *effect.Request {
 	return &effect.Request{
 		Method: r.Method, URL: r.url, Header: r.Header, Body: r.Body, BodyCut: r.BodyCut,

@@ -79,11 +79,11 @@ func (p Phrase) IsCommand() bool {
 	return verb != "" && !slices.ContainsFunc(p, func(word string) bool { return word != verb && !objects[word] })
 }
 
-// IsOrder reports whether a label tells the site to change something, as "Move down" does and "Cancel" does not.
-func (p Phrase) IsOrder() bool {
+// IsOrder reports whether a label asks for a change, as "Move down" does and "Cancel" does not.
+func (p Phrase) IsOrder(weakest Force) bool {
 	const longestOrder = 5 // in words; a longer label is a title
 	verb, force := p.Verb()
-	if force < NeedsObject || len(p) > longestOrder || Describing[p.Last()] || Prose[p[0]] {
+	if force < weakest || len(p) > longestOrder || Describing[p.Last()] || Prose[p[0]] {
 		return false
 	}
 	// Some languages put the verb last.
