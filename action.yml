@@ -42,7 +42,7 @@ runs:
       run: command -v go >/dev/null || echo "missing=true" >>"$GITHUB_OUTPUT"
 
     - if: steps.go.outputs.missing == 'true'
-      uses: actions/setup-go@v5
+      uses: actions/setup-go@v6
       with:
         go-version: stable
         cache: false
@@ -55,9 +55,14 @@ runs:
         RUNS_DIR: ${{ inputs.runs-dir }}
       run: |
         bin=$RUNNER_TEMP/theseus-bin
-        CGO_ENABLED=0 GOTOOLCHAIN=auto go -C "$GITHUB_ACTION_PATH" build -trimpath -buildvcs=false -o "$bin/theseus" ./cmd/theseus
+        CGO_ENABLED=0 GOTOOLCHAIN=auto go -C "$GITHUB_ACTION_PATH" build -trimpath -buildvcs=false \
+          -o "$bin/theseus" ./cmd/theseus
         echo "$bin" >>"$GITHUB_PATH"
-        [[ -n ${THESEUS_IMAGE:-} ]] || "$bin/theseus" image build
+        # The process runtime runs the job's own Chromium, and needs no image.
+        runtime=${THESEUS_RUNTIME:-}
+        if [[ -z ${THESEUS_IMAGE:-} && ${runtime,,} != process ]]; then
+          "$bin/theseus" image build
+        fi
         mkdir -p -- "$RUNS_DIR"
         runs=$(realpath -- "$RUNS_DIR")
         echo "runs-dir=$runs" >>"$GITHUB_OUTPUT"
