@@ -36,8 +36,9 @@ func newExploreCommand() *cobra.Command {
 Every write is held, whatever the environment or a profile says. Forbidden controls and
 those that sign out are left alone.
 
-Exits 0 with no errors, 1 with errors, and 2 when it could not run. With --baseline, only
-errors and writes that the baseline lacks make it exit 1.`,
+Exits 0 with no errors, 1 with errors or when the site shut it out, and 2 when it could not
+run. With --baseline, it exits 1 for errors and writes that the baseline lacks, and for
+pages of the baseline that can no longer be seen.`,
 		Example: `  theseus explore http://localhost:3000
   theseus explore http://localhost:3000 --json > baseline.json
   theseus explore http://localhost:3000 --baseline baseline.json`,
@@ -47,12 +48,15 @@ errors and writes that the baseline lacks make it exit 1.`,
 				return err
 			}
 			options.StartURL = args[0]
-			if options.Settings, err = settings.Load(os.Getenv); err != nil {
+			options.Settings, err = settings.Load(os.Getenv)
+			if err != nil {
 				return err
 			}
 			if cmd.Flags().Changed("baseline") {
-				if options.Baseline, err = readBaseline(options.Settings.RunsDir, baseline); err != nil {
-					return withHint(fmt.Errorf("read the baseline: %w", err), "make one with 'theseus explore URL --json > baseline.json'")
+				options.Baseline, err = readBaseline(options.Settings.RunsDir, baseline)
+				if err != nil {
+					return withHint(fmt.Errorf("read the baseline: %w", err),
+						"make one with 'theseus explore URL --json > baseline.json'")
 				}
 			}
 			return runExplore(cmd, options, asJSON)
@@ -63,8 +67,10 @@ errors and writes that the baseline lacks make it exit 1.`,
 	flags.DurationVar(&options.MaxTime, "max-time", 5*time.Minute, "stop after this `time`, such as 90s or 10m")
 	flags.Float64Var(&options.Rate, "rate", 5, "make on average at most `N` page loads and script requests a second")
 	flags.IntVar(&options.Samples, "samples", 5, "open `N` pages of each template, or all with 0")
-	flags.StringVar(&baseline, "baseline", "", "fail only on errors and writes that this `report` lacks: a --json file, or a run")
-	flags.BoolVar(&options.UseAllow, "use-allow", false, "send the requests that THESEUS_WRITE_ALLOW and a profile's allow entries match")
+	flags.StringVar(&baseline, "baseline", "",
+		"fail only on errors and writes that this `report` lacks: a --json file, or a run")
+	flags.BoolVar(&options.UseAllow, "use-allow", false,
+		"send the requests that THESEUS_WRITE_ALLOW and a profile's allow entries match")
 	flags.BoolVar(&options.Headed, "headed", false, "watch in the live view")
 	flags.BoolVar(&asJSON, "json", false, "print the report as JSON")
 	return cmd
@@ -103,6 +109,7 @@ func readBaseline(runsDir, name string) (*explore.Report, error) {
 func runExplore(cmd *cobra.Command, options explore.Options, asJSON bool) error {
 	progress := newExploreProgress(cmd.ErrOrStderr())
 	options.Notify, options.Progress = progress.say, progress.show
+	options.WriteReport = report.Write
 	found, runDir, err := explore.Run(cmd.Context(), options)
 	progress.clear()
 	if err != nil {
@@ -165,8 +172,9 @@ func (p *exploreProgress) clear() {
 }
 
 func (p *exploreProgress) show(now explore.Progress) {
-	line := termsafe.Line(fmt.Sprintf("%s  pages %d/%d  controls %d/%d  writes %d  errors %d  %s", now.Elapsed.Round(time.Second),
-		now.Pages, now.Pages+now.PagesLeft, now.Controls, now.Controls+now.ControlsLeft, now.Writes, now.Errors, now.Page))
+	line := termsafe.Line(fmt.Sprintf("%s  pages %d/%d  controls %d/%d  writes %d  errors %d  %s",
+		now.Elapsed.Round(time.Second), now.Pages, now.Pages+now.PagesLeft,
+		now.Controls, now.Controls+now.ControlsLeft, now.Writes, now.Errors, now.Page))
 	switch {
 	case p.width > 0:
 		p.clear()

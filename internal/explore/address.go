@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/redact"
 )
 
 // The placeholders of a template.
@@ -95,7 +95,7 @@ func segments(urlPath string) []string {
 
 func isRouteWord(text string) bool {
 	isNumber := strings.Trim(text, "-0123456789") == ""
-	return len(text) <= maxRouteWord && routeWord.MatchString(text) && !isNumber && !strings.Contains(text, record.Redacted)
+	return len(text) <= maxRouteWord && routeWord.MatchString(text) && !isNumber && !strings.Contains(text, redact.Mark)
 }
 
 func parameters(rawQuery string) (query, view []string) {

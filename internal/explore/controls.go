@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/internal/page/outline"
-	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -163,7 +163,7 @@ func (e *explorer) fillAndUse(ctx context.Context, at scene, act action, control
 }
 
 // callFor returns nil when the control is gone, or cannot be used as it is now.
-func (e *explorer) callFor(act action, control outline.Control) session.Call {
+func (e *explorer) callFor(act action, control outline.Control) tools.Call {
 	if live := e.page.Control(control.Index); live != nil {
 		control = *live
 	} else if again, ok := e.page.find(act); ok { // filling in made the page draw it anew
@@ -177,11 +177,11 @@ func (e *explorer) callFor(act action, control outline.Control) session.Call {
 	switch act.verb {
 	case actOpen, actFill: // these are steps of a route, and never a control's action
 	case actClick:
-		return session.ClickIndex{Index: control.Index}
+		return tools.ClickIndex{Index: control.Index}
 	case actEnter:
-		return session.PressKey{Key: "Enter", Index: control.Index}
+		return tools.PressKey{Key: "Enter", Index: control.Index}
 	case actHover:
-		return session.Hover{Index: control.Index}
+		return tools.Hover{Index: control.Index}
 	case actChoose:
 		value, ok := e.valueFor(control)
 		if control.Input == "checkbox" {
@@ -190,7 +190,7 @@ func (e *explorer) callFor(act action, control outline.Control) session.Call {
 		if !ok {
 			return nil
 		}
-		return session.Fill{Field: session.Field{Index: control.Index, Value: &value}}
+		return tools.Fill{Field: tools.Field{Index: control.Index, Value: &value}}
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/theseus/theseus/internal/page/outline"
-	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 )
 
 var dismissWords = words(`^(close|dismiss|ok|okay|got it|no thanks|not now|reject|decline|accept|allow|agree|` +
@@ -21,10 +21,10 @@ func (e *explorer) uncover(ctx context.Context, at scene, covered outline.Contro
 		if dismisses && reasonToAvoid(e.session, e.page, control) == "" {
 			at.control = action{verb: actClick, control: control}.step()
 			at.steps = then(at.steps, at.control)
-			e.note(e.step(ctx, session.ClickIndex{Index: control.Index}), at)
+			e.note(e.step(ctx, tools.ClickIndex{Index: control.Index}), at)
 			return []Step{at.control}
 		}
 	}
-	e.note(e.step(ctx, session.PressKey{Key: "Escape"}), at)
+	e.note(e.step(ctx, tools.PressKey{Key: "Escape"}), at)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -91,7 +92,7 @@ func (d *driver) alive(ctx context.Context) bool {
 }
 
 // step makes one call, and leaves the browser with one tab and no JavaScript dialog.
-func (d *driver) step(ctx context.Context, call session.Call) *move {
+func (d *driver) step(ctx context.Context, call tools.Call) *move {
 	d.pace.wait(ctx)
 	m := d.newMove(ctx, time.Now())
 	if !d.alive(ctx) {
@@ -121,7 +122,7 @@ func (d *driver) noteLate(ctx context.Context) {
 
 func (d *driver) conclude(ctx context.Context, m *move) {
 	latest := m.Result
-	do := func(call session.Call) {
+	do := func(call tools.Call) {
 		latest = d.session.DoWithoutPicture(ctx, call)
 		m.absorb(latest)
 	}
@@ -132,7 +133,7 @@ func (d *driver) conclude(ctx context.Context, m *move) {
 		m.popUp = latest.Page.URL
 	}
 	for i := 0; latest.Tabs > 1 && i < maxTabs; i++ {
-		do(session.Tabs{Action: "close"})
+		do(tools.Tabs{Action: "close"})
 	}
 	d.outcome = latest.Outcome
 	d.here, d.stumbled = nil, d.stumbled || m.mayBeChance()
@@ -151,14 +152,14 @@ func (d *driver) conclude(ctx context.Context, m *move) {
 }
 
 // answer agrees to a dialog, unless it asks about something forbidden.
-func (d *driver) answer(dialog *wire.Dialog) session.Dialog {
+func (d *driver) answer(dialog *wire.Dialog) tools.Dialog {
 	if reasonToRefuse(d.session, dialog.Message) != "" {
-		return session.Dialog{}
+		return tools.Dialog{}
 	}
 	if dialog.Type == "prompt" {
-		return session.Dialog{Accept: true, Text: sampleText}
+		return tools.Dialog{Accept: true, Text: sampleText}
 	}
-	return session.Dialog{Accept: true}
+	return tools.Dialog{Accept: true}
 }
 
 func (d *driver) look(ctx context.Context, page *outline.Page) {
@@ -229,11 +230,11 @@ func (d *driver) note(m *move, at scene) {
 // load opens an address afresh, even when only its fragment differs from the page's.
 func (d *driver) load(ctx context.Context, url string) *move {
 	undisturbed := d.here != nil && d.here.depth == 0 && d.page.URL != url && d.page.Modal == 0 && !d.faked
-	m := d.step(ctx, session.Navigate{URL: url})
+	m := d.step(ctx, tools.Navigate{URL: url})
 	if m.Failed || undisturbed || d.page.Document != m.before.Document || !sameDocument(m.before.URL, url) {
 		return m
 	}
-	again := d.step(ctx, session.History{Action: "reload"})
+	again := d.step(ctx, tools.History{Action: "reload"})
 	again.before, again.began = m.before, m.began
 	again.absorb(m.Result)
 	return again

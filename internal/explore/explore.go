@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/theseus/theseus/internal/liveview"
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/watch"
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/profiles"
 )
@@ -30,7 +30,10 @@ type Options struct {
 	Samples int
 	// UseAllow sends the requests that allow entries match. Nothing else lets a write through.
 	UseAllow bool
-	Headed   bool
+	// Headed shows the session in the live view.
+	Headed bool
+	// WriteReport, if set, makes the HTML report, for the live view to name.
+	WriteReport func(runDir string) (path string, err error)
 	// Baseline, if set, is what the verdict compares with.
 	Baseline *Report
 	// Notify gets sentences for a person, and Progress a count after each step. Either may be nil.
@@ -74,7 +77,7 @@ func Run(ctx context.Context, options Options) (report *Report, runDir string, e
 	}
 	s, first, err := session.Start(ctx, session.Options{
 		Settings: options.Settings, StartURL: options.StartURL, Headed: options.Headed,
-		Kind: session.KindExplore, Writes: writes, Progress: options.Notify,
+		Kind: session.KindExplore, Writes: writes, Progress: options.Notify, WriteReport: options.WriteReport,
 		Budget: session.Budget{
 			Turns: session.Unlimited, Tokens: session.Unlimited, BrowserTime: options.MaxTime + sessionGrace,
 		},
@@ -152,8 +155,8 @@ func (e *explorer) counts() Counts {
 func (e *explorer) showProgress() {
 	seconds := int(e.MaxTime.Seconds())
 	e.session.ShowLimits(
-		liveview.Limit{Name: "Pages", Left: max(0, e.MaxPages-len(e.visits)), Total: e.MaxPages},
-		liveview.Limit{Name: "Seconds", Left: max(0, seconds-int(time.Since(e.started).Seconds())), Total: seconds},
+		watch.Limit{Name: "Pages", Left: max(0, e.MaxPages-len(e.visits)), Total: e.MaxPages},
+		watch.Limit{Name: "Seconds", Left: max(0, seconds-int(time.Since(e.started).Seconds())), Total: seconds},
 	)
 	if e.Progress == nil {
 		return

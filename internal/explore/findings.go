@@ -8,6 +8,7 @@ import (
 	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/redact"
 )
 
 // The limits on what a site can put in a report.
@@ -60,7 +61,7 @@ type findings struct {
 
 // shown makes an address fit to store.
 func (f *findings) shown(address string) string {
-	return clean(local(f.origin, record.RedactURL(address)))
+	return clean(local(f.origin, redact.URL(address)))
 }
 
 // learn shows an address to the door, once.

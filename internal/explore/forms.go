@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/theseus/theseus/internal/page/outline"
-	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 )
 
 const (
@@ -110,9 +110,10 @@ func (e *explorer) mendForm(ctx context.Context, at scene, form, attempt int) bo
 }
 
 func (e *explorer) fill(ctx context.Context, at scene, fields []outline.Control, values []string) *move {
-	var call session.Fill
+	// The form is sent next, so there is no need to wait for what typing brings about.
+	call := tools.Fill{Brisk: true}
 	for i, field := range fields {
-		call.Fields = append(call.Fields, session.Field{Index: field.Index, Value: &values[i]})
+		call.Fields = append(call.Fields, tools.Field{Index: field.Index, Value: &values[i]})
 	}
 	at.control = action{verb: actFill, control: fields[0]}.step()
 	if len(fields) > 1 {

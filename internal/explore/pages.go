@@ -11,6 +11,7 @@ import (
 
 	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -136,7 +137,7 @@ func (e *explorer) worksByClick(ctx context.Context, l *link) bool {
 	if !ok {
 		return false
 	}
-	m := e.step(ctx, session.ClickIndex{Index: control.Index})
+	m := e.step(ctx, tools.ClickIndex{Index: control.Index})
 	reloaded := e.page.Document != m.before.Document || m.popUp != ""
 	if m.Failed || reloaded && !e.page.Ours {
 		return false

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/theseus/theseus/internal/page/view"
-	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/redact"
 	"github.com/theseus/theseus/internal/text/phrase"
 )
 
@@ -14,7 +14,7 @@ const maxTextRunes = 300
 
 // clean makes a site's text fit to store.
 func clean(text string) string {
-	return view.Clip(record.RedactText(strings.TrimSpace(text)), maxTextRunes)
+	return view.Clip(redact.Text(strings.TrimSpace(text)), maxTextRunes)
 }
 
 // Verdict sums the report up in a sentence or two.
