@@ -79,3 +79,26 @@ func TestTraceZipHoldsActionsFramesAndNetwork(t *testing.T) {
 	harness.Match(t, network, `"_wasFulfilled":true.*/orders`, "sid=crumb")
 	harness.Match(t, resources(network, `"_sha1`), "name=Lovelace", "<label>Name")
 }
+
+func TestARunJudgedByItsWritesIsExportedAndReplayed(t *testing.T) {
+	t.Parallel()
+	site, h := harness.Serve(t, harness.Routes{
+		"/":    `<a href=/new>New issue</a>`,
+		"/new": `<form method=post action=/issues><label>Title <input name=title></label><button>Create</button></form>`,
+	}), harness.New(t)
+	c := h.Connect()
+	c.Call("session_start", harness.Args{"start_url": site.URL, "device": "tablet", "expected_writes": []harness.Args{
+		{"method": "POST", "path": "/issues", "values": harness.Args{"title": "Anchor drags"}},
+	}})
+	c.Click("New issue")
+	c.Fill("Title", "Anchor drags")
+	c.Click("Create")
+	c.Call("assert_state", nil)
+	c.End()
+
+	harness.Match(t, h.Run(0, "export", "last", "--format", "playwright-ts").Stdout, "hasTouch: true",
+		`waitForEvent\("domcontentloaded"\).*New issue`, `traffic.waitFor\("POST", "/issues"\)`, `"title": values.FLOW_TITLE\}`)
+	h.Run(0, "export", "last", "-o", "issue.yaml")
+	harness.Match(t, flowsFile(t, h.Dir, "issue.yaml"), "device: tablet", `title: \$\{FLOW_TITLE\}`)
+	h.Run(0, "run", "issue.yaml", "--strict", "--var", "FLOW_TITLE=Rope frays")
+}

@@ -58,8 +58,8 @@ func TestFlowWithEveryStepPasses(t *testing.T) {
 			pictures++
 		}
 	}
-	// A page cannot be pictured while it shows a dialog, which two of the steps open.
-	if pictures < result.Steps-2 {
+	// A step that changes nothing, or opens a dialog, gets no picture of its own.
+	if pictures < result.Steps/2 || pictures >= result.Steps {
 		t.Errorf("%d screenshots for %d steps", pictures, result.Steps)
 	}
 	harness.Match(t, flowsFile(t, result.Report), "ready to order", "data:image/")
@@ -77,6 +77,8 @@ func TestFlowFailuresSayWhereAndWhy(t *testing.T) {
 		<a href="#1">Edit</a> <a href="#2">Edit</a> <button>Delete</button> <p id=out></p> <label>Name <input id=who></label>
 		<button onclick="fetch('/notes', {method: 'POST', body: new URLSearchParams('text=1')}).then(() => out.textContent = 'Note sent by ' + who.value)">Send</button>
 		<form method=post action=/form><button>Post</button></form>`,
+		"/seen":    `Note sent<script>fetch('/notes', {method: 'POST'})</script>`,
+		"/covered": `<button>Pay</button><div style="position: fixed; inset: 0; background: white"><button onclick="alert('Hi')">Ask</button></div>`,
 		"/signin": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Type", "text/html")
 			w.WriteHeader(http.StatusForbidden)
@@ -92,6 +94,10 @@ func TestFlowFailuresSayWhereAndWhy(t *testing.T) {
 		"write":     {"steps: [click: Send]\nwrites:\n- {method: POST, path: /notes, fields: [title]}", `write.yaml:5: POST /notes with title(.*\n)+.*nearest: POST .*/notes with text`},
 		"caveat":    {"steps: [click: Send]", `caveat.yaml:2: .*\n.*--strict.*simulated`},
 		"page":      {"steps:\n- navigate: /signin\n- click: Enter\n- wait_for: Hello\n  timeout: 1ms", `403 Forbidden\n.*theseus login.*\n.*textbox 'Email' is not valid: \w`},
+		"covered":   {"steps:\n- navigate: /covered\n- click: Pay\n  timeout: 1ms", `covered.yaml:5: click 'Pay'\n.*covered by`},
+		"dialog":    {"steps:\n- navigate: /covered\n- click: Ask\n- click: Pay", `dialog.yaml:6: .*\n.*an accept or a dismiss step`},
+		"value":     {"steps: [click: Send]\nwrites:\n- {method: POST, path: /notes, values: {text: Lovelace}}", `value.yaml:5: .*\n.*another value in its field text`},
+		"onload":    {"steps: [navigate: /seen]\nwrites: [POST /notes]", `onload.yaml:4: POST /notes\n.*no step attempted.*by itself`},
 		"form":      {"steps: [click: Post]", `form.yaml:2: .*Note sent(.*\n)+.*form post was held`},
 	}
 	for name, c := range cases {
@@ -109,6 +115,7 @@ func TestFlowFailuresSayWhereAndWhy(t *testing.T) {
 	junit := flowsFile(t, h.Dir, "out/junit.xml")
 	harness.NoMatch(t, out.Stderr+junit+out.Stdout, "\x1b", "\u202e", "Lovelace")
 	harness.NoMatch(t, out.Stderr+out.Stdout, `##\[`)
+	harness.NoMatch(t, out.Stderr, "read_page|inspect_|click_index|give_up|assert_state|session_|\\btool\\b", `\[\d+\] `)
 	harness.NoMatch(t, flowsFile(t, results["missing"].Report), "<b>\"")
 	var parsed struct {
 		Failures []string `xml:"testsuite>testcase>failure"`
@@ -118,6 +125,7 @@ func TestFlowFailuresSayWhereAndWhy(t *testing.T) {
 	if len(parsed.Failures) != len(cases) || !slices.ContainsFunc(parsed.Failures, func(text string) bool { return strings.Contains(text, `Save</failure>]]><b>"&`) }) {
 		t.Errorf("JUnit failures: %q", parsed.Failures)
 	}
+	harness.Match(t, junit, `\[\[ATTACHMENT\|runs/`)
 	harness.NoMatch(t, strings.Join(parsed.Output, "\n"), `\[\[ATTACHMENT\|/etc`)
 	if len(site.Writes()) > 0 {
 		t.Errorf("the server saw %v", site.Writes())
@@ -158,4 +166,51 @@ func TestAnInterruptedFlowIsNoFailure(t *testing.T) {
 		t.Errorf("exit %d with the outcome %s:\n%s", out.Code, h.Summary().Outcome, out.Stdout)
 	}
 	harness.Match(t, flowsFile(t, h.Dir, "junit.xml"), `failures="0" errors="1"`)
+}
+
+func TestNoRefusalLeavesAGreenJUnitFile(t *testing.T) {
+	t.Parallel()
+	h := harness.NewWithoutImage(t)
+	h.WriteFile("a.yaml", "start_url: ${FLOW_BASE_URL}\ncriterion: Done\nvariables: {FLOW_BASE_URL: 'http://localhost:1'}")
+	for arguments, want := range map[string]string{
+		"missing.yaml":                         "missing.yaml",
+		"":                                     "run takes a flow",
+		"a.yaml --parallel 0":                  "--parallel must",
+		"a.yaml --parallel many":               "invalid argument",
+		"a.yaml --strct":                       "unknown flag",
+		"a.yaml --var NAME":                    "NAME=VALUE",
+		"a.yaml --var BASE_URL=http://staging": "no flow uses the variable BASE_URL; did you mean .*FLOW_BASE_URL",
+	} {
+		h.WriteFile("junit.xml", `<testsuites tests="1" failures="0" errors="0"/>`)
+		out := h.Run(2, slices.Concat([]string{"run"}, strings.Fields(arguments), []string{"--junit", "junit.xml"})...)
+		harness.Match(t, out.Stderr, want)
+		harness.Match(t, flowsFile(t, h.Dir, "junit.xml"), `errors="1"`, want)
+	}
+}
+
+func TestFlowsJudgedByAbsenceChoiceAndWrites(t *testing.T) {
+	t.Parallel()
+	provider := harness.Serve(t, harness.Routes{})
+	site := harness.Serve(t, harness.Routes{"/": `<meta name=viewport content="width=device-width"><p id=out></p>
+		<script>out.textContent = innerWidth < 500 ? 'Narrow layout' : 'Wide layout'</script>
+		<form method=post action=/issues><label>Title <input name="issue[title]"></label><button>Create</button></form>
+		<button onclick="out.textContent = 'Wrong code'">Check</button>
+		<button onclick="fetch('/pay', {method: 'POST'}).then(() => location = '` + provider.URL + `')">Pay</button>`})
+	h := harness.New(t, "TITLE=Anchor drags")
+	for name, rest := range map[string]string{
+		"form":    "steps: [{fill: Title, value: '${TITLE}'}, click: Create]\nwrites: [{method: POST, path: /issues, values: {issue.title: '${TITLE}'}}]",
+		"leaves":  "steps: [click: Pay]\nwrites: [POST /pay]",
+		"phone":   "device: phone\ncriterion: [{any: [Narrow layout, Small layout]}, {not: Wide layout}]",
+		"present": "steps: [click: Check]\ncriterion: the page does not show 'Wrong code'",
+	} {
+		h.WriteFile("flows/"+name+".yaml", "start_url: "+site.URL+"\n"+rest)
+	}
+	out := h.Run(1, "run", "flows", "--parallel", "2", "--junit", "junit.xml")
+	harness.Match(t, out.Stdout, "PASSED +flows/form", "PASSED +flows/phone", "PASSED +flows/leaves", "tried to leave the site",
+		`present.yaml:3: criterion the page does not show 'Wrong code'\n.*shows 'Wrong code'`, "3 passed, 1 failed")
+	harness.Match(t, flowsFile(t, h.Dir, "junit.xml"), `name="form \(caveats: simulated\)"`)
+	harness.NoMatch(t, h.Recorded()+out.Stdout, "Anchor drags")
+	if len(site.Writes())+len(provider.Log()) > 0 {
+		t.Errorf("the site saw %v and the provider %v", site.Writes(), provider.Log())
+	}
 }

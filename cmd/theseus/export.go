@@ -52,7 +52,8 @@ A run keeps no typed text, so each typed value becomes a variable.`,
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "", "one of "+strings.Join(export.Formats, ", ")+"; by default what the output's name suggests, else flow")
+	cmd.Flags().StringVar(&format, "format", "",
+		"one of "+strings.Join(export.Formats, ", ")+"; by default what the output's name suggests, else flow")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to this `file` instead of standard output")
 	cmd.Flags().BoolVar(&force, "force", false, "replace the file if it exists")
 	return cmd

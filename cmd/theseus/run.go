@@ -3,7 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,7 +22,7 @@ const maxParallel = 64
 type runFlags struct {
 	parallel            int
 	shard               replay.Shard
-	junit               string
+	junit               junitFile
 	json, strict, check bool
 	variables           []string
 }
@@ -36,36 +38,65 @@ The exit status is 0 if all passed, 1 if one failed, and 2 if one could not run.
   theseus run flows --parallel 4 --strict --junit results.xml`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return usageError(cmd, errors.New("run takes a flow's file, or a folder of them"))
+				return flags.junit.writeError(usageError(cmd, errors.New("run takes a flow's file, or a folder of them")))
 			}
 			return nil
 		},
 		RunE: flags.run,
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return junitFileIn(os.Args[1:]).writeError(cmd.Parent().FlagErrorFunc()(cmd, err))
+	})
 	set := cmd.Flags()
 	set.IntVar(&flags.parallel, "parallel", 1, "run `N` flows at once")
 	set.Var(&flags.shard, "shard", "run only share I of N")
-	set.StringVar(&flags.junit, "junit", "", "write JUnit XML to this `file`")
+	set.StringVar((*string)(&flags.junit), "junit", "", "write JUnit XML to this `file`")
 	set.BoolVar(&flags.json, "json", false, "print the results as JSON, and the text on standard error")
-	set.BoolVar(&flags.strict, "strict", false, "fail a pass that has caveats; simulated is accepted when declared writes matched")
+	set.BoolVar(&flags.strict, "strict", false,
+		"fail a pass that has caveats; simulated is accepted when declared writes matched")
 	set.BoolVar(&flags.check, "check", false, "only check the flows and their variables; start no browser")
-	set.StringArrayVar(&flags.variables, "var", nil, "give a variable its value, as `NAME=VALUE`; wins over the environment")
+	set.StringArrayVar(&flags.variables, "var", nil,
+		"give a variable its value, as `NAME=VALUE`; wins over the environment")
 	return cmd
 }
 
-func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
+// A suite is all that a run needs before it starts a browser.
+type suite struct {
+	settings settings.Settings
+	jobs     []replay.Job
+	refused  []replay.Result
+}
+
+func (f *runFlags) prepare(paths []string) (suite, error) {
 	if f.parallel < 1 || f.parallel > maxParallel {
-		return fmt.Errorf("--parallel must be from 1 to %d", maxParallel)
+		return suite{}, fmt.Errorf("--parallel must be from 1 to %d", maxParallel)
 	}
-	lookup, lookupErr := variableLookup(f.variables)
-	settings, settingsErr := settings.Load(os.Getenv)
+	values, valuesErr := parseVariables(f.variables)
+	loaded, settingsErr := settings.Load(os.Getenv)
 	files, findErr := flow.Find(paths)
-	if err := errors.Join(lookupErr, settingsErr, findErr); err != nil {
+	if err := errors.Join(valuesErr, settingsErr, findErr); err != nil {
+		return suite{}, err
+	}
+	// All the files count, since each shard gets the same arguments.
+	if err := replay.CheckVariables(files, slices.Sorted(maps.Keys(values))); err != nil {
+		return suite{}, err
+	}
+	jobs, refused := replay.Prepare(f.shard.Pick(files), func(name string) (string, bool) {
+		if value, found := values[name]; found {
+			return value, true
+		}
+		return os.LookupEnv(name)
+	})
+	return suite{loaded, jobs, refused}, nil
+}
+
+func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
+	if err := f.junit.begin(); err != nil {
 		return err
 	}
-	// An empty report now finds a bad path early, and leaves no old report to be taken for this run's.
-	if err := f.writeJUnit(nil); err != nil {
-		return err
+	flows, err := f.prepare(paths)
+	if err != nil {
+		return f.junit.writeError(err)
 	}
 	text := cmd.OutOrStdout()
 	if f.json {
@@ -73,19 +104,19 @@ func (f *runFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	show := func(result replay.Result) { fmt.Fprint(text, result.Text()) }
 
-	jobs, results := replay.Prepare(f.shard.Pick(files), lookup)
-	for _, refused := range results {
+	for _, refused := range flows.refused {
 		show(refused)
 	}
-	switch {
-	case len(results) > 0:
-		return errors.Join(f.publish(cmd, results), fmt.Errorf("%d of %d flows refused, so none was run", len(results), len(results)+len(jobs)))
+	switch refused := len(flows.refused); {
+	case refused > 0:
+		err := fmt.Errorf("%d of %d flows refused, so none was run", refused, refused+len(flows.jobs))
+		return errors.Join(f.publish(cmd, flows.refused), err)
 	case f.check:
-		fmt.Fprintf(text, "%d checked, none refused\n", len(jobs))
+		fmt.Fprintf(text, "%d checked, none refused\n", len(flows.jobs))
 		return f.publish(cmd, nil)
 	}
-	results = replay.Run(cmd.Context(), jobs, replay.Options{
-		Settings: settings, Parallel: f.parallel, Strict: f.strict, Finished: show,
+	results := replay.Run(cmd.Context(), flows.jobs, replay.Options{
+		Settings: flows.settings, Parallel: f.parallel, Strict: f.strict, Finished: show,
 		Progress: func(news string) { fmt.Fprintln(cmd.ErrOrStderr(), termsafe.Line(news)) },
 	})
 	tally := replay.Count(results)
@@ -107,35 +138,20 @@ func runVerdict(tally replay.Tally) error {
 }
 
 func (f *runFlags) publish(cmd *cobra.Command, results []replay.Result) error {
-	var err error
 	if f.json {
-		var data []byte
-		if data, err = replay.JSON(results); err == nil {
+		data, err := replay.JSON(results)
+		if err == nil {
 			_, err = cmd.OutOrStdout().Write(data)
 		}
+		if err != nil {
+			return f.junit.writeError(fmt.Errorf("print the results: %w", err))
+		}
 	}
-	return errors.Join(err, f.writeJUnit(results))
+	return f.junit.writeResults(results)
 }
 
-func (f *runFlags) writeJUnit(results []replay.Result) error {
-	if f.junit == "" {
-		return nil
-	}
-	if flow.IsFile(f.junit) {
-		return withHint(fmt.Errorf("--junit would overwrite %s, which is named like a flow", f.junit), "give the report's name first, as in --junit results.xml")
-	}
-	data, err := replay.JUnit(results)
-	if err == nil {
-		err = writeOutput(f.junit, data)
-	}
-	if err != nil {
-		return fmt.Errorf("write the JUnit report: %w", err)
-	}
-	return nil
-}
-
-// variableLookup looks in the assignments, then in the environment.
-func variableLookup(assignments []string) (func(string) (string, bool), error) {
+// parseVariables reads the values of --var. The last of a name counts.
+func parseVariables(assignments []string) (map[string]string, error) {
 	values := map[string]string{}
 	for i, assignment := range assignments {
 		name, value, found := strings.Cut(assignment, "=")
@@ -144,10 +160,5 @@ func variableLookup(assignments []string) (func(string) (string, bool), error) {
 		}
 		values[name] = value
 	}
-	return func(name string) (string, bool) {
-		if value, found := values[name]; found {
-			return value, true
-		}
-		return os.LookupEnv(name)
-	}, nil
+	return values, nil
 }

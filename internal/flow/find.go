@@ -15,20 +15,14 @@ func IsFile(path string) bool {
 	return extension == ".yaml" || extension == ".yml"
 }
 
-// Find returns the files named and the flows below the folders named, each
-// once, in an order that is the same on every machine. It skips hidden files and folders.
+// Find returns the files named and the flows below the folders named, each once, in an order
+// that is the same on every machine. It follows links, and skips hidden files and folders.
 func Find(paths []string) ([]string, error) {
 	var files []string
 	for _, path := range paths {
-		info, err := os.Stat(path)
+		found, err := find(filepath.Clean(path), map[string]bool{})
 		if err != nil {
 			return nil, fmt.Errorf("find flows: %w", err)
-		}
-		found := []string{filepath.Clean(path)}
-		if info.IsDir() {
-			if found, err = findBelow(path); err != nil {
-				return nil, fmt.Errorf("find flows in %s: %w", path, err)
-			}
 		}
 		if len(found) == 0 {
 			return nil, fmt.Errorf("%s holds no .yaml or .yml file", path)
@@ -39,19 +33,50 @@ func Find(paths []string) ([]string, error) {
 	return slices.Compact(files), nil
 }
 
-func findBelow(dir string) (files []string, err error) {
-	err = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+// find takes a file or a folder. entered has the real paths of the folders so far, so that links cannot make a loop.
+func find(path string, entered map[string]bool) ([]string, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return []string{path}, nil
+	}
+	resolved, err := realPath(path)
+	if err != nil || entered[resolved] {
+		return nil, err
+	}
+	entered[resolved] = true
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		child := filepath.Join(path, entry.Name())
+		target, err := os.Stat(child)
+		if err != nil && entry.Type()&fs.ModeSymlink != 0 {
+			return nil, fmt.Errorf("%s is a link that leads nowhere, and may have held flows; mend or remove it", child)
+		}
+		if err == nil && !target.IsDir() && !IsFile(child) {
+			continue
+		}
+		found, err := find(child, entered)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		hidden := path != "." && strings.HasPrefix(entry.Name(), ".")
-		if hidden && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if !hidden && !entry.IsDir() && IsFile(path) {
-			files = append(files, filepath.Join(dir, path))
-		}
-		return nil
-	})
-	return files, err
+		files = append(files, found...)
+	}
+	return files, nil
+}
+
+func realPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(absolute)
 }

@@ -45,7 +45,8 @@ func (t Target) Locate(page *outline.Page) (outline.Control, *Miss) {
 func inModal(page *outline.Page, controls []outline.Control) (inside []outline.Control) {
 	for _, line := range page.Lines[:max(0, min(page.Modal, len(page.Lines)))] {
 		for _, part := range line.Parts {
-			if i := slices.IndexFunc(controls, func(c outline.Control) bool { return c.Index == part.Control }); i >= 0 {
+			i := slices.IndexFunc(controls, func(c outline.Control) bool { return c.Index == part.Control })
+			if i >= 0 {
 				inside = append(inside, controls[i])
 			}
 		}
@@ -64,7 +65,8 @@ func (t Target) matches(page *outline.Page) []outline.Control {
 	} {
 		var found []outline.Control
 		for _, c := range page.Controls {
-			if (t.Role == "" || c.Role == t.Role) && (t.Frame == "" || c.Frame == t.Frame) && (t.Near == "" || near[c.Index]) && named(c) {
+			inPlace := (t.Frame == "" || c.Frame == t.Frame) && (t.Near == "" || near[c.Index])
+			if inPlace && (t.Role == "" || c.Role == t.Role) && named(c) {
 				found = append(found, c)
 			}
 		}

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
-
-	"github.com/theseus/theseus/internal/text/phrase"
 )
 
 // schemaURL is where editors fetch the JSON Schema of a flow.
@@ -20,7 +19,11 @@ func (f *Flow) Marshal() ([]byte, error) {
 	if f.Name != "" {
 		lines = append(lines, "name: "+scalar(f.Name))
 	}
-	lines = append(lines, "start_url: "+scalar(f.StartURL), "criterion: "+criterionText(f.Criterion))
+	lines = append(lines, "start_url: "+scalar(f.StartURL))
+	lines = appendPair(lines, "device", f.Device)
+	if len(f.Criterion) > 0 {
+		lines = append(lines, "criterion: "+marshalCriterion(f.Criterion))
+	}
 	lines = appendSection(lines, "variables", f.Variables, Variable.marshal)
 	lines = appendSection(lines, "steps", f.Steps, Step.marshal)
 	lines = appendSection(lines, "writes", f.Writes, Write.marshal)
@@ -41,13 +44,6 @@ func appendSection[T any](lines []string, key string, items []T, marshal func(T)
 	return lines
 }
 
-func criterionText(phrases []string) string {
-	if len(phrases) == 1 && len(phrase.Parse(phrases[0])) == 0 {
-		return scalar(phrases[0])
-	}
-	return list(phrases)
-}
-
 func (v Variable) marshal() string {
 	text := scalar(v.Name) + ":"
 	if v.Default != nil {
@@ -65,54 +61,51 @@ func (v Variable) marshal() string {
 }
 
 func (s Step) marshal() string {
-	rules := syntaxes[s.Action]
-	var given string
-	switch {
-	case rules.argument == targetArgument && !s.Target.IsZero():
-		given = s.Target.marshal()
-	case rules.argument == textArgument && s.Text != "":
-		given = scalar(s.Text)
-	case rules.argument == tabArgument && s.Tab != 0:
-		given = strconv.Itoa(s.Tab)
-	case rules.argument == pauseArgument && s.Pause != 0:
-		given = s.Pause.String()
-	}
-	var options []string
-	for _, name := range rules.options {
-		if value := s.option(name); value != "" {
-			options = append(options, "\n    "+name+": "+value)
+	var given []string
+	for _, name := range syntaxes[s.Action].options {
+		if value := options[name].write(s); value != "" {
+			given = append(given, "\n    "+name+": "+value)
 		}
 	}
-	if given == "" && len(options) == 0 {
+	argument := s.marshalArgument()
+	if argument == "" && len(given) == 0 {
 		return "- " + string(s.Action)
 	}
-	return strings.TrimSpace("- "+string(s.Action)+": "+given) + strings.Join(options, "")
+	return strings.TrimSpace("- "+string(s.Action)+": "+argument) + strings.Join(given, "")
 }
 
-// option gives an option's value as YAML, or "" when it is not set.
-func (s Step) option(name string) string {
-	switch {
-	case name == "value":
-		return scalar(s.Text)
-	case name == "in" && !s.Target.IsZero():
+// marshalArgument gives what follows the action's colon, or "".
+func (s Step) marshalArgument() string {
+	switch syntaxes[s.Action].argument {
+	case noArgument:
+	case targetArgument:
 		return s.Target.marshal()
-	case name == "to":
-		return s.To.marshal()
-	case name == "files":
-		return list(s.Files)
-	case name == "x" && s.X != nil:
-		return strconv.FormatFloat(*s.X, 'f', -1, 64)
-	case name == "y" && s.Y != nil:
-		return strconv.FormatFloat(*s.Y, 'f', -1, 64)
-	case name == "timeout" && s.Timeout != 0:
-		return s.Timeout.String()
-	case name == "new_tab" && s.NewTab, name == "double" && s.Double, name == "right" && s.Right, name == "full_page" && s.FullPage:
-		return "true"
+	case textArgument, phraseArgument, typedArgument, directionArgument:
+		if s.Text != "" {
+			return scalar(s.Text)
+		}
+	case tabArgument:
+		if s.Tab != 0 {
+			return strconv.Itoa(s.Tab)
+		}
+	case pauseArgument:
+		return marshalDuration(s.Pause)
 	}
 	return ""
 }
 
+func marshalDuration(length time.Duration) string {
+	if length == 0 {
+		return ""
+	}
+	return length.String()
+}
+
+// marshal gives "" for the zero target.
 func (t Target) marshal() string {
+	if t.IsZero() {
+		return ""
+	}
 	if t == (Target{Role: t.Role, Name: t.Name}) {
 		if slices.Contains(roles, t.Role) {
 			return scalar(t.String())
@@ -128,20 +121,6 @@ func (t Target) marshal() string {
 		pairs = append(pairs, "nth: "+strconv.Itoa(t.Nth))
 	}
 	return "{" + strings.Join(pairs, ", ") + "}"
-}
-
-func (w Write) marshal() string {
-	if w.Host+w.Action+w.Operation == "" && len(w.Fields) == 0 {
-		return "- " + scalar(w.String())
-	}
-	var pairs []string
-	for _, pair := range [][2]string{{"method", w.Method}, {"host", w.Host}, {"path", w.Path}, {"action", w.Action}, {"operation", w.Operation}} {
-		pairs = appendPair(pairs, pair[0], pair[1])
-	}
-	if len(w.Fields) > 0 {
-		pairs = append(pairs, "fields: "+list(w.Fields))
-	}
-	return "- " + strings.Join(pairs, "\n    ")
 }
 
 func appendPair(pairs []string, key, value string) []string {
@@ -170,7 +149,8 @@ var (
 func scalar(text string) string {
 	text = strings.ToValidUTF8(text, "\uFFFD")
 	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
-	if !plainStart.MatchString(text) || plainBreaks.MatchString(text) || yamlWords.MatchString(text) || strings.ContainsFunc(text, unprintable) {
+	misread := !plainStart.MatchString(text) || plainBreaks.MatchString(text) || yamlWords.MatchString(text)
+	if misread || strings.ContainsFunc(text, unprintable) {
 		return strconv.Quote(text)
 	}
 	return text

@@ -6,10 +6,10 @@ import (
 	"math"
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/theseus/theseus/internal/page/device"
 	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/internal/text/textfile"
 	"github.com/theseus/theseus/internal/text/yamldoc"
@@ -67,7 +67,8 @@ func Parse(file string, data []byte) (*Flow, error) {
 	doc := yamldoc.Parse(data)
 	var f *Flow
 	if format, line := formatOf(doc.Root); format > Format {
-		refusal.add(line, "this flow has format %d, and this version of Theseus reads format %d; upgrade Theseus", format, Format)
+		refusal.add(line, "this flow has format %d, and this version of Theseus reads format %d; upgrade Theseus",
+			format, Format)
 	} else {
 		f = readFlow(doc.Root)
 		refusal.Problems = doc.Problems()
@@ -90,17 +91,16 @@ func formatOf(root yamldoc.Value) (format, line int) {
 }
 
 func readFlow(root yamldoc.Value) *Flow {
-	fields := root.Fields("format", "name", "start_url", "criterion", "variables", "steps", "writes")
+	fields := root.Fields("format", "name", "start_url", "device", "criterion", "variables", "steps", "writes")
 	if root.IsMapping() && !fields["start_url"].Present() {
 		root.Problemf("start_url is missing; add the address the flow starts on")
-	}
-	if root.IsMapping() && !fields["criterion"].Present() {
-		root.Problemf("criterion is missing; add the text the page must show at the end")
 	}
 	f := &Flow{
 		Name:          phrase.Fold(readText(fields["name"], maxLabelLength)),
 		StartURL:      readStartURL(fields["start_url"]),
 		StartLine:     fields["start_url"].Line(),
+		Device:        readDevice(fields["device"]),
+		DeviceLine:    fields["device"].Line(),
 		Criterion:     readCriterion(fields["criterion"]),
 		CriterionLine: fields["criterion"].Line(),
 		Variables:     readVariables(fields["variables"]),
@@ -110,6 +110,9 @@ func readFlow(root yamldoc.Value) *Flow {
 	}
 	for _, item := range readList(fields["writes"], maxListItems) {
 		f.Writes = append(f.Writes, readWrite(item))
+	}
+	if root.IsMapping() && !fields["criterion"].Present() && len(f.Writes) == 0 {
+		root.Problemf("criterion is missing; add the text the page must show at the end, or the writes to attempt")
 	}
 	return f
 }
@@ -127,45 +130,12 @@ func isWebAddress(address string) bool {
 	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
 
-// readCriterion takes a sentence with quoted phrases as session_start does,
-// plain text as one phrase, and each item of a list just as it stands.
-func readCriterion(v yamldoc.Value) []string {
-	if !v.Present() {
-		return nil
+func readDevice(v yamldoc.Value) string {
+	name := readFilled(v, maxLabelLength)
+	if _, err := device.Named(name); err != nil && name != "" && !strings.Contains(name, "${") {
+		v.Problemf("%v", err)
 	}
-	if !v.IsList() {
-		text := readFilled(v, maxCriterionLength)
-		phrases := phrase.Parse(text)
-		if len(phrases) == 0 {
-			return []string{phrase.Fold(text)}
-		}
-		if !onlyIntroduces(text, phrases) {
-			v.Problemf("it is unclear whether the words outside the quotes must be on the page; write each phrase whole, as an item of a list")
-		}
-		return phrases
-	}
-	var phrases []string
-	for _, item := range readList(v, maxListItems) {
-		phrases = append(phrases, phrase.Fold(readFilled(item, maxCriterionLength)))
-	}
-	if len(phrases) == 0 {
-		v.Problemf("the criterion needs at least one phrase")
-	}
-	return phrases
-}
-
-var introduction = regexp.MustCompile(`(?i)\b(?:the|page|shows?|says|displays|contains|has|should|must|text|message|is|are|visible|shown|both|and)\b|[\pP\s]`)
-
-// onlyIntroduces reports whether the words around the phrases are like "the page shows … and …".
-func onlyIntroduces(sentence string, phrases []string) bool {
-	sentence = phrase.Fold(sentence)
-	for _, text := range phrases {
-		quoted := regexp.MustCompile(`['"\p{Pi}\p{Pf}„] ?` + regexp.QuoteMeta(text))
-		if at := quoted.FindStringIndex(sentence); at != nil {
-			sentence = sentence[:at[0]] + " " + sentence[at[1]:]
-		}
-	}
-	return introduction.ReplaceAllString(sentence, "") == ""
+	return name
 }
 
 func readVariables(v yamldoc.Value) []Variable {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/theseus/theseus/internal/seeded"
 	"github.com/theseus/theseus/internal/text/phrase"
+	"github.com/theseus/theseus/internal/verdict"
 )
 
 const (
@@ -41,7 +42,7 @@ func mustParse(t testing.TB, text string) *Flow {
 
 func withoutLines(f *Flow) Flow {
 	bare := *f
-	bare.File, bare.StartLine, bare.CriterionLine = "", 0, 0
+	bare.File, bare.StartLine, bare.DeviceLine, bare.CriterionLine = "", 0, 0, 0
 	bare.Steps, bare.Writes = slices.Clone(f.Steps), slices.Clone(f.Writes)
 	for i := range bare.Steps {
 		bare.Steps[i].Line = 0
@@ -54,8 +55,8 @@ func withoutLines(f *Flow) Flow {
 
 func TestFormatOneIsRead(t *testing.T) {
 	f := mustParse(t, string(readFile(t, fixture)))
-	if want := []string{"Order placed", "Ada's receipt"}; !slices.Equal(f.Criterion, want) {
-		t.Errorf("criterion = %q, want %q", f.Criterion, want)
+	if want := verdict.Shows("Order placed", "Ada's receipt"); !reflect.DeepEqual(f.Criterion, want) {
+		t.Errorf("criterion = %v, want %v", f.Criterion, want)
 	}
 	for _, want := range []Step{
 		{Line: 13, Action: Click, Target: Target{Role: "button", Name: "Change", Near: "Anchor rope"}, Double: true},
@@ -79,6 +80,54 @@ func TestFormatOneIsRead(t *testing.T) {
 	}
 	if again := mustParse(t, string(data)); !reflect.DeepEqual(withoutLines(again), withoutLines(f)) {
 		t.Errorf("the flow changed on being written:\n%s", data)
+	}
+}
+
+func TestFormsOfACriterion(t *testing.T) {
+	for written, want := range map[string]string{
+		"Not found":                                   "'Not found'",
+		"Save or cancel":                              "'Save or cancel'",
+		"the page does not show 'Wrong code'":         "the page does not show 'Wrong code'",
+		"the page doesn't show 'Wrong code'":          "the page does not show 'Wrong code'",
+		`"'Loading' is gone"`:                         "the page does not show 'Loading'",
+		"the page no longer shows 'Draft'":            "the page does not show 'Draft'",
+		"shows 'Saved' or 'Sent'":                     "the page shows 'Saved' or 'Sent'",
+		"shows 'Saved', but does not show 'Warning'":  "the page shows 'Saved', and does not show 'Warning'",
+		"{not: Wrong code}":                           "the page does not show 'Wrong code'",
+		"[Hello, {not: Error}, {any: [Saved, Sent]}]": "the page shows 'Hello', and does not show 'Error', and shows 'Saved' or 'Sent'",
+		"{any: [Saved, {not: Draft}]}":                "the page shows 'Saved' or does not show 'Draft'",
+	} {
+		f := mustParse(t, "start_url: http://a\ncriterion: "+written)
+		if got := f.Criterion.String(); got != want {
+			t.Errorf("%s was read as %s", written, got)
+		}
+		data, err := f.Marshal()
+		if _, bindErr := f.Bind(lookupIn(nil)); err != nil || bindErr != nil {
+			t.Fatal(written, err, bindErr)
+		}
+		if again := mustParse(t, string(data)); !reflect.DeepEqual(again.Criterion, f.Criterion) {
+			t.Errorf("%s was written as\n%s", written, data)
+		}
+	}
+}
+
+func TestWritesAloneOnADevice(t *testing.T) {
+	f := mustParse(t, `{start_url: "http://a", device: phone, steps: [{drag: A, from_x: 1, from_y: 2, to: B, to_x: 3, to_y: 4}],
+		writes: [{method: post, path: /orders, values: {qty: 007, buyer.name: "${NAME}", note: ""}}]}`)
+	data, err := f.Marshal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if again := mustParse(t, string(data)); !reflect.DeepEqual(withoutLines(again), withoutLines(f)) {
+		t.Errorf("the flow changed on being written:\n%s", data)
+	}
+	bound, err := f.Bind(lookupIn(map[string]string{"NAME": "Ada"}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]string{"qty": "007", "buyer.name": "Ada", "note": ""}
+	if !reflect.DeepEqual(bound.Writes[0].Values, want) || f.Writes[0].Values["buyer.name"] != "${NAME}" || bound.Device != "phone" {
+		t.Errorf("bound as %+v", bound)
 	}
 }
 
@@ -109,13 +158,23 @@ func TestRefusals(t *testing.T) {
 	const steps = head + "steps:\n  - back\n"
 	const fill = steps + "  - fill: Name\n    value: "
 	for text, want := range map[string]string{
-		"":                                       "1: the file is empty",
-		"criterion: Done":                        "1: start_url is missing",
-		"start_url: localhost:3000":              "1: start_url must be a whole",
-		"start_url: http://a\ncriterion: ' '":    "2: this text may not be empty",
-		"start_url: http://a\ncriterion: []":     "2: the criterion needs",
-		"criterion: Post 'Hello' published":      "1: it is unclear",
-		"criterion: shows 'Sent and \"Saved\"":   "1: it is unclear",
+		"":                                     "1: the file is empty",
+		"criterion: Done":                      "1: start_url is missing",
+		"start_url: localhost:3000":            "1: start_url must be a whole",
+		"start_url: http://a\ncriterion: ' '":  "2: this text may not be empty",
+		"start_url: http://a\ncriterion: []":   "2: the criterion needs",
+		"criterion: Post 'Hello' published":    "1: it is unclear",
+		"criterion: shows 'Sent and \"Saved\"": "1: it is unclear",
+		"criterion: No 'Drafts'":               "1: it is unclear",
+		"criterion: shows 'A' or 'B' and 'C'":  "1: criterion: it is unclear which",
+		"criterion: {any: []}":                 "1: any needs",
+		"criterion: {not: A, any: [B]}":        "1: write one of",
+		"criterion: {nit: A}":                  `1: unknown key "nit"`,
+		"start_url: http://a\nwrites: []":      "1: criterion is missing",
+		head + "device: fone":                  `3: there is no device "fone"`,
+		head + "writes: [{method: POST, path: /a, values: {b: {c: 1}}}]": "3: name a nested field with dots",
+		head + "writes: ['POST /a/${ID}']":                               "3: a write's path cannot use a variable",
+		steps + "  - drag: A\n    to: B\n    to_x: 1":                    "5: give both to_x",
 		"name:\u00a0Order":                       "1: this line has a no-break space",
 		"```yaml\n" + head:                       "1: not valid YAML (found character that cannot start any token); remove",
 		head + "format: 2\nnovelty: true":        "3: this flow has format 2",
@@ -180,7 +239,8 @@ func TestPageTextSurvivesBeingWritten(t *testing.T) {
 		name, value := phrase.Fold(text.Draw(t, "name")), text.Draw(t, "value")
 		target := Target{Role: rapid.SampledFrom([]string{"", "button", "video"}).Draw(t, "role"), Name: Literal(name), Nth: rapid.IntRange(0, 1).Draw(t, "nth")}
 		f := &Flow{
-			Name: "a" + name, StartURL: "http://localhost", Criterion: []string{Literal(name + "a")},
+			Name: "a" + name, StartURL: "http://localhost", Criterion: verdict.Shows(Literal(name + "a")),
+			Writes:    []Write{{ExpectedWrite: verdict.ExpectedWrite{Method: "POST", Path: "/", Values: map[string]string{"a[b]": Literal(value)}}}},
 			Variables: []Variable{{Name: "A", About: value}},
 			Steps:     []Step{{Action: Fill, Target: target, Text: Literal(value)}},
 		}
@@ -197,7 +257,7 @@ func TestPageTextSurvivesBeingWritten(t *testing.T) {
 			t.Fatal(err)
 		}
 		target.Name = name
-		if s := bound.Steps[0]; len(bound.Steps) != 1 || s.Target != target || s.Text != value || !slices.Equal(bound.Criterion, []string{name + "a"}) {
+		if s := bound.Steps[0]; len(bound.Steps) != 1 || s.Target != target || s.Text != value || !slices.Equal(bound.Criterion.Phrases(), []string{name + "a"}) || bound.Writes[0].Values["a[b]"] != value {
 			t.Fatalf("%s\nwas read as %+v", data, bound)
 		}
 	})

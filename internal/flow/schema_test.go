@@ -8,6 +8,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"gopkg.in/yaml.v3"
+
+	"github.com/theseus/theseus/internal/page/device"
 )
 
 const schemaFile = "../../docs/flow.schema.json"
@@ -32,23 +34,23 @@ func described(description string, schema object) object {
 
 // stepSchema is built from the parser's own table, so the two cannot drift apart.
 func stepSchema() object {
-	boolean, number := object{"type": "boolean"}, object{"type": "number"}
+	//exhaustive:enforce
 	arguments := map[argument]object{
-		noArgument: {"type": "null"}, targetArgument: ref("control"), textArgument: ref("text"), pauseArgument: ref("time"),
+		noArgument: {"type": "null"}, targetArgument: ref("control"),
+		textArgument: ref("text"), phraseArgument: ref("text"), typedArgument: ref("text"),
+		directionArgument: {"enum": directions}, pauseArgument: ref("time"),
 		tabArgument: {"type": "integer", "minimum": 1, "maximum": maxTab},
 	}
-	options := map[string]object{
-		"new_tab": boolean, "double": boolean, "right": boolean, "full_page": boolean, "x": number, "y": number,
-		"timeout": ref("time"), "value": ref("text"), "in": ref("control"), "to": ref("control"), "files": oneOrMore(ref("text")),
+	//exhaustive:enforce
+	kinds := map[optionKind]object{
+		flagOption: {"type": "boolean"}, numberOption: {"type": "number"}, timeOption: ref("time"),
+		textOption: ref("text"), targetOption: ref("control"), listOption: oneOrMore(ref("text")),
 	}
 	var bare []string
 	var forms []any
 	for _, name := range actionNames() {
 		rules := syntaxes[Action(name)]
 		given, required := arguments[rules.argument], []string{name}
-		if Action(name) == Scroll {
-			given = object{"enum": directions}
-		}
 		if rules.optional {
 			bare = append(bare, name)
 		}
@@ -57,7 +59,7 @@ func stepSchema() object {
 		}
 		properties := object{name: given}
 		for _, option := range rules.options {
-			properties[option] = options[option]
+			properties[option] = kinds[options[option].kind]
 		}
 		if rules.needs != "" {
 			required = append(required, rules.needs)
@@ -73,14 +75,21 @@ func flowSchema() object {
 		"format":    described("The version of the file format.", object{"const": Format}),
 		"name":      described("The flow's name in results. The default is the file's name.", text),
 		"start_url": described("The http or https address the flow starts on.", word),
-		"criterion": described("The text the page must show at the end: a phrase, a sentence with quoted phrases, or a list.", oneOrMore(text)),
+		"criterion": described("The text the page must show at the end: a phrase, a sentence with quoted phrases, or a list.", oneOrMore(ref("clause"))),
+		"device": described("A device preset, such as phone or tablet.", object{"anyOf": []any{
+			object{"enum": device.Names()}, object{"type": "string", "pattern": `\$\{`},
+		}}),
 		"variables": described("Defaults for ${NAME}. One with no value must be given to the run.", object{
 			"type": []string{"object", "null"}, "propertyNames": object{"pattern": variableName.String()},
 			"additionalProperties": object{"type": []string{"string", "number", "boolean", "null"}},
 		}),
 		"steps":  described("What to do, in order.", object{"type": []string{"array", "null"}, "items": ref("step"), "maxItems": MaxSteps}),
 		"writes": described("Requests the steps must attempt.", object{"type": []string{"array", "null"}, "items": ref("write"), "maxItems": maxListItems}),
-	}, "start_url", "criterion")
+	}, "start_url")
+	schema["anyOf"] = []any{
+		object{"required": []string{"criterion"}},
+		object{"required": []string{"writes"}, "properties": object{"writes": object{"type": "array", "minItems": 1}}},
+	}
 	schema["$schema"], schema["$id"], schema["title"] = "http://json-schema.org/draft-07/schema#", schemaURL, "Theseus flow"
 	schema["definitions"] = object{
 		"text": object{"type": []string{"string", "number", "boolean"}},
@@ -88,9 +97,15 @@ func flowSchema() object {
 		"control": described("A name, a role and name such as button 'Save', or a mapping.", object{"anyOf": []any{text, mapping(object{
 			"role": word, "name": text, "frame": text, "near": text, "nth": object{"type": "integer", "minimum": 1, "maximum": maxNth},
 		}, "name")}}),
+		"term": object{"anyOf": []any{text, mapping(object{"not": described("Text that the page must not show.", text)}, "not")}},
+		"clause": object{"anyOf": []any{
+			ref("term"), mapping(object{"any": described("One of these will do.", oneOrMore(ref("term")))}, "any"),
+		}},
 		"step": stepSchema(),
 		"write": object{"anyOf": []any{object{"type": "string", "pattern": `^[A-Za-z]+ +/`}, mapping(object{
 			"method": word, "host": word, "path": object{"type": "string", "pattern": "^/"}, "action": word, "operation": word, "fields": oneOrMore(text),
+			"values": described("The text that each field must hold. Names are dotted for nested JSON.",
+				object{"type": "object", "additionalProperties": text}),
 		}, "method", "path")}},
 	}
 	return schema
@@ -122,8 +137,12 @@ func TestSchemaAgreesWithTheParser(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, valid := range map[string]bool{
-		string(readFile(t, fixture)):           true,
-		head:                                   true,
+		string(readFile(t, fixture)): true,
+		head:                         true,
+		"start_url: http://a\n":      false,
+		"start_url: http://a\nwrites: [{method: POST, path: /a, values: {b: 1}}]\n":     true,
+		"start_url: http://a\ncriterion: [A, {not: B}, {any: [C, D]}]\ndevice: phone\n": true,
+		head + "device: fone\n":                false,
 		"criterion: Done\n":                    false,
 		head + "step: []\n":                    false,
 		head + "steps: [clik]\n":               false,

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -15,77 +14,37 @@ const (
 	maxTab  = 1000
 )
 
-// An argument is the kind of value that follows an action's colon.
-type argument int
+// A Step is one action. The fields its [Action] does not use are zero.
+type Step struct {
+	Action Action
+	Line   int
 
-const (
-	noArgument argument = iota
-	targetArgument
-	textArgument
-	tabArgument
-	pauseArgument
-)
+	Target, To Target
+	Text       string
+	Files      []string
+	Tab        int
+	Pause      time.Duration
 
-// A syntax is how one action is written.
-type syntax struct {
-	argument argument
-	// optional is true when the action can stand alone.
-	optional bool
-	// needs is an option that must be given.
-	needs   string
-	options []string
-	example string
-}
+	NewTab, Double, Right, FullPage bool
+	// X and Y are a point in Target, and ToX and ToY one in To, in pixels from the top left corner.
+	X, Y, ToX, ToY *float64
 
-var syntaxes = map[Action]syntax{
-	Click:      {argument: targetArgument, options: []string{"new_tab", "double", "right", "x", "y", "timeout"}, example: "button 'Save'"},
-	Fill:       {argument: targetArgument, needs: "value", options: []string{"value", "timeout"}, example: "textbox 'Name'"},
-	Select:     {argument: targetArgument, needs: "value", options: []string{"value", "timeout"}, example: "combobox 'Size'"},
-	Check:      {argument: targetArgument, options: []string{"timeout"}, example: "checkbox 'Gift wrap'"},
-	Uncheck:    {argument: targetArgument, options: []string{"timeout"}, example: "checkbox 'Gift wrap'"},
-	Submit:     {argument: targetArgument, optional: true, options: []string{"timeout"}},
-	Press:      {argument: textArgument, options: []string{"in", "timeout"}, example: "Enter"},
-	Hover:      {argument: targetArgument, options: []string{"timeout"}, example: "link 'Products'"},
-	Scroll:     {argument: textArgument, options: []string{"in", "timeout"}, example: "down"},
-	Drag:       {argument: targetArgument, needs: "to", options: []string{"to", "timeout"}, example: "Task one"},
-	Upload:     {argument: targetArgument, needs: "files", options: []string{"files", "timeout"}, example: "Photo"},
-	Accept:     {argument: textArgument, optional: true},
-	Dismiss:    {optional: true},
-	Navigate:   {argument: textArgument, options: []string{"new_tab"}, example: "/cart"},
-	Back:       {optional: true},
-	Forward:    {optional: true},
-	Reload:     {optional: true},
-	SwitchTab:  {argument: tabArgument, example: "1"},
-	CloseTab:   {argument: tabArgument, optional: true},
-	WaitFor:    {argument: textArgument, options: []string{"timeout"}, example: "Order placed"},
-	WaitGone:   {argument: textArgument, options: []string{"timeout"}, example: "Loading"},
-	Wait:       {argument: pauseArgument, optional: true},
-	Screenshot: {optional: true, options: []string{"full_page"}},
-	Note:       {argument: textArgument, example: "the cart is full"},
-}
-
-var directions = []string{"up", "down", "left", "right", "top", "bottom"}
-
-func actionNames() []string {
-	var names []string
-	for _, action := range slices.Sorted(maps.Keys(syntaxes)) {
-		names = append(names, string(action))
-	}
-	return names
+	// Timeout bounds the wait for the target or text. Zero is [DefaultTimeout].
+	Timeout time.Duration
 }
 
 // String gives the step in one line. It leaves out what the step types.
 func (s Step) String() string {
 	text := string(s.Action)
-	switch s.Action {
-	case Press, Scroll, Navigate, Note:
+	switch syntaxes[s.Action].argument {
+	case textArgument, directionArgument:
 		text += " " + s.Text
 		if !s.Target.IsZero() {
 			text += " in"
 		}
-	case WaitFor, WaitGone:
+	case phraseArgument:
 		text += " '" + s.Text + "'"
-	default:
+	case noArgument, targetArgument, typedArgument, tabArgument, pauseArgument:
 	}
 	if !s.Target.IsZero() {
 		text += " " + s.Target.String()
@@ -116,9 +75,15 @@ func readStep(v yamldoc.Value) Step {
 	if rules.needs != "" && !fields[rules.needs].Present() {
 		v.Problemf("%s needs %q on the next line, straight below the word %[1]s", step.Action, rules.needs)
 	}
-	step.readOptions(fields)
-	if (step.X == nil) != (step.Y == nil) {
-		v.Problemf("give both x and y, or neither")
+	for _, name := range rules.options {
+		if given := fields[name]; given.Present() {
+			options[name].read(&step, given)
+		}
+	}
+	for _, point := range []string{"", "from_", "to_"} {
+		if fields[point+"x"].Present() != fields[point+"y"].Present() {
+			v.Problemf("give both %sx and %[1]sy, or neither", point)
+		}
 	}
 	return step
 }
@@ -162,40 +127,14 @@ func (s *Step) readArgument(kind argument, v yamldoc.Value) {
 		s.Tab = v.Int(1, maxTab)
 	case pauseArgument:
 		s.Pause = readDuration(v)
-	case textArgument:
+	case textArgument, phraseArgument, typedArgument:
 		s.Text = readFilled(v, maxURLLength)
-		if s.Action == Scroll && s.Text != "" && !slices.Contains(directions, s.Text) {
+	case directionArgument:
+		s.Text = readFilled(v, maxURLLength)
+		if s.Text != "" && !slices.Contains(directions, s.Text) {
 			v.Problemf("unknown direction; %s", yamldoc.Suggest(s.Text, directions))
 		}
 	}
-}
-
-func (s *Step) readOptions(fields map[string]yamldoc.Value) {
-	for name, v := range fields {
-		switch name {
-		case "value":
-			s.Text = readTemplate(v, maxValueLength)
-		case "in":
-			s.Target = readTarget(v)
-		case "to":
-			s.To = readTarget(v)
-		case "files":
-			for _, item := range readList(v, maxListItems) {
-				s.Files = append(s.Files, readFilled(item, maxURLLength))
-			}
-			if len(s.Files) == 0 {
-				v.Problemf("files needs at least one name")
-			}
-		case "x":
-			s.X = new(v.Float())
-		case "y":
-			s.Y = new(v.Float())
-		case "timeout":
-			s.Timeout = readDuration(v)
-		}
-	}
-	s.NewTab, s.Double, s.Right = fields["new_tab"].Bool(), fields["double"].Bool(), fields["right"].Bool()
-	s.FullPage = fields["full_page"].Bool()
 }
 
 // readDuration demands a unit, since a bare 5 could be seconds or milliseconds.

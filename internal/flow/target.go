@@ -59,9 +59,9 @@ func (t Target) String() string {
 }
 
 // roles are those a target's short form may start with, so that a misspelt one is caught.
-var roles = strings.Fields(`button canvas checkbox clickable color combobox date datetime draggable dropzone file hoverable
-	link listbox menuitem menuitemcheckbox menuitemradio month option radio searchbox slider spinbutton switch
-	tab text textbox time treeitem week`)
+var roles = strings.Fields(`button canvas checkbox clickable color combobox date datetime draggable dropzone file
+	hoverable link listbox menuitem menuitemcheckbox menuitemradio month option radio searchbox slider spinbutton
+	switch tab text textbox time treeitem week`)
 
 var (
 	shortForm     = regexp.MustCompile(`(?s)^([A-Za-z]+) +['"‘“](.*)['"’”]$`)
@@ -89,9 +89,11 @@ func readTarget(v yamldoc.Value) Target {
 	case match != nil && slices.Contains(roles, strings.ToLower(match[1])):
 		return Target{Role: strings.ToLower(match[1]), Name: phrase.Fold(match[2])}
 	case match != nil && open != nil:
-		v.Problemf("unknown role %q; %s (for any other, write {role: …, name: …})", match[1], yamldoc.Suggest(match[1], roles))
+		v.Problemf("unknown role %q; %s (for any other, write {role: …, name: …})",
+			match[1], yamldoc.Suggest(match[1], roles))
 	case open != nil && slices.Contains(roles, open[1]):
-		v.Problemf("the control's name must end with its closing quote; if it holds ' #', write {role: %s, name: \"…\"}", open[1])
+		v.Problemf("the control's name must end with its closing quote; "+
+			"if it holds ' #', write {role: %s, name: \"…\"}", open[1])
 	}
 	return Target{Name: text}
 }

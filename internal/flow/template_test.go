@@ -41,6 +41,26 @@ func TestBindRefusals(t *testing.T) {
 	}
 }
 
+func TestVariablesCannotBlowAFlowUp(t *testing.T) {
+	start := head + "variables: {A: " + strings.Repeat("x", 9000) + "}\nsteps:\n"
+	for want, steps := range map[string]string{
+		"f.yaml:5: with its variables filled in, a text here": "- &s {fill: B, value: '" + strings.Repeat("${A}", 400) + "'}\n",
+		"with its variables filled in, the flow is larger":    "- &s {upload: B, files: [" + strings.Repeat("'${A}', ", 50) + "]}\n",
+	} {
+		_, err := mustParse(t, start+steps+strings.Repeat("- *s\n", 999)).Bind(lookupIn(nil))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("got %.200v, want %s", err, want)
+		}
+	}
+}
+
+func TestAChoiceThatNoSentenceCanSayIsRefused(t *testing.T) {
+	_, err := mustParse(t, "start_url: http://a\ncriterion: [A, {any: [B, {not: C}]}]").Bind(lookupIn(nil))
+	if err == nil || !strings.Contains(err.Error(), "f.yaml:2: this criterion cannot be checked as written") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAPageCannotNameAVariableOfTheEnvironment(t *testing.T) {
 	var f Flow
 	got := f.Declare("GITHUB_TOKEN", "", nil) + f.Declare("github token", "", nil) + f.Declare("名前", "", nil)

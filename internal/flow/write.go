@@ -1,60 +1,90 @@
 package flow
 
 import (
-	"regexp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/text/yamldoc"
+	"github.com/theseus/theseus/internal/verdict"
 )
 
-var (
-	methodName = regexp.MustCompile(`^[A-Z]{2,20}$`)
-	hostName   = regexp.MustCompile(`^[^/\s$*]*$`)
-)
+// A Write is a request that the flow's steps must attempt, whether it is then held or sent.
+type Write struct {
+	Line int
+	verdict.ExpectedWrite
+}
 
-// String gives the write as a message names it.
-func (w Write) String() string {
-	text := w.Method + " " + w.Host + w.Path
-	if w.Action != "" {
-		text += " (action " + w.Action + ")"
+// ExpectedWrites returns the flow's writes as a session takes them.
+func (f *Flow) ExpectedWrites() []verdict.ExpectedWrite {
+	var expected []verdict.ExpectedWrite
+	for _, w := range f.Writes {
+		expected = append(expected, w.ExpectedWrite)
 	}
-	if w.Operation != "" {
-		text += " (operation " + w.Operation + ")"
-	}
-	if len(w.Fields) > 0 {
-		text += " with " + strings.Join(w.Fields, ", ")
-	}
-	return text
+	return expected
 }
 
 // readWrite reads "POST /orders" or a mapping.
 func readWrite(v yamldoc.Value) Write {
-	w := Write{Line: v.Line()}
+	var expected verdict.ExpectedWrite
+	var err error
 	if v.IsMapping() {
-		fields := v.Fields("method", "host", "path", "fields", "action", "operation")
-		w.Method, w.Path = readText(fields["method"], maxLabelLength), readText(fields["path"], maxURLLength)
-		w.Host = strings.ToLower(readText(fields["host"], maxLabelLength))
-		w.Action, w.Operation = readText(fields["action"], maxLabelLength), readText(fields["operation"], maxLabelLength)
-		for _, item := range readList(fields["fields"], maxListItems) {
-			name := readFilled(item, maxLabelLength)
-			if strings.ContainsAny(name, ", ") {
-				item.Problemf("write field names as a list, as in [name, qty]")
-			}
-			w.Fields = append(w.Fields, name)
-		}
+		expected, err = readWriteKeys(v).Normalize()
 	} else {
-		w.Method, w.Path, _ = strings.Cut(strings.TrimSpace(readText(v, maxURLLength)), " ")
+		expected, err = verdict.ParseExpectedWrite(readText(v, maxURLLength))
 	}
-	w.Method, w.Path = strings.ToUpper(w.Method), strings.TrimSpace(w.Path)
 	switch {
-	case !methodName.MatchString(w.Method) || !strings.HasPrefix(w.Path, "/") || strings.Contains(w.Path, " "):
-		v.Problemf("a write needs a method and a path that starts with /, as in \"POST /orders\"")
-	case strings.ContainsAny(w.Path, "?#"):
-		v.Problemf("a write's path has no query; list the parameters' names under fields")
-	case strings.Contains(w.Path, "${"):
+	case err != nil:
+		v.Problemf("%v", err)
+	case strings.Contains(expected.Path, "${"):
 		v.Problemf("a write's path cannot use a variable; write * for a segment that changes")
-	case !hostName.MatchString(w.Host):
-		v.Problemf("host is a name and any port, such as api.example.com or localhost:3000")
+	}
+	return Write{Line: v.Line(), ExpectedWrite: expected}
+}
+
+func readWriteKeys(v yamldoc.Value) verdict.ExpectedWrite {
+	keys := v.Fields("method", "host", "path", "fields", "values", "action", "operation")
+	w := verdict.ExpectedWrite{
+		Method:    readText(keys["method"], maxLabelLength),
+		Host:      readText(keys["host"], maxLabelLength),
+		Path:      readText(keys["path"], maxURLLength),
+		Action:    readText(keys["action"], maxLabelLength),
+		Operation: readText(keys["operation"], maxLabelLength),
+	}
+	for _, item := range readList(keys["fields"], maxListItems) {
+		w.Fields = append(w.Fields, readFilled(item, maxLabelLength))
+	}
+	for _, entry := range keys["values"].Entries() {
+		if entry.Value.IsList() || entry.Value.IsMapping() {
+			entry.Value.Problemf("name a nested field with dots, as in order.lines.0.qty, " +
+				"and put quotes around text that starts with { or [")
+			continue
+		}
+		if w.Values == nil {
+			w.Values = map[string]string{}
+		}
+		w.Values[entry.Key] = readTemplate(entry.Value, maxValueLength)
 	}
 	return w
+}
+
+func (w Write) marshal() string {
+	if w.Host+w.Action+w.Operation == "" && len(w.Fields)+len(w.Values) == 0 {
+		return "- " + scalar(w.String())
+	}
+	pairs := appendPair(nil, "method", w.Method)
+	pairs = appendPair(pairs, "host", w.Host)
+	pairs = appendPair(pairs, "path", w.Path)
+	pairs = appendPair(pairs, "action", w.Action)
+	pairs = appendPair(pairs, "operation", w.Operation)
+	if len(w.Fields) > 0 {
+		pairs = append(pairs, "fields: "+list(w.Fields))
+	}
+	if len(w.Values) > 0 {
+		pairs = append(pairs, "values:")
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.Values)) {
+		pairs = append(pairs, "  "+scalar(name)+": "+scalar(w.Values[name]))
+	}
+	return "- " + strings.Join(pairs, "\n    ")
 }

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -16,82 +17,68 @@ var wheel = map[string][2]int{
 var keyNames = map[string]string{
 	"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter", "del": "Delete",
 	"up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",
-	"enter": "Enter", "tab": "Tab", "escape": "Escape", "space": "Space", "shift": "Shift", "alt": "Alt", "control": "Control",
+	"enter": "Enter", "tab": "Tab", "escape": "Escape", "space": "Space",
+	"shift": "Shift", "alt": "Alt", "control": "Control",
 }
 
-// action writes the one call that does a step.
-func (s *script) action(step flow.Step) string {
-	switch step.Action {
-	case flow.Navigate:
-		return s.call("page", "goto", s.address(step.Text))
-	case flow.Back:
-		return s.call("page", "goBack")
-	case flow.Forward:
-		return s.call("page", "goForward")
-	case flow.Reload:
-		return s.call("page", "reload")
-	case flow.Screenshot:
-		options := []any{option{"path", s.quote(fmt.Sprintf("screenshot-%d.png", len(s.Lines)))}}
-		if step.FullPage {
-			options = append(options, option{"fullPage", s.yes})
-		}
-		return s.call("page", "screenshot", options...)
-	case flow.Wait:
-		if step.Pause > 0 {
-			return s.call("page", "waitForTimeout", step.Pause.Milliseconds())
-		}
-		return s.call("page", "waitForLoadState")
-	case flow.Fill, flow.Select, flow.Check, flow.Uncheck, flow.Upload:
-		s.lastFilled = step.Target
-		return s.fill(step)
-	default:
-		return s.gesture(step)
+func (s *script) screenshot(step flow.Step) string {
+	options := []any{option{"path", s.quote(fmt.Sprintf("screenshot-%d.png", len(s.Lines)))}}
+	if step.FullPage {
+		options = append(options, option{"fullPage", s.yes})
 	}
+	return s.call("page", "screenshot", options...)
 }
 
 func (s *script) fill(step flow.Step) string {
 	if step.Action == flow.Fill && step.Target.Role == "radio" { // the value names another radio of the group
-		step = flow.Step{Action: flow.Check, Target: flow.Target{Role: "radio", Name: step.Text, Frame: step.Target.Frame}}
+		radio := flow.Target{Role: "radio", Name: step.Text, Frame: step.Target.Frame}
+		step = flow.Step{Action: flow.Check, Target: radio}
 	}
 	field := s.locator(step.Target, true)
 	switch step.Action {
 	case flow.Select:
+		var several []string
+		if json.Unmarshal([]byte(step.Text), &several) == nil && several != nil {
+			return s.call(field, "selectOption", listOf(several, s.text))
+		}
 		s.Chooses = true
 		return fmt.Sprintf("choose(%s, %s)", field, s.typedText(step.Text))
 	case flow.Check, flow.Uncheck:
 		return s.call(field, string(step.Action))
 	case flow.Upload:
-		files := make([]string, len(step.Files))
-		for i, file := range step.Files {
-			files[i] = s.text(file)
-		}
-		return s.call(field, "setInputFiles", "["+strings.Join(files, ", ")+"]")
+		return s.call(field, "setInputFiles", listOf(step.Files, s.text))
 	default:
 		return s.call(field, "fill", s.typedText(step.Text))
 	}
 }
 
-func (s *script) gesture(step flow.Step) string {
-	switch step.Action {
-	case flow.Press:
-		if step.Target.IsZero() {
-			return s.call("page.keyboard", "press", s.text(playwrightKey(step.Text)))
-		}
-		return s.call(s.locator(step.Target, true), "press", s.text(playwrightKey(step.Text)))
-	case flow.Scroll:
-		if !step.Target.IsZero() {
-			s.do(s.call(s.locator(step.Target, false), "hover"))
-		}
-		return s.call("page.mouse", "wheel", wheel[step.Text][0], wheel[step.Text][1])
-	case flow.Hover:
-		return s.call(s.locator(step.Target, false), "hover")
-	case flow.Drag:
-		return s.call(s.locator(step.Target, false), "dragTo", s.locator(step.To, false))
-	case flow.Submit:
-		return s.submit(step.Target)
-	default:
-		return s.click(step)
+func (s *script) press(step flow.Step) string {
+	key := s.text(playwrightKey(step.Text))
+	if step.Target.IsZero() {
+		return s.call("page.keyboard", "press", key)
 	}
+	return s.call(s.locator(step.Target, true), "press", key)
+}
+
+func (s *script) scroll(step flow.Step) string {
+	if !step.Target.IsZero() {
+		s.do(s.call(s.locator(step.Target, false), "hover"))
+	}
+	return s.call("page.mouse", "wheel", wheel[step.Text][0], wheel[step.Text][1])
+}
+
+func (s *script) drag(step flow.Step) string {
+	arguments := []any{s.locator(step.To, false)}
+	arguments = appendPoint(arguments, "sourcePosition", step.X, step.Y)
+	arguments = appendPoint(arguments, "targetPosition", step.ToX, step.ToY)
+	return s.call(s.locator(step.Target, false), "dragTo", arguments...)
+}
+
+func appendPoint(arguments []any, name string, x, y *float64) []any {
+	if x == nil || y == nil {
+		return arguments
+	}
+	return append(arguments, option{name, fmt.Sprintf(`{ "x": %g, "y": %g }`, *x, *y)})
 }
 
 func playwrightKey(chord string) string {
@@ -112,9 +99,7 @@ func (s *script) click(step flow.Step) string {
 	if step.NewTab {
 		options = append(options, option{"modifiers", `["ControlOrMeta"]`})
 	}
-	if step.X != nil && step.Y != nil {
-		options = append(options, option{"position", fmt.Sprintf(`{ "x": %g, "y": %g }`, *step.X, *step.Y)})
-	}
+	options = appendPoint(options, "position", step.X, step.Y)
 	method := "click"
 	if step.Double {
 		method = "dblclick"

@@ -12,6 +12,7 @@ import (
 	"github.com/theseus/theseus/internal/flow"
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/text/phrase"
+	"github.com/theseus/theseus/internal/verdict"
 )
 
 var (
@@ -24,17 +25,21 @@ type arguments struct {
 	value
 	Fields []value `json:"fields"`
 
-	URL, Action, Direction, Description, Key string
-	Index, MS                                int
-	Double, Right, Accept, Gone              bool
-	X, Y                                     *float64
-	Files                                    []string
+	URL, Action, Direction, Description, Key, Device string
+	Index, MS                                        int
+	Double, Right, Accept, Gone                      bool
+	X, Y                                             *float64
+	Files                                            []string
 
-	NewTab     bool   `json:"new_tab"`
-	KeyTyped   int    `json:"key_typed"`
-	Text       string `json:"text"`
-	TextLength int    `json:"text_length"`
-	TextTyped  int    `json:"text_typed"`
+	FromX      *float64 `json:"from_x"`
+	FromY      *float64 `json:"from_y"`
+	ToX        *float64 `json:"to_x"`
+	ToY        *float64 `json:"to_y"`
+	NewTab     bool     `json:"new_tab"`
+	KeyTyped   int      `json:"key_typed"`
+	Text       string   `json:"text"`
+	TextLength int      `json:"text_length"`
+	TextTyped  int      `json:"text_typed"`
 }
 
 // A value is what a fill was given: Kept if that was a secret's name or a box's
@@ -46,21 +51,21 @@ type value struct {
 }
 
 func (d *Draft) addCall(call record.Call) error {
-	if call.Failed {
-		if call.Control != nil || len(call.Fields) > 0 {
-			d.warnf("call %d (%s) failed, and is left out", call.Number, call.Tool)
-		}
-		return nil
-	}
 	var args arguments
 	data, err := json.Marshal(call.Args)
-	if err = errors.Join(err, json.Unmarshal(data, &args)); err != nil {
+	if err == nil {
+		err = json.Unmarshal(data, &args)
+	}
+	if err != nil {
 		return err
 	}
+	if call.Tool == "session_start" {
+		d.Flow.Device = args.Device
+	}
 	steps, err := d.stepsOf(call, args)
-	d.Flow.Steps = append(d.Flow.Steps, steps...)
-	if call.OpenedTab && len(steps) > 0 {
-		d.opensTab[len(d.Flow.Steps)-1] = true
+	if len(steps) > 0 {
+		d.Flow.Steps = append(d.Flow.Steps, steps...)
+		d.effects[len(d.Flow.Steps)-1] = effect{opensTab: call.OpenedTab, loadsPage: call.Loaded}
 	}
 	return err
 }
@@ -72,7 +77,7 @@ func (d *Draft) stepsOf(call record.Call, args arguments) ([]flow.Step, error) {
 	case "wait_for":
 		return d.waitSteps(args), nil
 	case "click", "click_index", "hover", "upload", "drag":
-		if call.Control == nil || call.Tool == "drag" && call.To == nil {
+		if call.Control == nil || call.Tool == "drag" && call.To == nil && args.ToX == nil {
 			return nil, errNoControl
 		}
 	}
@@ -94,7 +99,10 @@ func (d *Draft) stepOf(call record.Call, args arguments) flow.Step {
 		if args.X != nil && args.Y != nil {
 			step.X, step.Y = args.X, args.Y
 		}
-	case "submit", "hover", "drag":
+	case "drag":
+		step.Action, step.To = flow.Drag, cmp.Or(step.To, step.Target)
+		step.X, step.Y, step.ToX, step.ToY = args.FromX, args.FromY, args.ToX, args.ToY
+	case "submit", "hover":
 		step.Action = flow.Action(call.Tool)
 	case "history":
 		step.Action = flow.Action(strings.ToLower(args.Action))
@@ -116,12 +124,14 @@ func (d *Draft) stepOf(call record.Call, args arguments) flow.Step {
 			step.Action, step.Text = flow.Accept, flow.Literal(args.Text)
 		}
 		if args.Accept && args.TextLength > 0 {
-			step.Text = d.Flow.Typed(args.TextTyped, "answer", fmt.Sprintf("%d characters given to a prompt", args.TextLength))
+			about := fmt.Sprintf("%d characters given to a prompt", args.TextLength)
+			step.Text = d.Flow.Typed(args.TextTyped, "answer", about)
 		}
 	case "navigate":
-		step.Action, step.Text = flow.Navigate, d.template(flow.Relative(args.URL, d.startURL))
+		step.Action, step.Text = flow.Navigate, d.address(flow.Relative(args.URL, d.startURL))
 	case "tabs":
-		step.Action, step.Tab = map[string]flow.Action{"switch": flow.SwitchTab, "close": flow.CloseTab}[strings.ToLower(args.Action)], args.Index
+		actions := map[string]flow.Action{"switch": flow.SwitchTab, "close": flow.CloseTab}
+		step.Action, step.Tab = actions[strings.ToLower(args.Action)], args.Index
 	}
 	return step
 }
@@ -149,8 +159,8 @@ func (d *Draft) fillSteps(call record.Call, args arguments) ([]flow.Step, error)
 		case given.Kept != nil:
 			step.Text = flow.Literal(*given.Kept)
 		case given.Length > 0:
-			about := fmt.Sprintf("%d characters given to %s '%s'", given.Length, control.Role, control.Name)
-			step.Text = d.Flow.Typed(given.Typed, control.Name, about)
+			about := fmt.Sprintf("%d characters given to %s '%s'", given.Length, control.Role, d.door.Text(control.Name))
+			step.Text = d.Flow.Typed(given.Typed, d.door.Text(control.Name), about)
 		}
 		steps[i] = step
 	}
@@ -159,19 +169,32 @@ func (d *Draft) fillSteps(call record.Call, args arguments) ([]flow.Step, error)
 
 func (d *Draft) waitSteps(args arguments) []flow.Step {
 	limit := time.Duration(args.MS) * time.Millisecond
-	phrases := phrase.Parse(args.Description)
-	if len(phrases) == 0 {
+	awaited, err := verdict.ParseCriterion(args.Description)
+	if err != nil { // nothing is quoted, or an earlier version took wording that is now refused
+		awaited = verdict.Shows(phrase.Parse(args.Description)...)
+	}
+	if args.Gone {
+		awaited = awaited.Gone()
+	}
+	if len(awaited) == 0 {
 		return []flow.Step{{Action: flow.Wait, Pause: limit}}
 	}
-	steps := make([]flow.Step, len(phrases))
-	for i, text := range phrases {
-		steps[i] = flow.Step{Action: flow.WaitFor, Text: d.template(text)}
-		if args.Gone {
-			steps[i].Action = flow.WaitGone
+	var steps []flow.Step
+	for _, clause := range awaited {
+		step := flow.Step{Action: flow.WaitFor}
+		switch {
+		case len(clause) > 1:
+			d.warnf("a wait for one of several texts became a wait for the page to settle")
+			steps = append(steps, flow.Step{Action: flow.Wait})
+			continue
+		case clause[0].Absent:
+			step.Action = flow.WaitGone
 		}
+		step.Text = d.template(clause[0].Phrase)
 		if limit > flow.DefaultTimeout {
-			steps[i].Timeout = limit
+			step.Timeout = limit
 		}
+		steps = append(steps, step)
 	}
 	return steps
 }

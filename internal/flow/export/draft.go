@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -13,8 +14,9 @@ import (
 
 	"github.com/theseus/theseus/internal/flow"
 	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/text/cut"
 	"github.com/theseus/theseus/internal/text/phrase"
-	"github.com/theseus/theseus/internal/wire"
+	"github.com/theseus/theseus/internal/verdict"
 )
 
 // Formats are the names [Draft.Render] takes.
@@ -31,17 +33,22 @@ type Draft struct {
 
 	// controls holds what was recorded of each target.
 	controls map[flow.Target]record.Control
-	// opensTab holds the indexes of the steps that opened a tab unasked.
-	opensTab map[int]bool
+	// effects holds what the run saw each step bring about, by the step's index.
+	effects  map[int]effect
 	door     record.Redactor
 	startURL string
 }
 
-// FromRun drafts a flow from the calls that acted on the page and succeeded.
+// An effect is what followed a step.
+type effect struct {
+	opensTab, loadsPage bool
+	writes              []flow.Write
+}
+
+// FromRun drafts a flow from the calls that acted on the page.
 func FromRun(run *record.Stored) (*Draft, error) {
 	summary := run.Summary
-	phrases := phrase.Parse(summary.Criterion)
-	if len(phrases) == 0 {
+	if len(phrase.Parse(summary.Criterion))+len(summary.ExpectedWrites) == 0 {
 		return nil, fmt.Errorf("run %s has no success criterion, so it is no flow; export a run of an agent", summary.ID)
 	}
 	calls, err := run.Calls()
@@ -53,41 +60,109 @@ func FromRun(run *record.Stored) (*Draft, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read run %s: its start URL is not an address", summary.ID)
 	}
-	name := []rune(phrase.Fold(cmp.Or(summary.Goal, phrases[0])))
-	d := &Draft{
-		Flow:     &flow.Flow{Name: strings.TrimSpace(string(name[:min(len(name), maxNameLength)]))},
-		controls: map[flow.Target]record.Control{}, opensTab: map[int]bool{},
-		startURL: summary.StartURL,
+	d := newDraft(summary, calls)
+	caused, err := d.addCalls(calls, writes, start.Host)
+	if err != nil {
+		return nil, fmt.Errorf("export run %s: %w", summary.ID, err)
 	}
-	d.door.Learn(summary.StartURL)
-	for _, call := range calls {
-		d.door.Learn(call.URL)
+	d.addCriterion(summary.Criterion)
+	d.Flow.Writes = flow.WritesOf(caused, start.Host)
+	if len(summary.ExpectedWrites) > 0 {
+		d.Flow.Writes = d.expectedWrites(summary.ExpectedWrites)
 	}
-	origin, rest := d.Flow.DeclareOrigin(summary.StartURL)
-	d.Flow.StartURL = origin + d.template(rest)
-	for _, call := range calls {
-		if err := d.addCall(call); err != nil {
-			return nil, fmt.Errorf("export call %d (%s) of run %s: %w", call.Number, call.Tool, summary.ID, err)
-		}
-	}
-	for _, text := range phrases {
-		d.Flow.Criterion = append(d.Flow.Criterion, d.template(text))
-	}
-	d.Flow.Writes = flow.WritesOf(withoutPageLoads(writes, calls), start.Host)
 	d.warnAbout(summary)
 	return d, nil
 }
 
-// withoutPageLoads drops the requests that a page made on being opened, and the writes of calls that are left out.
-func withoutPageLoads(writes []record.Write, calls []record.Call) []record.Write {
-	return slices.DeleteFunc(writes, func(w record.Write) bool {
-		i := slices.IndexFunc(calls, func(call record.Call) bool { return call.Number == w.Call })
-		if i < 0 {
-			return false
+func newDraft(summary record.Summary, calls []record.Call) *Draft {
+	d := &Draft{
+		Flow: &flow.Flow{}, startURL: summary.StartURL,
+		controls: map[flow.Target]record.Control{}, effects: map[int]effect{},
+	}
+	learnt := map[string]bool{}
+	learn := func(address string) {
+		if !learnt[address] && len(learnt) <= flow.MaxSteps {
+			learnt[address] = true
+			d.door.Learn(address)
 		}
-		opensPage := calls[i].Tool == "navigate" || calls[i].Tool == "history"
-		return opensPage && w.Kind != wire.WriteDocument || calls[i].Failed && calls[i].Control != nil
-	})
+	}
+	learn(summary.StartURL)
+	for _, call := range calls {
+		learn(call.URL)
+	}
+	name := summary.Goal
+	if phrases := phrase.Parse(summary.Criterion); len(phrases) > 0 {
+		name = cmp.Or(name, phrases[0])
+	}
+	d.Flow.Name = strings.TrimSpace(cut.Chars(phrase.Fold(d.door.Text(name)), maxNameLength))
+	origin, rest := d.Flow.DeclareOrigin(summary.StartURL)
+	d.Flow.StartURL = origin + d.address(rest)
+	return d
+}
+
+// addCalls makes the steps, and returns the writes of the calls that were kept.
+func (d *Draft) addCalls(calls []record.Call, writes []record.Write, startHost string) ([]record.Write, error) {
+	byCall := map[int][]record.Write{}
+	for _, write := range writes {
+		byCall[write.Call] = append(byCall[write.Call], write)
+	}
+	var kept []record.Write
+	for _, call := range calls {
+		caused := d.stepsWrites(call, byCall[call.Number])
+		if call.Failed && !leftAfterAWrite(call, caused) {
+			d.warnOfFailed(call)
+			if call.Control != nil {
+				continue
+			}
+		} else if err := d.addCall(call); err != nil {
+			return nil, fmt.Errorf("call %d (%s): %w", call.Number, call.Tool, err)
+		}
+		if len(d.Flow.Steps) > flow.MaxSteps {
+			return nil, fmt.Errorf("it has more than the %d steps that a flow may have", flow.MaxSteps)
+		}
+		kept = append(kept, caused...)
+		// A write that came during a later look at the page belongs to the step before.
+		if last := len(d.Flow.Steps) - 1; last >= 0 && len(caused) > 0 {
+			seen := d.effects[last]
+			seen.writes = append(seen.writes, flow.WritesOf(caused, startHost)...)
+			d.effects[last] = seen
+		}
+	}
+	return kept, nil
+}
+
+func (d *Draft) addCriterion(sentence string) {
+	criterion, err := verdict.ParseCriterion(sentence)
+	if err != nil && !errors.Is(err, verdict.ErrNoPhrase) { // an earlier version took any wording
+		criterion = verdict.Shows(phrase.Parse(sentence)...)
+		d.warnf("the criterion's wording is unclear, so the flow asks that the page shows each of its phrases")
+	}
+	d.Flow.Criterion = criterion.Map(d.template)
+}
+
+// expectedWrites declares what the run was judged by. The record keeps no value, so each is a variable.
+func (d *Draft) expectedWrites(stored []record.ExpectedWrite) []flow.Write {
+	var declared []flow.Write
+	for _, expected := range stored {
+		w := flow.Write{ExpectedWrite: verdict.ExpectedWrite(expected)}
+		w.Path = anySegmentForGaps(d.door.URL(w.Path))
+		w.Values = maps.Clone(w.Values)
+		for _, name := range slices.Sorted(maps.Keys(w.Values)) {
+			if w.Values[name] == unnumberedGap {
+				w.Values[name] = d.Flow.Declare(name, "the value expected in the field "+name, nil)
+			} else {
+				w.Values[name] = d.template(w.Values[name])
+			}
+		}
+		declared = append(declared, w)
+	}
+	return declared
+}
+
+func (d *Draft) warnOfFailed(call record.Call) {
+	if call.Control != nil || len(call.Fields) > 0 {
+		d.warnf("call %d (%s) failed, and is left out", call.Number, call.Tool)
+	}
 }
 
 func (d *Draft) warnAbout(summary record.Summary) {
@@ -134,23 +209,4 @@ func (d *Draft) Render(format string) ([]byte, error) {
 		return d.script(&python)
 	}
 	return nil, fmt.Errorf("unknown format %q; use one of %s", format, strings.Join(Formats, ", "))
-}
-
-// template turns recorded text into a template. A run of an earlier version may still hold tokens.
-func (d *Draft) template(text string) string {
-	return d.Flow.FromRecord(d.door.Text(text))
-}
-
-func (d *Draft) target(control *record.Control) flow.Target {
-	if control == nil {
-		return flow.Target{}
-	}
-	target := flow.Target{Role: control.Role, Name: phrase.Fold(d.template(control.Name)), Frame: d.template(control.Frame)}
-	if control.Equals > 1 {
-		target.Nth = control.Rank
-	}
-	if d.controls[target].Input == "" {
-		d.controls[target] = *control
-	}
-	return target
 }

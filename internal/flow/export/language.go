@@ -9,7 +9,8 @@ import (
 
 // A language says how one of Playwright's languages spells what the two have in common.
 type language struct {
-	template string
+	// extension is that of the language's files, and names its templates.
+	extension string
 	// spell turns a method's or option's name from JavaScript's spelling.
 	spell   func(string) string
 	options func(pairs []string) string
@@ -21,6 +22,8 @@ type language struct {
 	or string
 	// resolve makes an address absolute, and inNewTab runs an action and moves to the tab it opens.
 	resolve, inNewTab, newPage, lastPage string
+	// loading runs an action and waits for the page that it loads.
+	loading string
 	// handler is a function that takes a dialog.
 	handler string
 	// end closes a statement, and found is the assertion that a locator's count is not the one given.
@@ -28,13 +31,15 @@ type language struct {
 }
 
 var typescript = language{
-	template: "playwright.ts.tmpl",
-	spell:    func(name string) string { return name },
-	options:  func(pairs []string) string { return "{ " + strings.Join(pairs, ", ") + " }" },
-	pair:     "%s: %s", yes: "true", statement: "await %s;", comment: "// %s", variable: "values.%s", codePoint: `\u{%x}`,
+	extension: "ts",
+	spell:     func(name string) string { return name },
+	options:   func(pairs []string) string { return "{ " + strings.Join(pairs, ", ") + " }" },
+	pair:      "%s: %s", yes: "true", statement: "await %s;", comment: "// %s",
+	variable: "values.%s", codePoint: `\u{%x}`,
 	nameless: "/^$/", or: "or",
 	resolve:  "new URL(%s, page.url()).href",
 	inNewTab: `[page] = await Promise.all([context.waitForEvent("page"), %s]);`,
+	loading:  `await Promise.all([page.waitForEvent("domcontentloaded"), %s]);`,
 	newPage:  "{\n  const address = %s;\n  page = await context.newPage();\n  await page.goto(address);\n}",
 	lastPage: "if (page.isClosed()) page = context.pages().at(-1)!;",
 	handler:  "(dialog) => %s", end: ";", found: "not.toHaveCount",
@@ -43,13 +48,15 @@ var typescript = language{
 var hump = regexp.MustCompile(`[A-Z]`)
 
 var python = language{
-	template: "playwright.py.tmpl",
-	spell:    func(name string) string { return strings.ToLower(hump.ReplaceAllString(name, "_$0")) },
-	options:  func(pairs []string) string { return strings.Join(pairs, ", ") },
-	pair:     "%s=%s", yes: "True", statement: "%s", comment: "# %s", variable: `values["%s"]`, codePoint: `\U%08x`,
+	extension: "py",
+	spell:     func(name string) string { return strings.ToLower(hump.ReplaceAllString(name, "_$0")) },
+	options:   func(pairs []string) string { return strings.Join(pairs, ", ") },
+	pair:      "%s=%s", yes: "True", statement: "%s", comment: "# %s",
+	variable: `values["%s"]`, codePoint: `\U%08x`,
 	nameless: `re.compile("^$")`, or: "or_",
 	resolve:  "urljoin(page.url, %s)",
 	inNewTab: "with context.expect_page() as opened:\n    %s\npage = opened.value",
+	loading:  "with page.expect_event(\"domcontentloaded\"):\n    %s",
 	newPage:  "address = %s\npage = context.new_page()\npage.goto(address)",
 	lastPage: "if page.is_closed():\n    page = context.pages[-1]",
 	handler:  "lambda dialog: %s", found: "notToHaveCount",

@@ -28,7 +28,8 @@ func (s *script) locator(t flow.Target, isField bool) string {
 	}
 	if t.Near != "" {
 		// The last element that holds both the text and the control is the innermost.
-		both := s.call(s.call(scope, "locator", `"*"`), "filter", option{"hasText", s.text(t.Near)}, option{"has", s.control(scope, t, isField)})
+		both := s.call(s.call(scope, "locator", `"*"`), "filter",
+			option{"hasText", s.text(t.Near)}, option{"has", s.control(scope, t, isField)})
 		scope = s.call(both, "nth", -1)
 	}
 	code := s.control(scope, t, isField)
@@ -45,7 +46,9 @@ func (s *script) control(scope string, t flow.Target, isField bool) string {
 	if !slices.ContainsFunc(flow.Pieces(t.Name), func(p flow.Piece) bool { return p.Variable != "" }) {
 		exact = []any{option{"exact", s.yes}}
 	}
-	byName := func(method string) string { return s.call(scope, method, append([]any{s.text(t.Name)}, exact...)...) }
+	byName := func(method string) string {
+		return s.call(scope, method, append([]any{s.text(t.Name)}, exact...)...)
+	}
 	byRole := func(role string) string {
 		return s.call(scope, "getByRole", append([]any{s.quote(role), option{"name", s.text(t.Name)}}, exact...)...)
 	}

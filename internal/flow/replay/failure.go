@@ -1,13 +1,11 @@
 package replay
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/theseus/theseus/internal/flow"
 	"github.com/theseus/theseus/internal/page/outline"
@@ -15,6 +13,8 @@ import (
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/text/phrase"
+	"github.com/theseus/theseus/internal/verdict"
+	"github.com/theseus/theseus/internal/wire"
 )
 
 const (
@@ -23,29 +23,51 @@ const (
 	maxQuoted = 200
 )
 
-var (
-	// controlNumber means something only to an agent inside the session.
-	controlNumber = regexp.MustCompile(`\[\d+\] `)
-	covered       = regexp.MustCompile(`' is covered by `)
-)
+// controlNumber means something only to an agent inside the session.
+var controlNumber = regexp.MustCompile(`\[\d+\] `)
+
+// remedies words for a flow's author what would help. A remedy that only an agent can use has none.
+var remedies = map[wire.Remedy]string{
+	wire.RemedyWait:         "give the step a longer timeout, or put a wait step before it",
+	wire.RemedyAnswerDialog: "answer it with an accept or a dismiss step",
+	wire.RemedyDismiss:      "close it with a dismiss step",
+	wire.RemedyFill:         "give it a value with a fill or a select step",
+	wire.RemedyFillSeveral:  "give each part a fill step of its own",
+	wire.RemedyPressKey:     "try a press step",
+	wire.RemedyUpload:       "give it a file with an upload step",
+	wire.RemedyNavigate:     "open the address with a navigate step",
+	wire.RemedySwitchTab:    "go to another tab with a switch_tab step",
+	wire.RemedyCloseTab:     "close a tab with a close_tab step",
+}
 
 // failureOf keeps a call's error and the session's news, and leaves out the page.
 func failureOf(result session.Result) *Failure {
 	var lines []string
-	for line := range strings.Lines(result.Text) {
-		for _, prefix := range []string{"Error: ", view.News} {
-			if rest, ok := strings.CutPrefix(line, prefix); ok && (prefix == view.News || len(lines) == 0) {
-				lines = append(lines, controlNumber.ReplaceAllString(strings.TrimSpace(rest), ""))
-			}
-		}
+	if result.Err != nil {
+		lines = append(lines, failureFrom(result.Err).Message)
 	}
-	return &Failure{Message: cmp.Or(strings.Join(lines, "\n"), "the run ended: "+string(result.Outcome))}
+	for _, note := range result.Notes {
+		lines = append(lines, controlNumber.ReplaceAllString(note, ""))
+	}
+	if result.Ended() {
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("the run ended (%s): %s", result.Outcome, result.Reason), ": "))
+	}
+	return &Failure{Message: strings.Join(lines, "\n")}
+}
+
+func failureFrom(err error) *Failure {
+	message := controlNumber.ReplaceAllString(err.Error(), "")
+	if remedy := remedies[wire.RemedyOf(err)]; remedy != "" {
+		message += "; " + remedy
+	}
+	return &Failure{Message: message}
 }
 
 // aboutPage gives lines for a failure's message, where the page itself is the likely cause.
 func aboutPage(page *outline.Page) string {
 	if page.Ours {
-		return "\nthe tab shows a page of Theseus's own, as it does after a form post was held or a page did not load; a back step leaves it"
+		return "\nthe tab shows a page of Theseus's own, as it does after a form post was held or a page did not load; " +
+			"a back step leaves it, and a flow with writes and no criterion may end on it"
 	}
 	var lines strings.Builder
 	if page.Status >= http.StatusBadRequest {
@@ -54,7 +76,9 @@ func aboutPage(page *outline.Page) string {
 	if page.AsksForPassword() {
 		lines.WriteString("\nthe page asks for a password; if the flow should start signed in, see 'theseus login'")
 	}
-	faulty := slices.DeleteFunc(slices.Clone(page.Controls), func(c outline.Control) bool { return c.Problem == "" || !slices.Contains(c.States, "invalid") })
+	faulty := slices.DeleteFunc(slices.Clone(page.Controls), func(c outline.Control) bool {
+		return c.Problem == "" || !slices.Contains(c.States, "invalid")
+	})
 	for _, field := range faulty[:min(len(faulty), maxNearest)] {
 		fmt.Fprintf(&lines, "\n%s is not valid: %s", flow.TargetOf(page, field), view.Clip(field.Problem, maxQuoted))
 	}
@@ -72,7 +96,9 @@ func missedControl(target flow.Target, miss *flow.Miss, page *outline.Page) *Fai
 		candidates = view.Nearest(page, target.Name)
 	}
 	if len(candidates) == 0 {
-		candidates = slices.DeleteFunc(slices.Clone(page.Controls), func(c outline.Control) bool { return target.Role != "" && c.Role != target.Role })
+		candidates = slices.DeleteFunc(slices.Clone(page.Controls), func(c outline.Control) bool {
+			return target.Role != "" && c.Role != target.Role
+		})
 	}
 	for _, control := range candidates[:min(len(candidates), maxNearest)] {
 		text := flow.TargetOf(page, control).String()
@@ -104,15 +130,9 @@ func textOf(line outline.Line) string {
 	return view.Clip(strings.Join(words, " "), maxQuoted)
 }
 
-// missedText lists the page's errors, and the lines that share the most words with the phrases.
-func missedText(phrases []string, gone bool, waited time.Duration, page *outline.Page) *Failure {
-	if gone {
-		return &Failure{Message: fmt.Sprintf("after %s the page still shows it", waited)}
-	}
-	failure := &Failure{Message: fmt.Sprintf("after %s the page does not show it", waited)}
-	if page == nil {
-		return failure
-	}
+// nearestLines lists the page's errors, and the lines that share the most words with the phrases.
+func nearestLines(phrases []string, page *outline.Page) []string {
+	var nearest []string
 	words := strings.Fields(strings.ToLower(strings.Join(phrases, " ")))
 	scores := map[string]int{}
 	for _, line := range page.Lines {
@@ -126,33 +146,48 @@ func missedText(phrases []string, gone bool, waited time.Duration, page *outline
 			score += maxQuoted
 		}
 		if score > 0 && text != "" && scores[text] == 0 {
-			scores[text], failure.Nearest = score, append(failure.Nearest, text)
+			scores[text] = score
+			nearest = append(nearest, text)
 		}
 	}
-	slices.SortStableFunc(failure.Nearest, func(a, b string) int { return scores[b] - scores[a] })
-	failure.Nearest = failure.Nearest[:min(len(failure.Nearest), maxNearest)]
-	return failure
+	slices.SortStableFunc(nearest, func(a, b string) int { return scores[b] - scores[a] })
+	return nearest[:min(len(nearest), maxNearest)]
 }
 
-// missingWrites lists the writes that were attempted, those that an action caused first.
-func missingWrites(missing []flow.Write, attempted []record.Write) *Failure {
-	failure := &Failure{Message: "the page shows the criterion, but this write was not attempted"}
-	for _, other := range missing[1:] {
-		failure.Message += fmt.Sprintf("\nnor was that of line %d: %s", other.Line, other)
+// missingWrites says how the nearest request differed, and lists the writes that were attempted, a step's first.
+func missingWrites(missing []verdict.MissedWrite, declared []flow.Write, attempted []record.Write) *Failure {
+	first := declared[missing[0].Index]
+	failure := &Failure{Line: first.Line, LookedFor: first.String(), Message: "no step attempted this write"}
+	for i, missed := range missing {
+		if i > 0 {
+			failure.Message += fmt.Sprintf("\nnor that of line %d, %s", declared[missed.Index].Line, missed.Expected)
+		}
+		if missed.Why != "" {
+			failure.Message += ": " + missed.Why
+		}
 	}
-	for _, background := range []bool{false, true} {
+	for _, byStep := range []bool{true, false} {
 		for _, attempt := range attempted {
-			text := attempt.String()
-			if fields := slices.Concat(attempt.Fields, attempt.Query); len(fields) > 0 {
-				text += " with " + strings.Join(fields, ", ")
-			}
-			if more := attempt.FieldsMore + attempt.QueryMore; more > 0 {
-				text += fmt.Sprintf(" and %d more, which a flow cannot match", more)
-			}
-			if attempt.Background == background && len(failure.Nearest) < maxNearest && !slices.Contains(failure.Nearest, text) {
+			text := describeAttempt(attempt)
+			hasRoom := len(failure.Nearest) < maxNearest
+			if verdict.ByAction(attempt.Write) == byStep && hasRoom && !slices.Contains(failure.Nearest, text) {
 				failure.Nearest = append(failure.Nearest, text)
 			}
 		}
 	}
 	return failure
+}
+
+func describeAttempt(attempt record.Write) string {
+	text := attempt.String()
+	if fields := slices.Concat(attempt.Fields, attempt.Query); len(fields) > 0 {
+		text += " with " + strings.Join(fields, ", ")
+	}
+	if more := attempt.FieldsMore + attempt.QueryMore; more > 0 {
+		text += fmt.Sprintf(" and %d more", more)
+	}
+	if !verdict.ByAction(attempt.Write) {
+		text += ", which the page sent as it loaded"
+	}
+	return text
 }

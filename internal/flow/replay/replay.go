@@ -4,19 +4,17 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/theseus/theseus/internal/flow"
 	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/run/redact"
 	"github.com/theseus/theseus/internal/run/report"
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/settings"
-	"github.com/theseus/theseus/internal/text/phrase"
 )
 
 // A flow's budget follows from its length. These only stop a runaway.
@@ -37,34 +35,6 @@ type Options struct {
 	// Either may be nil, and they are called one at a time.
 	Progress func(string)
 	Finished func(Result)
-}
-
-// A Job is a flow that is ready to run.
-type Job struct {
-	// written has the templates, which messages quote, and bound the values, which they never do.
-	written, bound *flow.Flow
-}
-
-// Prepare reads the files of one shard and fills in their variables. It returns
-// a result for each flow that is refused.
-func Prepare(files []string, lookup func(name string) (string, bool)) (jobs []Job, refused []Result) {
-	for _, file := range files {
-		var job Job
-		var err error
-		if job.written, err = flow.Load(file); err == nil {
-			job.bound, err = job.written.Bind(lookup)
-		}
-		if err == nil {
-			jobs = append(jobs, job)
-			continue
-		}
-		result := Result{File: file, Name: filepath.Base(file), Status: StatusRefused, Failure: &Failure{Message: err.Error()}}
-		if refusal, ok := errors.AsType[*flow.Error](err); ok {
-			result.Failure.Line = refusal.Problems[0].Line
-		}
-		refused = append(refused, result)
-	}
-	return jobs, refused
 }
 
 // Run replays each job in a session of its own, and returns the results in the jobs' order.
@@ -96,7 +66,8 @@ func Run(ctx context.Context, jobs []Job, options Options) []Result {
 }
 
 func (j Job) run(ctx context.Context, options Options, progress func(string)) (result Result) {
-	result = Result{File: j.written.File, Name: j.written.Name, Steps: len(j.written.Steps), StartedAt: time.Now().UTC()}
+	result = Result{File: j.written.File, Name: j.written.Name, Steps: len(j.written.Steps)}
+	result.StartedAt = time.Now().UTC()
 	defer func() { result.DurationMS = time.Since(result.StartedAt).Milliseconds() }()
 	if ctx.Err() != nil {
 		result.Status, result.Failure = StatusError, &Failure{Message: "interrupted before it started"}
@@ -104,22 +75,26 @@ func (j Job) run(ctx context.Context, options Options, progress func(string)) (r
 	}
 	s, _, err := session.Start(ctx, session.Options{
 		Settings: options.Settings, Kind: session.KindFlow, Budget: j.budget(), Progress: progress,
-		StartURL: j.bound.StartURL, Criterion: phrase.Quote(j.bound.Criterion...), Goal: j.written.Name,
+		StartURL: j.bound.StartURL, Device: j.bound.Device, Goal: j.written.Name,
+		Criterion: j.bound.Criterion.String(), ExpectedWrites: j.bound.ExpectedWrites(),
 	})
 	if err != nil {
-		result.Status, result.Failure = StatusError, &Failure{Line: j.written.StartLine, Message: record.RedactText(err.Error())}
+		result.Status = StatusError
+		result.Failure = &Failure{Line: j.written.StartLine, Message: redact.Text(err.Error())}
 		return result
 	}
 	p := &player{Job: j, session: s, strict: options.Strict}
 	result.Failure = p.play(ctx)
-	result.StepsDone = p.done
+	result.StepsDone, result.Notes = p.done, p.notes
 	result.conclude(ctx, s.Dir(), s.End())
 	return result
 }
 
 func (j Job) budget() session.Budget {
 	steps := len(j.bound.Steps) + 1
-	budget := session.Budget{Turns: steps * turnsPerStep, Tokens: steps * tokensPerStep, BrowserTime: time.Duration(steps) * timePerStep}
+	budget := session.Budget{
+		Turns: steps * turnsPerStep, Tokens: steps * tokensPerStep, BrowserTime: time.Duration(steps) * timePerStep,
+	}
 	for _, step := range j.bound.Steps {
 		budget.BrowserTime += step.Timeout + step.Pause
 	}
@@ -130,7 +105,10 @@ func (j Job) budget() session.Budget {
 func (r *Result) conclude(ctx context.Context, dir string, summary record.Summary) {
 	r.RunDir, r.Outcome, r.Caveats = dir, summary.Outcome, summary.Caveats
 	r.BlockedWrites, r.AllowedWrites = summary.BlockedWrites, summary.AllowedWrites
-	r.Notes = summary.Warnings()
+	r.Notes = append(r.Notes, summary.Warnings()...)
+	for _, suspect := range summary.SuspectedWrites {
+		r.Notes = append(r.Notes, "data may have changed: "+suspect.String()+" was answered as writes are")
+	}
 	switch {
 	case r.Failure == nil:
 		r.Status = StatusPassed

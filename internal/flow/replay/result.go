@@ -135,7 +135,7 @@ func Count(results []Result) Tally {
 			t.Passed++
 		case StatusFailed:
 			t.Failed++
-		default:
+		case StatusError, StatusRefused:
 			t.Errors++
 		}
 	}

@@ -2,11 +2,12 @@
 format: 1
 name: Place an order
 start_url: ${FLOW_BASE_URL}/shop?token=${FLOW_TOKEN}
-criterion: Order placed
+device: phone
+criterion: [{any: [Order placed, Thanks]}, {not: Error}]
 
 variables:
   FLOW_BASE_URL: http://localhost:3000
-  FLOW_TOKEN: # a parameter of an address, which the run did not keep
+  FLOW_TOKEN: # a part of an address, which the run did not keep
   FLOW_NAME: # 12 characters given to textbox 'Name'
   FLOW_SIZE: # 5 characters given to combobox 'Size'
   FLOW_ANSWER: # 10 characters given to a prompt
