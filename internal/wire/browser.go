@@ -20,6 +20,8 @@ const (
 	Read Method[Reading, outline.Page] = "read"
 	// Visible returns the text a person could see in the current tab, our own pages left out.
 	Visible Method[None, string] = "visible"
+	// See returns the text that a person could see in the current tab.
+	See Method[None, outline.Sight] = "see"
 	// Locate numbers the elements whose whole text is the given one, controls or not.
 	Locate Method[string, []outline.Control] = "locate"
 	// Act does an action, waits for the page to settle and reads it.

@@ -44,8 +44,11 @@ func (s *screen) capture(ctx context.Context, framing wire.Framing) (wire.Pictur
 			} else if framing.Small {
 				continue
 			}
-			shot, err := ask(ctx, t, t.session, page.CaptureScreenshot, params)
-			if picture.Data = shot.Data; err != nil || len(shot.Data) <= maxPNGBytes {
+			picture.Data, err = s.covered(ctx, t, framing.FullPage, func() ([]byte, error) {
+				shot, err := ask(ctx, t, t.session, page.CaptureScreenshot, params)
+				return shot.Data, err
+			})
+			if err != nil || len(picture.Data) <= maxPNGBytes {
 				return picture, goneIfRefused(err)
 			}
 		}

@@ -101,6 +101,9 @@ func (b *Browser) Configure(ctx context.Context, setup wire.Setup) error {
 	if err := b.tabs.emulator.configure(setup, version.UserAgent, version.Product); err != nil {
 		return err
 	}
+	if setup.CoverSecrets {
+		b.screen.coverSecrets()
+	}
 	if setup.Trace {
 		b.trace.start(b.screen)
 	}

@@ -7,11 +7,13 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/page"
 
+	"github.com/theseus/theseus/engine/internal/cover"
 	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -28,6 +30,8 @@ type screen struct {
 	tabs    *tabSet
 	dialogs *dialogs
 	reader  *pageReader
+	// cover is nil in a session that has no secrets.
+	cover atomic.Pointer[cover.Cover]
 
 	mu       sync.Mutex
 	watchers int
@@ -110,8 +114,12 @@ func (s *screen) watch(ctx context.Context, show func(wire.Screen) error) error 
 			return err
 		}
 		var news wire.Screen
-		if frame := s.frameOf(s.tabs.current()); frame != shownFrame {
-			shownFrame, news.Frame = frame, frame
+		current := s.tabs.current()
+		if frame := s.frameOf(current); frame != nil && frame != shownFrame {
+			news.Frame = s.coveredFrame(ctx, current, frame)
+			if news.Frame != nil {
+				shownFrame = frame
+			}
 		}
 		if window := s.windowState(); window != shownWindow {
 			tabs, err := s.tabs.list(ctx, wire.None{})

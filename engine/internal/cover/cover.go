@@ -27,8 +27,8 @@ type Tab struct {
 	Remote []cdp.Session
 }
 
-// A Cover hides one session's secrets. A nil Cover leaves every picture as it is. Its methods return
-// no picture when they cannot tell where the secrets are. It is safe for concurrent use.
+// A Cover hides one session's secrets. Its methods return no picture
+// when they cannot tell where the secrets are. It is safe for concurrent use.
 type Cover struct {
 	find Finder
 
@@ -43,9 +43,6 @@ func New(find Finder) *Cover { return &Cover{find: find} }
 // Picture returns the PNG or JPEG that take makes, with the secrets covered. It shows the window or, with
 // fullPage, the page from its top. The page may move meanwhile, so their places before and after are both covered.
 func (c *Cover) Picture(ctx context.Context, tab Tab, fullPage bool, take func() ([]byte, error)) ([]byte, error) {
-	if c == nil {
-		return take()
-	}
 	before, err := c.look(ctx, tab)
 	if err != nil {
 		return nil, err
@@ -66,9 +63,6 @@ func (c *Cover) Picture(ctx context.Context, tab Tab, fullPage bool, take func()
 
 // Frame covers a frame of the window's film, which has been taken already.
 func (c *Cover) Frame(ctx context.Context, tab Tab, frame []byte) ([]byte, error) {
-	if c == nil {
-		return frame, nil
-	}
 	now, err := c.look(ctx, tab)
 	if err != nil {
 		return nil, err
