@@ -54,6 +54,28 @@ func TestEveryQuotedPhraseMustShow(t *testing.T) {
 	wantOutcome(t, c.End(), record.OutcomePassed)
 }
 
+func TestAbsenceAndAlternativesAreHonouredOrRefused(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{
+		"/":      `<p>Enter your code`,
+		"/wrong": `<p>Signed in<p>Wrong code`,
+		"/right": `<p>Signed in`,
+	})
+	c := harness.New(t).Connect()
+	start := func(criterion string) harness.Args {
+		return harness.Args{"start_url": site.URL, "success_criterion": criterion}
+	}
+	c.Fail("session_start", start("the page shows 'Signed in' with no errors"), "unclear")
+	c.Call("session_start", start("the page shows 'Welcome' or 'Signed in', and does not show 'Wrong code'"))
+	c.Fail("assert_state", nil, "does not show 'Welcome'")
+	c.Call("navigate", harness.Args{"url": "/wrong"})
+	c.Fail("assert_state", nil, "still shows 'Wrong code'")
+	c.Fail("wait_for", harness.Args{"description": "until 'Wrong code' is gone", "ms": 1}, "still shows")
+	c.Call("navigate", harness.Args{"url": "/right"})
+	c.Call("assert_state", nil)
+	wantOutcome(t, c.End(), record.OutcomePassed)
+}
+
 func TestOurOwnPageNeverPasses(t *testing.T) {
 	t.Parallel()
 	c, site := harness.Open(t, harness.Routes{"/": `<form method=post action=/save><button>Save</button></form>`}, "Blocked by Theseus")
