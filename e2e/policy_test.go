@@ -85,7 +85,8 @@ egress: {deny: [%q]}
 forbidden_text: [Buy now]
 `, partner.URL, strings.TrimPrefix(denied.URL, "http://")))
 	harness.Match(t, c.Run(1, "profile", "check").Stdout,
-		`broken.yaml: IGNORED\n  line 2: .*"allow"`, `shop.yml: ok`, "as reads POST .* action=find", "sends POST .* Seen")
+		`broken.yaml: IGNORED\n  line 2: .*"allow"`, `shop.yml: ok`,
+		"as reads POST .* action=find", "sends POST .* Seen")
 	harness.Match(t, c.Run(0, "profile", "suggest", "last").Stderr, "shop.yml is already the profile")
 
 	harness.Match(t, c.Start(site.URL, "never shown"), `"shop.yml" applies`, `"broken.yaml" was IGNORED`)
