@@ -36,6 +36,7 @@ spec:
                 fieldRef: {fieldPath: "metadata.annotations['batch.kubernetes.io/job-completion-index']"}
             - {name: THESEUS_RUNTIME, value: process}
             - {name: THESEUS_RUNS_DIR, value: /runs}
+            - {name: THESEUS_PROFILES_DIR, value: /sites}
           resources:
             requests: {cpu: 250m, memory: 512Mi}
             limits: {memory: 3Gi}
@@ -45,9 +46,11 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: flows, mountPath: /flows, readOnly: true}
+            - {name: sites, mountPath: /sites, readOnly: true}
             - {name: runs, mountPath: /runs}
             - {name: tmp, mountPath: /tmp}
       volumes:
         - {name: flows, configMap: {name: theseus-flows}}
+        - {name: sites, configMap: {name: theseus-sites, optional: true}}
         - {name: runs, emptyDir: {}}
         - {name: tmp, emptyDir: {}}

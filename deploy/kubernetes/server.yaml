@@ -28,6 +28,7 @@ spec:
           env:
             - {name: THESEUS_RUNTIME, value: process}
             - {name: THESEUS_RUNS_DIR, value: /runs}
+            - {name: THESEUS_PROFILES_DIR, value: /sites}
             - {name: THESEUS_MAX_MEMORY_MB, value: "1024"}
           ports:
             - {name: mcp, containerPort: 8931}
@@ -43,10 +44,12 @@ spec:
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: tokens, mountPath: /tokens, readOnly: true}
+            - {name: sites, mountPath: /sites, readOnly: true}
             - {name: runs, mountPath: /runs}
             - {name: tmp, mountPath: /tmp}
       volumes:
         - {name: tokens, secret: {secretName: theseus-tokens, defaultMode: 0440}}
+        - {name: sites, configMap: {name: theseus-sites, optional: true}}
         - {name: runs, emptyDir: {}}
         - {name: tmp, emptyDir: {}}
 ---
