@@ -12,6 +12,8 @@ import (
 
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/limits"
+	"github.com/theseus/theseus/internal/session/tools"
 )
 
 const (
@@ -36,7 +38,7 @@ type account struct {
 	stop     context.CancelFunc
 }
 
-func (h *hub) newAccount(user string, lockout *session.Lockout) *account {
+func (h *hub) newAccount(user string, lockout *limits.Lockout) *account {
 	settings := h.settings
 	settings.RunsDir = filepath.Join(settings.RunsDir, record.UsersDir, user)
 	a := &account{log: h.config.Logger.With("user", user), seats: h.seats}
@@ -45,8 +47,8 @@ func (h *hub) newAccount(user string, lockout *session.Lockout) *account {
 		Settings: settings, ReadOnly: h.config.ReadOnly, Remote: true, User: user, Lockout: lockout, Sandbox: h.sandbox,
 		Started: func(runDir string) { a.log.Info("session started", "run", filepath.Base(runDir)) },
 	}
-	tools := toolServer{log: a.log, route: a.route, takesHandles: true}
-	a.server = tools.build(h.config.Version, runFiles{settings.RunsDir}.offer)
+	answerer := toolServer{log: a.log, route: a.route, takesHandles: true}
+	a.server = answerer.build(h.config.Version, runFiles{settings.RunsDir}.offer)
 
 	options := sdk.StreamableHTTPOptions{
 		MaxRequestBodyBytes: maxMessageBytes,
@@ -95,7 +97,7 @@ func (a *account) makeRoom() {
 }
 
 // route gives each session_start a conversation of its own, and each other call the one that it names.
-func (a *account) route(req *sdk.CallToolRequest, call session.Call, handle string) (*caller, func(), error) {
+func (a *account) route(req *sdk.CallToolRequest, call tools.Call, handle string) (*caller, func(), error) {
 	s, err := a.sessionFor(req, call, handle)
 	if err != nil {
 		return nil, nil, err
@@ -107,7 +109,7 @@ func (a *account) route(req *sdk.CallToolRequest, call session.Call, handle stri
 	return s.caller, func() { a.handles.afterCall(s, call) }, nil
 }
 
-func (a *account) sessionFor(req *sdk.CallToolRequest, call session.Call, handle string) (*namedSession, error) {
+func (a *account) sessionFor(req *sdk.CallToolRequest, call tools.Call, handle string) (*namedSession, error) {
 	if id := req.Params.RequestState; id != "" {
 		paused := a.handles.matching(func(s *namedSession) bool { return s.paused.has(id) })
 		if len(paused) == 0 {
@@ -115,7 +117,7 @@ func (a *account) sessionFor(req *sdk.CallToolRequest, call session.Call, handle
 		}
 		return paused[0], nil
 	}
-	if _, isStart := call.(session.SessionStart); !isStart {
+	if _, isStart := call.(tools.SessionStart); !isStart {
 		return a.handles.find(handle, req.Session.ID())
 	}
 	s := a.newSession(req.Session.ID())

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/limits"
 )
 
 // revocationInterval is how often the tokens file is looked at for tokens that have gone.
@@ -19,14 +19,14 @@ type login struct {
 
 // accounts are those of the tokens that have been used.
 type accounts struct {
-	create func(user string, lockout *session.Lockout) *account
+	create func(user string, lockout *limits.Lockout) *account
 	// lockoutFor is how long a lock-out lasts.
 	lockoutFor time.Duration
 
 	mu   sync.Mutex
 	open map[login]*account
 	// lockouts are by user, so that a new token does not clear one.
-	lockouts map[string]*session.Lockout
+	lockouts map[string]*limits.Lockout
 	closing  sync.WaitGroup
 }
 
@@ -34,10 +34,10 @@ func (as *accounts) of(who login) *account {
 	as.mu.Lock()
 	defer as.mu.Unlock()
 	if as.open == nil {
-		as.open, as.lockouts = map[login]*account{}, map[string]*session.Lockout{}
+		as.open, as.lockouts = map[login]*account{}, map[string]*limits.Lockout{}
 	}
 	if as.lockouts[who.user] == nil {
-		as.lockouts[who.user] = session.NewLockout(as.lockoutFor)
+		as.lockouts[who.user] = limits.NewLockout(as.lockoutFor)
 	}
 	if as.open[who] == nil {
 		as.open[who] = as.create(who.user, as.lockouts[who.user])

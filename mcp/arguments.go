@@ -12,12 +12,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 )
 
 // decode turns a model's arguments into the tool's call. It takes what has one plain meaning,
 // such as "3" for 3, and its errors never quote a value, which may be a password.
-func (t tool) decode(arguments json.RawMessage) (call session.Call, handle string, err error) {
+func (t tool) decode(arguments json.RawMessage) (call tools.Call, handle string, err error) {
 	given, ok := parseJSON(arguments)
 	if !ok || given == nil {
 		given = map[string]any{}
@@ -31,7 +31,7 @@ func (t tool) decode(arguments json.RawMessage) (call session.Call, handle strin
 	if err := assign(fields, given, ""); err != nil {
 		return nil, handle, fmt.Errorf("%s: %w", t.call.Tool(), err)
 	}
-	return fields.Interface().(session.Call), handle, nil
+	return fields.Interface().(tools.Call), handle, nil
 }
 
 // handleIn also takes a handle as session_start wrote it, with its name in front.
@@ -50,6 +50,9 @@ func parseJSON(data []byte) (value any, ok bool) {
 }
 
 func assign(to reflect.Value, given any, path string) error {
+	if own, ok := to.Addr().Interface().(json.Unmarshaler); ok {
+		return assignOwnWay(own, unwrap(given), path)
+	}
 	switch to.Kind() {
 	case reflect.Pointer:
 		to.Set(reflect.New(to.Type().Elem()))
@@ -58,9 +61,12 @@ func assign(to reflect.Value, given any, path string) error {
 		return assignObject(to, unwrap(given), path)
 	case reflect.Slice:
 		return assignList(to, unwrap(given), path)
-	case reflect.Map:
-		return assignMap(to, unwrap(given), path)
+	default:
+		return assignPlain(to, given, path)
 	}
+}
+
+func assignPlain(to reflect.Value, given any, path string) error {
 	var text string
 	switch given := given.(type) {
 	case string, json.Number, bool:
@@ -132,18 +138,11 @@ func assignList(to reflect.Value, given any, path string) error {
 	return nil
 }
 
-func assignMap(to reflect.Value, given any, path string) error {
-	object, ok := given.(map[string]any)
-	if !ok {
-		return fmt.Errorf("%s must be an object of names and values", path)
-	}
-	to.Set(reflect.MakeMap(to.Type()))
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		value := reflect.New(to.Type().Elem()).Elem()
-		if err := assign(value, object[name], fmt.Sprintf("%s[%.60q]", path, name)); err != nil {
-			return err
-		}
-		to.SetMapIndex(reflect.ValueOf(name), value)
+// assignOwnWay is for a type that reads its own JSON, as flows' files give it too.
+func assignOwnWay(to json.Unmarshaler, given any, path string) error {
+	data, _ := json.Marshal(given) // it came from JSON
+	if err := to.UnmarshalJSON(data); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 
 func toolNamed(t testing.TB, name string) tool {
 	t.Helper()
-	for _, candidate := range tools {
+	for _, candidate := range catalog {
 		if candidate.call.Tool() == name {
 			return candidate
 		}
@@ -33,6 +33,10 @@ func TestArgumentsWithOneMeaningAreTaken(t *testing.T) {
 		{"fill", `{"index": 2, "value": ["Red", 7]}`, `{"index":2,"value":"[\"Red\",\"7\"]"}`},
 		{"upload", `{"index": 1, "files": "[draft] a.png"}`, `{"index":1,"files":["[draft] a.png"]}`},
 		{"dialog", `{"accept": "false"}`, `{"accept":false}`},
+		{
+			"session_start", `{"start_url": "/", "expected_writes": ["POST /a", {"method": "PUT", "path": "/b", "values": {"n": 3}}]}`,
+			`{"start_url":"/","expected_writes":[{"method":"POST","path":"/a"},{"method":"PUT","path":"/b","values":{"n":"3"}}]}`,
+		},
 	} {
 		call, _, err := toolNamed(t, tt.tool).decode(json.RawMessage(tt.given))
 		if got, _ := json.Marshal(call); err != nil || string(got) != tt.want {
@@ -44,6 +48,7 @@ func TestArgumentsWithOneMeaningAreTaken(t *testing.T) {
 func TestBadArgumentsAreExplained(t *testing.T) {
 	for _, tt := range []struct{ tool, given, want string }{
 		{"click", `{"index": 3}`, `click: unknown argument "index"; it takes target`},
+		{"session_start", `{"start_url": "/", "expected_writes": [{"value": "secret"}]}`, "expected_writes[0]: an expected write has"},
 		{"click", `{}`, "target is required"},
 		{"click", `["secret"]`, "must be an object"},
 		{"assert_state", `{"criterion": "secret"}`, "it takes no arguments"},
@@ -70,7 +75,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(`{"fields": "[{\"index\": \"4\", \"value\": 7}]", "index": 1}`)
 	f.Add(`{"index": "[3]", "files": [null, 1]}`)
 	f.Fuzz(func(t *testing.T, given string) {
-		for _, tool := range tools {
+		for _, tool := range catalog {
 			call, _, err := tool.decode(json.RawMessage(given))
 			if err != nil {
 				continue

@@ -11,6 +11,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 )
 
 // longestWait has a request that waits on a person answered before its client gives up on it, at 60 s.
@@ -21,7 +22,7 @@ const stillWaiting = "The user is being asked whether a held request may be sent
 
 // A conversation is one client's sessions, as [session.Conversation] keeps them.
 type conversation interface {
-	Do(ctx context.Context, call session.Call, progress func(string)) session.Result
+	Do(ctx context.Context, call tools.Call, progress func(string)) session.Result
 	Refuse(err error) session.Result
 }
 
@@ -38,12 +39,12 @@ type caller struct {
 }
 
 // serve answers one request with the result of its call, with a question, or with word that a person is being asked.
-func (c *caller) serve(ctx context.Context, t tool, call session.Call, req *sdk.CallToolRequest) *sdk.CallToolResult {
+func (c *caller) serve(ctx context.Context, t tool, call tools.Call, req *sdk.CallToolRequest) *sdk.CallToolResult {
 	c.questions.meet(req.ClientCapabilities())
 	switch call.(type) {
-	case session.SessionStatus:
+	case tools.SessionStatus:
 		return c.present(call, c.Do(ctx, call, nil))
-	case session.SessionEnd:
+	case tools.SessionEnd:
 		c.dropPaused()
 		return c.present(call, c.Do(ctx, call, nil))
 	}
@@ -64,7 +65,7 @@ func (c *caller) dropPaused() {
 }
 
 // errandFor resumes a paused call, or starts a new one. It returns nil for a retry of a call that is over.
-func (c *caller) errandFor(ctx context.Context, t tool, call session.Call, req *sdk.CallToolRequest) *errand {
+func (c *caller) errandFor(ctx context.Context, t tool, call tools.Call, req *sdk.CallToolRequest) *errand {
 	for id, response := range req.Params.InputResponses {
 		result, _ := response.(*sdk.ElicitResult)
 		c.questions.settle(id, result, nil)
@@ -89,7 +90,7 @@ func (c *caller) errandFor(ctx context.Context, t tool, call session.Call, req *
 	})
 }
 
-func (c *caller) run(ctx context.Context, call session.Call, progress func(string)) (result session.Result) {
+func (c *caller) run(ctx context.Context, call tools.Call, progress func(string)) (result session.Result) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			result = c.Refuse(reportPanic(c.log, call.Tool(), cause))
@@ -100,7 +101,7 @@ func (c *caller) run(ctx context.Context, call session.Call, progress func(strin
 
 // runAfter first gives the results that the agent has not seen. An action is not run then,
 // since the agent meant it for the page as it was before them.
-func (c *caller) runAfter(ctx context.Context, earlier []*errand, t tool, call session.Call) session.Result {
+func (c *caller) runAfter(ctx context.Context, earlier []*errand, t tool, call tools.Call) session.Result {
 	var unseen strings.Builder
 	for _, e := range earlier {
 		unhook := context.AfterFunc(ctx, e.cancel)
@@ -175,8 +176,8 @@ func (c *caller) elicit(request context.Context, client *sdk.ServerSession, q *q
 }
 
 // present puts the handle first in a start's result, where no page text can come before it.
-func (c *caller) present(call session.Call, result session.Result) *sdk.CallToolResult {
-	if _, isStart := call.(session.SessionStart); isStart && c.handle != "" && !result.Failed {
+func (c *caller) present(call tools.Call, result session.Result) *sdk.CallToolResult {
+	if _, isStart := call.(tools.SessionStart); isStart && c.handle != "" && !result.Failed {
 		result.Text = fmt.Sprintf("Pass %s=%s to every other tool.\n%s", handleArgument, c.handle, result.Text)
 	}
 	return toolResult(result)

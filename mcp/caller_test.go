@@ -14,6 +14,7 @@ import (
 
 	"github.com/theseus/theseus/internal/approval"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 )
 
 const olderProtocol = "2025-06-18"
@@ -32,7 +33,7 @@ type askingSession struct {
 	calls []string
 }
 
-func (s *askingSession) Do(ctx context.Context, call session.Call, _ func(string)) session.Result {
+func (s *askingSession) Do(ctx context.Context, call tools.Call, _ func(string)) session.Result {
 	s.mu.Lock()
 	s.calls = append(s.calls, call.Tool())
 	s.mu.Unlock()

@@ -8,20 +8,21 @@ import (
 	"sync"
 
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 )
 
 // An errand is a call that is running. It outlives its MCP request while a person is asked,
 // so that a later request can collect its result and nothing is done twice.
 type errand struct {
 	id     string
-	call   session.Call
+	call   tools.Call
 	cancel context.CancelFunc
 	// done is closed once result is set.
 	done   chan struct{}
 	result session.Result
 }
 
-func startErrand(ctx context.Context, call session.Call, run func(context.Context) session.Result) *errand {
+func startErrand(ctx context.Context, call tools.Call, run func(context.Context) session.Result) *errand {
 	ctx, cancel := context.WithCancel(ctx)
 	e := &errand{id: rand.Text(), call: call, cancel: cancel, done: make(chan struct{})}
 	go func() {
@@ -61,7 +62,7 @@ func (p *pausedErrands) takeByID(id string) *errand {
 	return p.take(func(e *errand) bool { return e.id == id })
 }
 
-func (p *pausedErrands) takeSame(call session.Call) *errand {
+func (p *pausedErrands) takeSame(call tools.Call) *errand {
 	return p.take(func(e *errand) bool { return reflect.DeepEqual(e.call, call) })
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 )
 
 const (
@@ -139,11 +139,11 @@ func (h *handles) closeMatching(matches func(*namedSession) bool) {
 }
 
 // afterCall retires a session that has given its summary, and forgets one whose start failed.
-func (h *handles) afterCall(s *namedSession, call session.Call) {
+func (h *handles) afterCall(s *namedSession, call tools.Call) {
 	switch call.(type) {
-	case session.SessionEnd:
+	case tools.SessionEnd:
 		h.advance(s, retired)
-	case session.SessionStart:
+	case tools.SessionStart:
 		h.closeMatching(func(other *namedSession) bool {
 			return other == s && !s.began && s.paused.isEmpty()
 		})

@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-func begun(h *handles, connection string) *namedSession {
-	s := &namedSession{caller: &caller{handle: newHandle()}, connection: connection}
+func begun(h *handles) *namedSession {
+	s := &namedSession{caller: &caller{handle: newHandle()}}
 	h.add(s)
 	h.begin(s)
 	return s
@@ -21,13 +21,13 @@ func TestAHandleMayBeLeftOutOnlyWhereOneSessionIsMeant(t *testing.T) {
 		}
 	}
 	want("before any", "", "", nil, nil)
-	first := begun(&h, "")
+	first := begun(&h)
 	want("with one", "", "", first, nil)
 	want("from another connection", "", "other", nil, nil)
 	want("by handle, from another connection", first.handle, "other", first, nil)
 	want("by a wrong handle", "wrong", "", nil, errUnknownHandle)
 
-	second := begun(&h, "")
+	second := begun(&h)
 	want("with two", "", "", nil, errWhichSession)
 	h.advance(first, ended)
 	want("while the first may still want its summary", "", "", nil, errWhichSession)
@@ -35,7 +35,7 @@ func TestAHandleMayBeLeftOutOnlyWhereOneSessionIsMeant(t *testing.T) {
 	want("once the first has its summary", "", "", second, nil)
 
 	h.advance(second, ended)
-	third := begun(&h, "")
+	third := begun(&h)
 	want("after a new start", "", "", third, nil)
 	h.advance(third, retired)
 	want("after the last end", "", "", third, nil)
@@ -44,9 +44,9 @@ func TestAHandleMayBeLeftOutOnlyWhereOneSessionIsMeant(t *testing.T) {
 
 func TestOnlyTheOldestEndedSessionsAreForgotten(t *testing.T) {
 	var h handles
-	longRunning := begun(&h, "")
+	longRunning := begun(&h)
 	for range 2 * maxEndedSessions {
-		h.advance(begun(&h, ""), retired)
+		h.advance(begun(&h), retired)
 	}
 	if len(h.sessions) != maxEndedSessions+2 || h.sessions[0] != longRunning {
 		t.Errorf("%d sessions are kept, the first being %+v", len(h.sessions), h.sessions[0])

@@ -94,6 +94,13 @@ func (qs *questions) meet(client *sdk.ClientCapabilities) {
 	qs.reachable = !onlyOpensURLs
 }
 
+// Reachable lets a session see that there is nobody to ask, so that no request waits at all.
+func (qs *questions) Reachable() bool {
+	qs.mu.Lock()
+	defer qs.mu.Unlock()
+	return qs.reachable
+}
+
 // take returns the questions that no call has taken yet, and a channel that is closed when another comes.
 func (qs *questions) take() (fresh []*question, arrived <-chan struct{}) {
 	qs.mu.Lock()

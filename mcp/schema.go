@@ -7,7 +7,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 )
 
 // A parameter is a field of a call, as JSON sees it.
@@ -45,7 +45,12 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 		return &jsonschema.Schema{Type: "number"}
 	case reflect.String:
 		return &jsonschema.Schema{Type: "string"}
+	default:
+		return schemaOfStruct(t)
 	}
+}
+
+func schemaOfStruct(t reflect.Type) *jsonschema.Schema {
 	// Some model APIs refuse an object without properties, even empty ones.
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, p := range parametersOf(t) {
@@ -65,7 +70,7 @@ func (t tool) schema() *jsonschema.Schema {
 			schema.Properties[name].Enum = append(schema.Properties[name].Enum, choice)
 		}
 	}
-	if _, isStart := t.call.(session.SessionStart); t.takesHandle && !isStart {
+	if _, isStart := t.call.(tools.SessionStart); t.takesHandle && !isStart {
 		schema.Properties[handleArgument] = &jsonschema.Schema{Type: "string"}
 		schema.PropertyOrder = append(schema.PropertyOrder, handleArgument)
 	}

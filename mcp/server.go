@@ -15,6 +15,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
+	"github.com/theseus/theseus/internal/session/wording"
 )
 
 // maxMessageBytes is far above the largest call that a session accepts.
@@ -34,7 +36,7 @@ type Config struct {
 
 // A router finds the conversation that a request is for. The call is nil where its arguments were
 // refused. The caller must call leave once the request is answered.
-type router func(req *sdk.CallToolRequest, call session.Call, handle string) (c *caller, leave func(), err error)
+type router func(req *sdk.CallToolRequest, call tools.Call, handle string) (c *caller, leave func(), err error)
 
 // A toolServer answers tool calls.
 type toolServer struct {
@@ -54,7 +56,7 @@ func (s toolServer) build(version string, additions ...func(*sdk.Server)) *sdk.S
 		add(server)
 	}
 	server.AddReceivingMiddleware(s.survivePanics)
-	for _, t := range tools {
+	for _, t := range catalog {
 		t.takesHandle = s.takesHandles
 		server.AddTool(t.definition(), func(ctx context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 			began := time.Now()
@@ -70,7 +72,7 @@ func (s toolServer) call(ctx context.Context, t tool, req *sdk.CallToolRequest) 
 	call, handle, badArguments := t.decode(req.Params.Arguments)
 	c, leave, err := s.route(req, call, handle)
 	if err != nil {
-		return toolResult(session.Result{Text: "Error: " + err.Error() + "\n[theseus] no session", Failed: true})
+		return toolResult(session.Result{Text: "Error: " + err.Error() + "\n" + wording.NoSession, Failed: true})
 	}
 	defer leave()
 	if badArguments != nil {

@@ -9,7 +9,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/theseus/theseus/internal/run/report"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/sandbox"
 )
@@ -18,7 +20,7 @@ import (
 // client's session, so that its summary is written.
 func ServeStdio(ctx context.Context, config Config, in io.Reader, out io.Writer) error {
 	settings, settingsErr := config.load()
-	options := session.ConversationOptions{Settings: settings, ReadOnly: config.ReadOnly}
+	options := session.ConversationOptions{Settings: settings, ReadOnly: config.ReadOnly, WriteReport: report.Write}
 	if settingsErr != nil {
 		// Clients hide why a server exited, so the server stays up to tell the model.
 		config.Logger.Error("no session can start", "error", settingsErr)
@@ -39,7 +41,7 @@ func serveLines(ctx context.Context, config Config, c *caller, in io.Reader, out
 	conn := newLineConn(ctx, in, out)
 	defer conn.Close()
 	c.stopping, c.log = conn.ended, config.Logger
-	only := func(*sdk.CallToolRequest, session.Call, string) (*caller, func(), error) { return c, func() {}, nil }
+	only := func(*sdk.CallToolRequest, tools.Call, string) (*caller, func(), error) { return c, func() {}, nil }
 	server := toolServer{log: config.Logger, route: only}
 	if _, err := server.build(config.Version).Connect(ctx, conn, nil); err != nil {
 		return err

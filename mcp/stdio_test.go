@@ -13,14 +13,15 @@ import (
 	"time"
 
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/tools"
 )
 
 // noteTaker repeats a note, and panics on any other call.
 type noteTaker struct{}
 
-func (noteTaker) Do(_ context.Context, call session.Call, progress func(string)) session.Result {
+func (noteTaker) Do(_ context.Context, call tools.Call, progress func(string)) session.Result {
 	progress("noting")
-	return session.Result{Text: call.(session.Note).Text}
+	return session.Result{Text: call.(tools.Note).Text}
 }
 
 func (noteTaker) Refuse(err error) session.Result {
@@ -75,7 +76,7 @@ func TestABadLineIsAnsweredAndTheServerGoesOn(t *testing.T) {
 // sleeper returns only when its call is cancelled.
 type sleeper struct{ noteTaker }
 
-func (sleeper) Do(ctx context.Context, _ session.Call, _ func(string)) session.Result {
+func (sleeper) Do(ctx context.Context, _ tools.Call, _ func(string)) session.Result {
 	<-ctx.Done()
 	return session.Result{Text: "woken"}
 }

@@ -27,21 +27,21 @@ func compareWithFile(t *testing.T, path string, want []byte) {
 }
 
 func TestToolSnapshots(t *testing.T) {
-	for _, tool := range tools {
+	for _, tool := range catalog {
 		snapshot, err := json.MarshalIndent(tool.definition(), "", "  ")
 		if err != nil {
 			t.Fatal(err)
 		}
 		compareWithFile(t, "testdata/tools/"+tool.call.Tool()+".json", append(snapshot, '\n'))
 	}
-	if snapshots, _ := os.ReadDir("testdata/tools"); len(snapshots) != len(tools) {
-		t.Errorf("%d snapshots for %d tools: a released tool cannot be taken away", len(snapshots), len(tools))
+	if snapshots, _ := os.ReadDir("testdata/tools"); len(snapshots) != len(catalog) {
+		t.Errorf("%d snapshots for %d tools: a released tool cannot be taken away", len(snapshots), len(catalog))
 	}
 }
 
 func TestToolReference(t *testing.T) {
 	var rows strings.Builder
-	for _, tool := range tools {
+	for _, tool := range catalog {
 		schema := tool.schema()
 		var arguments []string
 		for _, name := range schema.PropertyOrder {
@@ -69,14 +69,14 @@ func TestToolReference(t *testing.T) {
 }
 
 // Clients cut instructions at 2 KB. The definitions are sent with every turn, and JSON
-// like theirs takes over four bytes a token, so the second limit is under 2,400 tokens.
+// like theirs takes over four bytes a token, so the second limit is under 2,000 tokens.
 func TestDefinitionsStaySmall(t *testing.T) {
 	size := 0
-	for _, tool := range tools {
+	for _, tool := range catalog {
 		definition, _ := json.Marshal(map[string]any{"name": tool.call.Tool(), "description": tool.description, "inputSchema": tool.schema()})
 		size += len(definition)
 	}
-	if len(instructions) > 2000 || size > 9600 {
+	if len(instructions) > 2000 || size > 8000 {
 		t.Errorf("%d bytes of instructions and %d of definitions", len(instructions), size)
 	}
 }

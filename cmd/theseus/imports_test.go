@@ -27,17 +27,17 @@ type importRule struct {
 var importRules = []importRule{
 	{from: `\.`, to: `\./engine`, unlessFrom: `\./(engine|cmd)`, why: "the host reaches the engine only over the link"},
 	{
-		from: `\./engine`, to: `\.`, unlessTo: `\./(engine|internal/(wire|guard|text|page/outline|approval|cdp))`,
+		from: `\./engine`, to: `\.`, unlessTo: `\./(engine|internal/(wire|guard|text|page/(outline|device)|approval|cdp))`,
 		why: "the engine shares only the link's messages, the page model and the guards with the host",
 	},
 	{
-		from: `\./internal/wire`, to: `\.`, unlessTo: `\./internal/(guard|text|page/outline|version|approval)`,
+		from: `\./internal/wire`, to: `\.`, unlessTo: `\./internal/(guard|text|page/(outline|device)|version|approval)`,
 		why: "both sides of the link import it",
 	},
 	{from: `\./internal/guard`, to: `\.`, unlessTo: `\./internal/(guard|text)`, why: "a guard depends on nothing that it governs"},
 	{from: `\./internal/guard`, to: `os`, why: "a guard decides without I/O"},
 	{
-		from: `\./profiles`, to: `\.`, unlessTo: `\./(profiles|internal/(guard|text|settings|host/atomicfile))`,
+		from: `\./profiles`, to: `\.`, unlessTo: `\./(profiles|internal/(guard|text|settings|page/device|host/atomicfile))`,
 		why: "a profile depends on nothing that it governs",
 	},
 	{from: `\.`, to: `\./mcp`, unlessFrom: `\./cmd`, why: "MCP is one front end among several"},
