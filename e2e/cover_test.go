@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"archive/zip"
 	"bytes"
 	"fmt"
 	"image"
 	_ "image/jpeg"
 	_ "image/png"
+	"io/fs"
+	"path/filepath"
 	"testing"
 
 	"github.com/theseus/theseus/e2e/internal/harness"
@@ -77,5 +80,34 @@ func TestASecretIsCoveredInPictures(t *testing.T) {
 			t.Errorf("%q: other text is covered too", device)
 		}
 		c.End()
+	}
+}
+
+// The live view and a trace show the same film, and a trace keeps every frame.
+func TestASecretIsCoveredInTheFilm(t *testing.T) {
+	t.Parallel()
+	const secret = "Zq7-open-sesame"
+	site := harness.Serve(t, harness.Routes{"/": `<h1 style="color:blue">Settings</h1><h1 id=key style="color:red"></h1>
+		<button onclick="key.append('` + secret + `')">Reveal</button>`})
+	h := harness.New(t, "THESEUS_TRACE=1")
+	h.Env = append(h.Env, "THESEUS_SECRETS_FILE="+h.WriteFile(".env", "KEY="+secret+"\n"))
+	h.WriteProfile("site.yaml", "origins: ["+site.URL+"]\nsecrets: [KEY]\n")
+	c := h.Connect()
+	c.Start(site.URL, "never shown")
+	harness.Match(t, c.Click("Reveal"), `\{\{secret:KEY\}\}`)
+	c.Call("wait_for", harness.Args{"description": "a few frames", "ms": 500})
+	archive, err := zip.OpenReader(filepath.Join(h.RunsDir, c.End().ID, "trace.zip"))
+	harness.Check(t, err)
+	defer archive.Close()
+	names, err := fs.Glob(archive, "resources/*.jpeg")
+	if err != nil || len(names) < 2 {
+		t.Fatalf("the trace has the frames %v, %v", names, err)
+	}
+	for _, name := range names {
+		frame, err := fs.ReadFile(archive, name)
+		harness.Check(t, err)
+		if red, _ := inkIn(t, frame); red > 0 {
+			t.Errorf("%s has %d red pixels", name, red)
+		}
 	}
 }
