@@ -110,8 +110,11 @@ func TestSignOnHandedBackByPost(t *testing.T) {
 	s := newSignOn(t)
 	s.byPost.Store(true)
 	c := harness.New(t, s.state(t)).Connect()
-	allow := "THESEUS_WRITE_ALLOW=" + s.app.URL + "/acs"
-	harness.Match(t, c.Start(s.app.URL, "Dashboard"), "Blocked by Theseus", allow)
+	started := c.Start(s.app.URL, "Dashboard")
+	hint := regexp.MustCompile(`by adding (\{.*/acs.*\}) to allow`).FindStringSubmatch(started)
+	if hint == nil {
+		t.Fatalf("no entry is offered:\n%s", started)
+	}
 	if writes := s.app.Writes(); len(writes) > 0 {
 		t.Errorf("the app saw %q", writes)
 	}

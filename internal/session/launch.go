@@ -106,6 +106,7 @@ func (st *starter) describeRun(summary *record.Summary) {
 	summary.Goal = st.vault.Mask(o.Goal)
 	summary.ReadOnly = o.ReadOnly
 	summary.WriteBlockGaps = append(summary.WriteBlockGaps, st.engine.Gaps()...)
+	summary.DroppedLimits = st.engine.DroppedLimits()
 	if p := plan.Profile; p != nil {
 		summary.Profile = &record.Profile{File: p.File, Changes: p.Changes, AuthorizedBy: p.AuthorizedBy}
 	}

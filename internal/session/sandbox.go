@@ -11,6 +11,7 @@ import (
 type Sandbox interface {
 	Link() *wire.Link
 	Gaps() []string
+	DroppedLimits() []string
 	OutOfMemory() <-chan struct{}
 	Err() error
 	Close() error

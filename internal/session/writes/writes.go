@@ -35,8 +35,14 @@ type Log struct {
 	listed []record.Write
 	latest []Detailed
 	count  int
-	// shapes has the last cause of each shape of write.
-	shapes map[string]policy.Cause
+	shapes map[string]history
+}
+
+// A history is what is known of the writes of one shape.
+type history struct {
+	// unprompted is true if one came before any action, and call is the one that the last came after.
+	unprompted bool
+	call       int
 }
 
 // IsBackground reports whether a write is shown as one that the page made by itself, and remembers
@@ -45,11 +51,14 @@ func (l *Log) IsBackground(w traffic.Write) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.shapes == nil || len(l.shapes) == record.MaxListedWrites {
-		l.shapes = map[string]policy.Cause{}
+		l.shapes = map[string]history{}
 	}
 	shape := fmt.Sprint(w.String(), w.Query, w.Fields)
 	earlier, seen := l.shapes[shape]
-	l.shapes[shape] = w.Cause
+	l.shapes[shape] = history{
+		unprompted: earlier.unprompted || w.Cause.Timing == policy.Unprompted,
+		call:       w.Cause.Call,
+	}
 
 	switch {
 	case w.Cause.Timing == policy.Unprompted:
@@ -60,7 +69,7 @@ func (l *Log) IsBackground(w traffic.Write) bool {
 		return true
 	case w.Cause.Timing == policy.Late:
 		// A heartbeat was there before the action, or comes again and again after it.
-		return seen && (earlier.Timing != policy.OnAction || earlier.Call == w.Cause.Call)
+		return earlier.unprompted || seen && earlier.call == w.Cause.Call
 	}
 	return false
 }
