@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"encoding/base64"
+	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -136,4 +139,52 @@ func TestTheRecordKeepsSecretsOut(t *testing.T) {
 	c.End()
 	harness.NoMatch(t, c.Recorded()+c.Server.Stderr(), `zq-\w*`, `zq7path9`, `9f86d081`)
 	harness.Match(t, c.Recorded(), `token=REDACTED&page=2`, `"label":"Password"`, `"value_length":11`)
+}
+
+func TestAReadOnlySessionSendsNoWriteThoughWritesAreLive(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{
+		"/": `<script>fetch('/seen', {method: 'POST'}).then(() => document.body.append('Loaded'))</script>`,
+	})
+	c := harness.New(t, "THESEUS_ALLOW_WRITES=1").Connect("--read-only")
+	c.Start(site.URL, "Never")
+	c.Call("wait_for", harness.Args{"description": "'Loaded'"})
+	harness.Match(t, c.Call("navigate", harness.Args{"url": "/posts?action=delete&id=7"}), `Held and faked: GET`)
+	if summary := c.End(); !summary.DryRun || len(site.Writes()) > 0 || site.Saw("GET /posts") {
+		t.Errorf("the site saw %v, and the summary is %+v", site.Log(), summary)
+	}
+}
+
+func TestAFailedStartKeepsTheRecordOfALiveWrite(t *testing.T) {
+	t.Parallel()
+	away := harness.Serve(t, harness.Routes{"/": "Elsewhere"})
+	site := harness.Serve(t, harness.Routes{
+		"/":       `<form method=post action=/orders></form><script>document.forms[0].submit()</script>`,
+		"/orders": harness.Redirect(away.URL),
+	})
+	c := harness.New(t, "THESEUS_ALLOW_WRITES=1", "THESEUS_START_ALLOW="+site.URL+"/**").Connect()
+	c.Fail("session_start", harness.StartArgs(site.URL, "Never"), `(?s)THESEUS_START_ALLOW.*Run folder`)
+	wantOutcome(t, c.Summary(), record.OutcomeError)
+	if writes := c.Writes(); len(writes) != 1 || !writes[0].Sent || len(site.Writes()) != 1 {
+		t.Errorf("recorded %+v, and the site got %v", writes, site.Writes())
+	}
+}
+
+func TestAStartURLsPasswordOpensTheSiteAndIsInNoResult(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{"/": func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != "zq-sesame" {
+			w.Header().Set("WWW-Authenticate", `Basic realm="Staging"`)
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		fmt.Fprintln(w, "Welcome, bearer of", r.Header.Get("Authorization"))
+	}})
+	c := harness.New(t).Connect()
+	harness.Match(t, c.Try("session_start", harness.StartArgs(site.URL, "Welcome")).Text, `http_auth`)
+	c.Try("session_end", nil)
+	text := c.Start(strings.Replace(site.URL, "//", "//ada:zq-sesame@", 1), "Welcome")
+	harness.Match(t, text, "Welcome")
+	text += c.Call("tabs", nil) + c.Call("inspect_logs", harness.Args{"kind": "network"}) + c.Call("session_end", nil)
+	harness.NoMatch(t, text+c.Recorded(), "sesame", base64.StdEncoding.EncodeToString([]byte("ada:zq-sesame")))
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -118,7 +119,8 @@ func TestSignOnHandedBackByPost(t *testing.T) {
 	if writes := s.app.Writes(); len(writes) > 0 {
 		t.Errorf("the app saw %q", writes)
 	}
-	c = harness.New(t, s.state(t), allow).Connect()
+	c.End()
+	c.WriteProfile("app.yaml", "origins: ["+s.app.URL+"]\nallow:\n  - "+hint[1]+"\n")
 	c.Start(s.app.URL, "Dashboard")
 	c.Call("assert_state", nil)
 }

@@ -173,6 +173,9 @@ func (st *starter) assemble() {
 func (s *Session) visit(ctx context.Context, origin weburl.Origin) error {
 	added, err := s.rules.Visit(origin, func(plan profiles.Plan) error {
 		s.engine.dialer.SetEgress(plan.Policy.Egress)
+		if _, err := wire.SetVerbs.Call(ctx, s.engine.Link(), plan.Verbs); err != nil {
+			return err
+		}
 		_, err := wire.SetPolicy.Call(ctx, s.engine.Link(), plan.Policy)
 		return err
 	})

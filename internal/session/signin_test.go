@@ -2,9 +2,9 @@ package session
 
 import (
 	"context"
-	"fmt"
 	"testing"
 
+	"github.com/theseus/theseus/internal/access/login"
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session/enginetest"
 	"github.com/theseus/theseus/internal/session/tools"
@@ -12,11 +12,12 @@ import (
 )
 
 func (r *rig) storeLogins(origins ...string) {
-	var stored string
 	for _, origin := range origins {
-		stored += fmt.Sprintf(`,{"origin": %q, "localStorage": [{"name": "token", "value": "t"}]}`, origin)
+		saved := wire.Login{Origins: []wire.Storage{{Origin: origin, Items: []wire.Item{{Name: "token", Value: "t"}}}}}
+		if _, err := (login.Store{Dir: r.settings().LoginsDir}).Save(origin, saved); err != nil {
+			r.Fatal(err)
+		}
 	}
-	r.env["THESEUS_STORAGE_STATE"] = r.file("state.json", `{"cookies": [], "origins": [`+stored[1:]+`]}`)
 }
 
 func (r *rig) leaveFor(address string) {

@@ -90,7 +90,7 @@ func TestAFillSaysHowFarItCame(t *testing.T) {
 	})
 	fields := []tools.Field{{Index: 1, Value: new("a")}, {Index: 2, Value: new("b")}, {Index: 1, Value: new("c")}}
 	r.match(r.do(tools.Fill{Fields: fields}).Text, `^Error: field 2 of 3: it is disabled; those before it were filled`)
-	if actions := r.State().Actions; len(actions) != 3 {
+	if actions := r.State().Actions; len(actions) != 3 || !actions[1].Brisk {
 		t.Errorf("it did %+v", actions)
 	}
 }

@@ -35,8 +35,8 @@ type Driver struct {
 	// Loads is fed by the engine's events.
 	Loads Loads
 
-	// shown is the page as it was last shown, or nil.
-	shown *view.View
+	// shown is the page as it was last shown, and latest as it was last read. Either may be nil.
+	shown, latest *view.View
 	// searches holds the last searches that numbered plain text.
 	searches []*outline.Page
 	changes  int
@@ -45,19 +45,24 @@ type Driver struct {
 // Read returns the page as it is now, or the part of it around a control.
 func (d *Driver) Read(ctx context.Context, within int) (*view.View, error) {
 	request := wire.Reading{Within: within}
-	if d.shown != nil {
-		request.Known = d.shown.Page.Serial
+	isKnown := within == 0 && d.latest != nil
+	if isKnown {
+		request.Known = d.latest.Page.Serial
 	}
 	page, err := wire.Read.Call(ctx, d.Link, request)
 	if err != nil {
 		return nil, d.safe(err, within)
 	}
-	if d.shown != nil && page.Serial == request.Known {
-		return d.shown, nil
+	if isKnown && page.Serial == request.Known {
+		return d.latest, nil
 	}
-	d.changes++
 	d.Vault.MaskPage(&page)
-	return view.Of(&page), nil
+	now := view.Of(&page)
+	if within == 0 {
+		d.latest = now
+		d.changes++
+	}
+	return now, nil
 }
 
 // Shown returns the page as it was last shown, or nil.
@@ -69,7 +74,11 @@ func (d *Driver) SetShown(page *view.View) { d.shown = page }
 // Show returns what is new on a page since the one last shown, and takes it as shown.
 func (d *Driver) Show(now *view.View) string {
 	changes := now.Since(d.shown)
+	if changes != "" && now != d.latest { // an action's page, which may have changed before the action
+		d.changes++
+	}
 	d.shown = now
+	d.latest = now
 	return changes
 }
 

@@ -104,6 +104,7 @@ func (e *Engine) serveSetUp() {
 		s.Verbs = setup.Verbs
 	})
 	keep(e, wire.SetPolicy, func(s *State, rules policy.Policy) { s.Policy = rules })
+	keep(e, wire.SetVerbs, func(s *State, verbs policy.Verbs) { s.Verbs = verbs })
 	keep(e, wire.Confine, func(s *State, confinement wire.Confinement) { s.Confinement = confinement })
 	keep(e, wire.SetCredentials, func(s *State, credentials []wire.Credential) { s.Credentials = credentials })
 	keep(e, wire.GiveLogin, func(s *State, login wire.Login) { s.Logins = append(s.Logins, login) })

@@ -41,35 +41,54 @@ func (c Fill) run(ctx context.Context, k *Kit, r *Reply) error {
 			return badInput("each field needs a value, and a label or an index")
 		}
 	}
-	last, filled, err := fillEach(ctx, k, r, fields)
-	r.Trace.Control = nil  // the trace has them as fields
-	last.Unchanged = false // the last field cannot speak for those before it
-	k.report(r, "Filled "+strings.Join(filled, ", "), last)
-
-	fault, isFault := errors.AsType[*result.Error](err)
-	if !isFault || len(fields) == 1 {
-		return err
-	}
-	const format = "field %d of %d: %s; those before it were filled, and those after it were not"
-	return result.Errorf(fault.Kind, format, len(filled)+1, len(fields), fault.Message).With(fault.Remedy)
-}
-
-// fillEach stops at the first error. It returns the last outcome that shows the browser, and the fields filled.
-func fillEach(ctx context.Context, k *Kit, r *Reply, fields []Field) (last wire.Outcome, filled []string, err error) {
-	for _, field := range fields {
-		outcome, err := field.fill(ctx, k, r)
+	var last wire.Outcome
+	var filled, typed []string
+	var err error
+	for i, field := range fields {
+		var outcome wire.Outcome
+		outcome, err = field.fill(ctx, k, r, c.Brisk || i < len(fields)-1)
 		if outcome.Page != nil || outcome.Dialog != nil {
 			last = outcome
 		}
 		if err != nil {
-			return last, filled, err
+			err = failedAt(i, len(fields), err)
+			break
 		}
-		filled = append(filled, view.Label(*outcome.Control))
+		if outcome.Unchosen {
+			typed = append(typed, view.Label(*outcome.Control))
+		} else {
+			filled = append(filled, view.Label(*outcome.Control))
+		}
 	}
-	return last, filled, nil
+	r.Trace.Control = nil  // the trace has them as fields
+	last.Unchanged = false // the last field cannot speak for those before it
+	k.report(r, describeFill(filled, typed), last)
+	return err
 }
 
-func (f Field) fill(ctx context.Context, k *Kit, r *Reply) (wire.Outcome, error) {
+// failedAt says how far a fill of several fields came.
+func failedAt(i, count int, err error) error {
+	fault, isFault := errors.AsType[*result.Error](err)
+	if !isFault || count == 1 {
+		return err
+	}
+	const format = "field %d of %d: %s; those before it were filled, and those after it were not"
+	return result.Errorf(fault.Kind, format, i+1, count, fault.Message).With(fault.Remedy)
+}
+
+// describeFill tells the fields that have their value from those that only offer suggestions for it.
+func describeFill(filled, typed []string) string {
+	var sentences []string
+	if len(filled) > 0 {
+		sentences = append(sentences, "Filled "+strings.Join(filled, ", "))
+	}
+	if len(typed) > 0 {
+		sentences = append(sentences, "Typed into "+strings.Join(typed, ", "))
+	}
+	return strings.Join(sentences, ". ")
+}
+
+func (f Field) fill(ctx context.Context, k *Kit, r *Reply, brisk bool) (wire.Outcome, error) {
 	text, secret, err := k.Browser.Vault.Expand(*f.Value)
 	if err != nil {
 		return wire.Outcome{}, err
@@ -83,7 +102,8 @@ func (f Field) fill(ctx context.Context, k *Kit, r *Reply) (wire.Outcome, error)
 	}
 	k.Judge.SeeTyped(*f.Value)
 
-	outcome, err := k.send(ctx, r, wire.Action{Kind: wire.ActFill, Index: control.Index, Text: text, Secret: secret})
+	action := wire.Action{Kind: wire.ActFill, Index: control.Index, Text: text, Secret: secret, Brisk: brisk}
+	outcome, err := k.send(ctx, r, action)
 	if outcome.Control == nil {
 		if err == nil {
 			err = fmt.Errorf("the engine did not say what it filled in place of [%d]", control.Index)

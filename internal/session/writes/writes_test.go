@@ -16,9 +16,9 @@ func TestWhichWritesAreShownAsBackground(t *testing.T) {
 		call         int
 		want         bool
 	}{
-		{"POST", "/presence", policy.Unprompted, 0, true},
-		{"POST", "/presence", policy.Late, 1, true},
-		{"POST", "/presence", policy.OnAction, 2, false},
+		{"POST", "/lock", policy.Unprompted, 0, true},
+		{"POST", "/lock", policy.Late, 1, true},
+		{"POST", "/lock", policy.OnAction, 2, false},
 		{"POST", "/autosave", policy.Late, 2, false},
 		{"POST", "/autosave", policy.Late, 2, true},
 		{"POST", "/autosave", policy.Late, 3, false}, // the save that follows the next edit
