@@ -296,14 +296,14 @@ func TestABaselineHoldsNoToken(t *testing.T) {
 	t.Parallel()
 	const token, letters = "Zk3j9Qw8Lm2Xp7Rt5Vb1Nc4Yd6Hs0Ga", "xKqPzLmNvBwRtYhGfDsJcXzQ"
 	site := harness.Serve(t, harness.Routes{
-		"/": `<title>Key ` + token + `</title><a href="/share/` + token + `">` + token + `</a>
+		"/": `<title>Key ` + token + `</title><a href="/files/` + token + `">` + token + `</a>
 			<button onclick="fetch('/invite/` + letters + `', {method: 'POST'})">Join</button>
 			<img src="/avatar?sig=` + letters + `" alt="">`,
-		"/share/" + token: `<h1>Shared</h1><script>throw Error('no share ` + token + `')</script>`,
+		"/files/" + token: `<h1>Shared</h1><script>throw Error('no file ` + token + `')</script>`,
 	})
 	h := harness.New(t)
 	out := h.Run(1, "explore", site.URL, "--json")
-	harness.Match(t, out.Stdout, "/share/REDACTED", "/invite/:param", "no share REDACTED")
+	harness.Match(t, out.Stdout, "/files/REDACTED", "/invite/:param", "no file REDACTED")
 	harness.NoMatch(t, out.Stdout+out.Stderr, token, letters)
 	h.WriteFile("baseline.json", out.Stdout)
 	h.Run(0, "explore", site.URL, "--baseline", "baseline.json")
