@@ -83,9 +83,9 @@ func TestAPasswordInAStartURLIsInNoResult(t *testing.T) {
 	withPassword := func(address string) string { return strings.Replace(address, "://", "://ada:Zq7pw@", 1) }
 	c := harness.New(t).Connect()
 	said := []string{
-		c.Fail("session_start", harness.StartArgs(withPassword(site.URL)+"/items/3/delete", "x"), "."),
 		c.Fail("session_start", harness.StartArgs(withPassword("http://127.0.0.1:port/"), "x"), "."),
 		c.Fail("session_start", harness.StartArgs(withPassword("ftp://127.0.0.1/"), "x"), "."),
+		c.Start(withPassword(site.URL)+"/items/3/delete", "x") + c.Call("session_end", nil),
 		c.Start(withPassword(site.URL)+"/away", "Second page"),
 		c.Read(),
 		c.Call("get_text", harness.Args{"links": true}),
@@ -107,7 +107,7 @@ func TestAPasswordInAStartURLIsInNoResult(t *testing.T) {
 func TestHTTPUsersAreNotShownOtherSitesProfiles(t *testing.T) {
 	t.Parallel()
 	site := harness.Serve(t, harness.Routes{"/": "Welcome"})
-	h := harness.New(t)
+	h := harness.New(t, "THESEUS_START_ALLOW="+site.URL)
 	h.WriteProfile("zq-payroll.yaml", "origins: [https://zq-payroll.example]\ncaps: {max_turn: 60}\n")
 	h.WriteProfile("zq-notes.yaml.txt", "origins: [https://zq-notes.example]\n")
 	c := startLabServer(h).connect("one", false)
