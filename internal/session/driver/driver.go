@@ -87,8 +87,8 @@ func (d *Driver) Changes() int { return d.changes }
 
 // Sight returns what a person could see on the page.
 func (d *Driver) Sight(ctx context.Context) (outline.Sight, error) {
-	text, err := wire.Visible.Call(ctx, d.Link, wire.None{})
-	return outline.SightOf(text).Masked(d.Vault.Mask), d.safe(err)
+	sight, err := wire.See.Call(ctx, d.Link, wire.None{})
+	return sight.Masked(d.Vault.Mask), d.safe(err)
 }
 
 // Poll runs check now and after each change to the page, until it holds or the timeout has passed.

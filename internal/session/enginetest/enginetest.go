@@ -119,13 +119,13 @@ func (e *Engine) serveSetUp() {
 func (e *Engine) servePage() {
 	wire.Act.Handle(e.Gate, e.act)
 	wire.Read.Handle(e.Gate, func(context.Context, wire.Reading) (outline.Page, error) { return e.read() })
-	wire.Visible.Handle(e.Gate, func(context.Context, wire.None) (string, error) {
+	wire.See.Handle(e.Gate, func(context.Context, wire.None) (outline.Sight, error) {
 		var sight outline.Sight
 		for _, text := range e.State().Text {
 			sight.Blocks = append(sight.Blocks, outline.Block{Text: text})
 		}
 		_, err := e.read()
-		return sight.Text(), err
+		return sight, err
 	})
 	locate := func(context.Context, wire.None) (wire.Location, error) { return e.location(), nil }
 	wire.Settle.Handle(e.Gate, locate)
