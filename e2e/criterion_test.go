@@ -12,14 +12,17 @@ func TestOnlyVisibleTextMeetsTheCriterion(t *testing.T) {
 	t.Parallel()
 	other := harness.Serve(t, harness.Routes{"/": "<p>Order\n   <b>pla</b>ced</p>"})
 	c, _ := harness.Open(t, harness.Routes{
-		"/": `<title>Order placed</title><!-- Order placed --><template>Order placed</template><noscript>Order placed</noscript>
-			<p hidden>Order placed</p><p style="visibility:hidden">Order placed</p><div style="opacity:0"><p>Order placed</p></div>
+		"/": `<title>Order placed</title><!-- Order placed -->
+			<template>Order placed</template><noscript>Order placed</noscript>
+			<p hidden>Order placed</p><p style="visibility:hidden">Order placed</p>
+			<div style="opacity:0"><p>Order placed</p></div>
 			<p style="position:absolute;left:-9999px">Order placed</p><p style="font-size:0">Order placed</p>
 			<p style="height:0;overflow:hidden">Order placed</p><p style="color:transparent">Order placed</p>
 			<p style="position:absolute;width:1px;height:1px;overflow:hidden;clip:rect(0,0,0,0)">Order placed</p>
 			<details><summary>More</summary>Order placed</details><dialog>Order placed</dialog>
 			<iframe hidden srcdoc="Order placed"></iframe><iframe style="visibility:hidden" srcdoc="Order placed"></iframe>`,
-		"/fields": `<input aria-label=One value="Order placed"><input aria-label=Two placeholder="Order placed"><textarea>Order placed</textarea>
+		"/fields": `<input aria-label=One value="Order placed"><input aria-label=Two placeholder="Order placed">
+			<textarea>Order placed</textarea>
 			<div contenteditable>Order placed</div><select><option>Other<option>Order placed</select>
 			<button aria-label="Order placed" title="Order placed">Go</button>`,
 		"/unseen-frame": `<iframe style="opacity:0" src="` + other.URL + `"></iframe>`,
@@ -78,7 +81,8 @@ func TestAbsenceAndAlternativesAreHonouredOrRefused(t *testing.T) {
 
 func TestOurOwnPageNeverPasses(t *testing.T) {
 	t.Parallel()
-	c, site := harness.Open(t, harness.Routes{"/": `<form method=post action=/save><button>Save</button></form>`}, "Blocked by Theseus")
+	c, site := harness.Open(t, harness.Routes{"/": `<form method=post action=/save><button>Save</button></form>`},
+		"Blocked by Theseus")
 	harness.Match(t, c.Call("submit", nil)+c.Read(), "Blocked by Theseus")
 	c.Fail("assert_state", nil, statusLine)
 	if summary := c.End(); summary.Outcome != record.OutcomeEnded || slices.Contains(site.Log(), "POST /save") {

@@ -31,7 +31,8 @@ func runsStore(t *testing.T, h *harness.Home, days int, startURL string) string 
 func runsFolder(t *testing.T, h *harness.Home, name, summary string) {
 	t.Helper()
 	harness.Check(t, os.MkdirAll(filepath.Join(h.RunsDir, name), 0o700))
-	for file, content := range map[string]string{record.SummaryFile: summary, record.TraceFile: "", record.WritesFile: ""} {
+	for file, content := range map[string]string{record.SummaryFile: summary, record.TraceFile: "",
+		record.WritesFile: ""} {
 		harness.Check(t, os.WriteFile(filepath.Join(h.RunsDir, name, file), []byte(content), 0o600))
 	}
 }

@@ -94,7 +94,8 @@ func TestAnErrorStatusIsACaveat(t *testing.T) {
 
 func TestAPassSaysWhatItRestsOn(t *testing.T) {
 	j := newJudge(t, Shows("Saved"))
-	want := []string{"Passed: the page shows 'Saved'.", "The page's line: 'Draft saved'", "The run's actions caused no write."}
+	want := []string{"Passed: the page shows 'Saved'.", "The page's line: 'Draft saved'",
+		"The run's actions caused no write."}
 	if lines := j.Assess(sightOf("Draft saved")).Lines(); !slices.Equal(lines, want) {
 		t.Errorf("got %q", lines)
 	}

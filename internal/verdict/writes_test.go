@@ -23,7 +23,8 @@ func valuesOf(pairs ...string) *traffic.Values {
 func TestAnExpectedWriteIsComparedWithARequest(t *testing.T) {
 	request := post("/issues/:param/title", policy.OnAction)
 	request.Action, request.ActionField, request.Operation = "save", "do", "issue-set"
-	values := valuesOf("title=zqTypo ", "body=one\r\ntwo", "issue[qty]=10", "variables.input.tags.1=red", "to[]=a", "to[]=b")
+	values := valuesOf("title=zqTypo ", "body=one\r\ntwo", "issue[qty]=10", "variables.input.tags.1=red", "to[]=a",
+		"to[]=b")
 	type texts = map[string]string
 	for _, c := range []struct {
 		expected ExpectedWrite

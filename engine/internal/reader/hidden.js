@@ -1,6 +1,7 @@
 // The ways a page hides things, and which of them a pointer or the keyboard undoes.
 
-const REVEALING_STATE = /:(?:hover|focus-within|focus-visible|focus)\b/g;
+/** After a backslash the colon is part of a name, as in the class "hover\:flex". */
+const REVEALING_STATE = /(?<!\\):(?:hover|focus-within|focus-visible|focus)\b/g;
 
 /**
  * Text kept for screen readers in a box too small to see.
@@ -10,7 +11,8 @@ const REVEALING_STATE = /:(?:hover|focus-within|focus-visible|focus)\b/g;
 function isScreenReaderOnly(element, style) {
   const position = style.position;
   if (position !== 'absolute' && position !== 'fixed') return false;
-  if (/^rect\([01]px,? [01]px,? [01]px,? [01]px\)$/.test(style.getPropertyValue('clip')) || /^inset\((50|100)%\)$/.test(style.clipPath)) return true;
+  if (/^rect\([01]px,? [01]px,? [01]px,? [01]px\)$/.test(style.getPropertyValue('clip'))) return true;
+  if (/^inset\((50|100)%\)$/.test(style.clipPath)) return true;
   const { width, height } = rectOf(element);
   return width <= 1 && height <= 1 && style.overflowX !== 'visible';
 }
@@ -25,8 +27,12 @@ function isOffPage(element, style) {
   if (position === 'static' || position === 'sticky') return false;
   if (position === 'relative' && style.left === '0px' && style.top === '0px') return false;
   const rect = rectOf(element);
-  if (rect.width === 0 && rect.height === 0) return rect.left < -innerWidth * 2 || rect.top + scrollY < -innerHeight * 2;
-  if (position === 'fixed') return rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth || rect.top >= innerHeight;
+  if (rect.width === 0 && rect.height === 0) {
+    return rect.left < -innerWidth * 2 || rect.top + scrollY < -innerHeight * 2;
+  }
+  if (position === 'fixed') {
+    return rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth || rect.top >= innerHeight;
+  }
   if (rect.right > 0 && rect.bottom > 0) return false;
   let { right, bottom } = rect;
   for (const around of lineage(element).slice(1)) {
@@ -70,8 +76,9 @@ function revealingSelectors(rules, outer) {
       if (reveals(rule.style)) found.push(...withoutState(outer));
     } else if (rule instanceof CSSImportRule) {
       if (rule.styleSheet) found.push(...sheetRevealingSelectors(rule.styleSheet));
-    } else if (rule instanceof CSSGroupingRule && !(rule instanceof CSSMediaRule && !matchMedia(rule.conditionText).matches)) {
-      found.push(...revealingSelectors(rule.cssRules, outer));
+    } else if (rule instanceof CSSGroupingRule) {
+      const applies = !(rule instanceof CSSMediaRule) || matchMedia(rule.conditionText).matches;
+      if (applies) found.push(...revealingSelectors(rule.cssRules, outer));
     }
   }
   return found;
@@ -90,7 +97,7 @@ function reveals(style) {
 function withoutState(list) {
   return list.split(/,(?![^(]*\))/)
     .filter((selector) => /(?<!\\):(?:hover|focus)/.test(selector) && !selector.includes('::'))
-    .map((selector) => selector.replace(REVEALING_STATE, (state, at) => (selector[at - 1] === '\\' ? state : ':is(*)')));
+    .map((selector) => selector.replace(REVEALING_STATE, ':is(*)'));
 }
 
 /**
@@ -139,12 +146,15 @@ function hoverRevealTest() {
  */
 function standInFor(element) {
   if (element instanceof HTMLAreaElement) return imageOf(element);
-  if (!(element instanceof HTMLSelectElement || element instanceof HTMLInputElement && ['checkbox', 'radio', 'file'].includes(element.type))) return null;
+  const isOftenRestyled = element instanceof HTMLSelectElement ||
+    element instanceof HTMLInputElement && ['checkbox', 'radio', 'file'].includes(element.type);
+  if (!isOftenRestyled) return null;
   return labelsOf(element).find((label) => isRendered(label) && rectOf(label).width > 1) ?? null;
 }
 
 /** @param {HTMLAreaElement} area */
 function imageOf(area) {
   const name = area.closest('map')?.name;
-  return [...rootOf(area).querySelectorAll('img')].find((image) => area.href && image.useMap === `#${name}` && isRendered(image)) ?? null;
+  const images = [...rootOf(area).querySelectorAll('img')];
+  return images.find((image) => area.href && image.useMap === `#${name}` && isRendered(image)) ?? null;
 }

@@ -104,7 +104,8 @@ class Reading {
   surroundings({ element, style, display, plain }, outer) {
     let around = outer;
     const position = style.position;
-    if (around.clipped && (position === 'fixed' || position === 'absolute' && around.clipped === 'static')) around = { ...around, clipped: '' };
+    const escapesClip = position === 'fixed' || position === 'absolute' && around.clipped === 'static';
+    if (around.clipped && escapesClip) around = { ...around, clipped: '' };
     if (display === 'none') {
       if (!this.revealsOnHover(element)) return null;
       around = { ...around, aside: true };
@@ -117,7 +118,8 @@ class Reading {
         around = { ...around, aside: true };
       } else if (display !== 'inline' && isCollapsed(element, style)) {
         around = this.revealsOnHover(element) ? { ...around, aside: true } : { ...around, clipped: position };
-      } else if (!plain && style.opacity === '0' && rectOf(element).top < innerHeight) { // further down it may be waiting to fade in
+      } else if (!plain && style.opacity === '0' && rectOf(element).top < innerHeight) {
+        // What is transparent further down may be waiting to fade in, and is read.
         if (style.pointerEvents === 'none' && !this.revealsOnHover(element)) return null;
         around = { ...around, aside: true };
       }
@@ -145,7 +147,8 @@ class Reading {
     tokens.push(opening);
     const [controls, length] = [this.controlCount, this.textLength];
     this.content(box, kind === 'code' ? { ...around, preformatted: true } : around);
-    if (kind === 'error' && (this.textLength - length > MAX_LISTENER_TEXT || this.controlCount - controls > 1 || selectAll(element, 'input, select, textarea').length > 0)) {
+    const isLarge = this.textLength - length > MAX_LISTENER_TEXT || this.controlCount - controls > 1;
+    if (kind === 'error' && (isLarge || fieldsIn(element).length > 0)) {
       tokens[start] = ''; // the class marks a part of the page that has an error, not the message
       return;
     }
@@ -163,8 +166,11 @@ class Reading {
     const before = this.controlCount + this.textLength;
     this.tokens.push({ line: { k: 'dialog', p: [{ t: accessibleName(element, 'listbox') }] } });
     this.content(box, around);
-    if (this.controlCount + this.textLength === before) this.tokens.length = start;
-    else if (!around.aside && isModal(element) && (!this.modal || isOnTop(element))) this.modal = { element, start, end: this.tokens.length };
+    if (this.controlCount + this.textLength === before) {
+      this.tokens.length = start;
+    } else if (!around.aside && isModal(element) && (!this.modal || isOnTop(element))) {
+      this.modal = { element, start, end: this.tokens.length };
+    }
   }
 
   /**
@@ -177,7 +183,8 @@ class Reading {
     const pointer = HAND_CURSORS.has(style.cursor);
     const around = pointer === Boolean(outer.pointer) ? outer : { ...outer, pointer };
     if (!shown || outer.inert) {
-      if (!outer.inert && (standInFor(element) || editorAround(element))) this.addControl(describeControl(element, controlRole(element)));
+      const hasStandIn = !outer.inert && (standInFor(element) || editorAround(element));
+      if (hasStandIn) this.addControl(describeControl(element, controlRole(element)));
       return this.children(box, around, shown);
     }
     if (element instanceof HTMLIFrameElement || tagOf(element) === 'frame') return this.frame(element, around);
@@ -285,6 +292,9 @@ class Reading {
   }
 }
 
+/** @type {(element: Element) => Element[]} */
+const fieldsIn = (element) => selectAll(element, 'input, select, textarea');
+
 /** @param {Box} box */
 function lineKind({ element, display }) {
   const role = explicitRole(element) || tagOf(element);
@@ -304,7 +314,8 @@ function lineKind({ element, display }) {
  * @param {string} role
  */
 function onlyWrapsALink(element, role) {
-  return role === 'treeitem' && tagOf(element) === 'li' && !listenerRoles.has(element) && selectAll(element, 'a[href]').length > 0;
+  const isPlainItem = role === 'treeitem' && tagOf(element) === 'li' && !listenerRoles.has(element);
+  return isPlainItem && selectAll(element, 'a[href]').length > 0;
 }
 
 /**
@@ -316,7 +327,8 @@ function drawsAToggle(element) {
   if (!input || !matches(input, 'input:is([type=checkbox], [type=radio])') || !isRendered(input)) return false;
   const { left, top, width, height } = rectOf(element);
   const box = rectOf(input);
-  return box.left <= left + width / 2 && left + width / 2 <= box.right && box.top <= top + height / 2 && top + height / 2 <= box.bottom;
+  const [x, y] = [left + width / 2, top + height / 2];
+  return box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
 }
 
 /**
@@ -325,7 +337,8 @@ function drawsAToggle(element) {
  */
 function namesItsControl(element) {
   const control = element instanceof HTMLLabelElement ? element.control : null;
-  if (!control || !controlRole(control) || attr(control, 'aria-label') || attr(control, 'aria-labelledby')) return false;
+  if (!control || !controlRole(control)) return false;
+  if (attr(control, 'aria-label') || attr(control, 'aria-labelledby')) return false;
   // A field that nobody is shown, such as the one behind the parts of a date, is not listed to carry the label.
   if (attr(control, 'aria-hidden') === 'true' && !standInFor(control)) return namesAGroup(element);
   return (isRendered(control) || standInFor(control) !== null) && shownText(element).length <= MAX_LABEL_LENGTH;
@@ -345,8 +358,9 @@ function namesAGroup(label) {
  */
 function isModal(dialog) {
   if (matches(dialog, ':modal, [aria-modal=true]')) return true;
-  const corners = [elementAt(2, 2), elementAt(innerWidth - 20, innerHeight - 20)];
-  return corners[0] !== null && corners[0] === corners[1] && getComputedStyle(corners[0]).position === 'fixed' && isOnTop(dialog);
+  const backdrop = elementAt(2, 2);
+  if (!backdrop || backdrop !== elementAt(innerWidth - 20, innerHeight - 20)) return false;
+  return getComputedStyle(backdrop).position === 'fixed' && isOnTop(dialog);
 }
 
 /** @param {Element} element */
@@ -368,7 +382,8 @@ function readFrom(root) {
   const leading = modal ? assembleLines(tokens.splice(modal.start, modal.end - modal.start, BREAK)) : [];
   const lines = leading.concat(assembleLines(tokens));
   nameTheRest(lines, controls);
-  return { title: titleOf(document).slice(0, MAX_NAME_LENGTH), modal: leading.length, lines, controls, cut: reading.cut };
+  const title = titleOf(document).slice(0, MAX_NAME_LENGTH);
+  return { title, modal: leading.length, lines, controls, cut: reading.cut };
 }
 
 /**
@@ -384,8 +399,10 @@ function readWithin(element) {
     return { title: titleOf(document), lines, controls: [control] };
   }
   const sections = 'tr, li, form, fieldset, dialog, section, article, nav, aside, main, header, footer, body, ' +
-    '[role=row], [role=dialog], [role=menu], [role=listbox], [role=group], [role=region], [role=tabpanel], [role=toolbar]';
-  const holdsMore = (/** @type {Element} */ around) => shownText(around) !== shownText(element) || selectAll(around, 'input, select, textarea').length > 1;
-  const around = !CONTROL_ROLES.has(control.r) && isContainer(element) ? element : lineage(element).find((at) => matches(at, sections) && (at === element || holdsMore(at)));
+    '[role=row], [role=dialog], [role=menu], [role=listbox], [role=group], [role=region], ' +
+    '[role=tabpanel], [role=toolbar]';
+  const holdsMore = (/** @type {Element} */ at) => shownText(at) !== shownText(element) || fieldsIn(at).length > 1;
+  if (!CONTROL_ROLES.has(control.r) && isContainer(element)) return readFrom(element);
+  const around = lineage(element).find((at) => matches(at, sections) && (at === element || holdsMore(at)));
   return readFrom(around ?? documentElementOf(document));
 }

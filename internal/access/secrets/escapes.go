@@ -27,7 +27,8 @@ var (
 		regexp.MustCompile(`^&(#?[[:alnum:]]{1,32};)`),
 		regexp.MustCompile(`^&amp;(#?[[:alnum:]]{1,32};)`),
 	}
-	shortEscapes = map[byte]rune{'n': '\n', 'r': '\r', 't': '\t', 'b': '\b', 'f': '\f', '"': '"', '\'': '\'', '/': '/', '\\': '\\'}
+	shortEscapes = map[byte]rune{'n': '\n', 'r': '\r', 't': '\t', 'b': '\b', 'f': '\f', '"': '"', '\'': '\'', '/': '/',
+		'\\': '\\'}
 )
 
 // escapesAt lists the ways to read the start of text as one escaped character.

@@ -10,7 +10,8 @@ import (
 )
 
 func TestMask(t *testing.T) {
-	masker := NewMasker(map[string]string{"PW": "Tr0ub &4/dör😀", "LEFT": "abc-123", "RIGHT": "123-xyz", "WORD": "secret", "NONE": " "})
+	masker := NewMasker(map[string]string{"PW": "Tr0ub &4/dör😀", "LEFT": "abc-123", "RIGHT": "123-xyz",
+		"WORD": "secret", "NONE": " "})
 	for text, want := range map[string]string{
 		"nothing here, 100% {sure}":           "nothing here, 100% {sure}",
 		"<TR0UB &4/DÖR😀>":                     "<{{secret:PW}}>",

@@ -29,7 +29,8 @@ func (w *writer) addExchange(at time.Time, e *wire.TraceExchange) {
 	w.add(&w.network, object{"type": "resource-snapshot", "snapshot": object{
 		"pageref": pageID, "_frameref": frameID, "_monotonicTime": w.clock(at), "_resourceType": strings.ToLower(e.Type),
 		"startedDateTime": at.UTC().Format(time.RFC3339Nano), "time": milliseconds,
-		"request": request, "response": response, "cache": object{}, "timings": object{"send": 0, "wait": milliseconds, "receive": 0},
+		"request": request, "response": response, "cache": object{},
+		"timings": object{"send": 0, "wait": milliseconds, "receive": 0},
 		// The viewer marks these as fulfilled, which is what a faked write is.
 		"_wasFulfilled": header(e.Response, wire.OurPageHeader) == wire.OurPageFaked,
 	}})
@@ -42,7 +43,8 @@ func harMessage(m wire.TraceMessage) object {
 			headers = append(headers, object{"name": name, "value": value})
 		}
 	}
-	return object{"httpVersion": "HTTP/1.1", "headers": headers, "cookies": []any{}, "headersSize": -1, "bodySize": len(m.Body)}
+	return object{"httpVersion": "HTTP/1.1", "headers": headers, "cookies": []any{}, "headersSize": -1,
+		"bodySize": len(m.Body)}
 }
 
 func (w *writer) harBody(m wire.TraceMessage) object {

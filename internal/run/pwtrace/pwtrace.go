@@ -68,8 +68,9 @@ func Write(out io.Writer, session Session, stream io.Reader) error {
 	w := &writer{Session: session, archive: zip.NewWriter(out), stored: map[string]bool{}}
 	w.add(&w.events, object{
 		"version": version, "type": "context-options", "origin": "library", "browserName": "chromium", "platform": "linux",
-		"title": session.Title, "wallTime": session.Start.UnixMilli(), "monotonicTime": w.clock(session.Start), "sdkLanguage": "javascript",
-		"contextId": "context@1", "options": object{"viewport": w.viewport(), "deviceScaleFactor": 1, "isMobile": false},
+		"title": session.Title, "wallTime": session.Start.UnixMilli(), "monotonicTime": w.clock(session.Start),
+		"sdkLanguage": "javascript",
+		"contextId":   "context@1", "options": object{"viewport": w.viewport(), "deviceScaleFactor": 1, "isMobile": false},
 	})
 	if err := w.addEntries(stream); err != nil {
 		w.add(&w.events, object{"type": "error", "message": "The browser's part of this trace is incomplete: " + err.Error()})

@@ -78,7 +78,8 @@ func TestBodiesAreStored(t *testing.T) {
 	}})
 	network := read("trace.network")
 	bodies := all(`"_sha1":"([^"]+)"`, network)
-	if len(bodies) != 2 || read("resources/"+bodies[0]) != "qty=1" || read("resources/"+bodies[1]) != "{}" || !strings.Contains(network, `"_wasFulfilled":true`) {
+	if len(bodies) != 2 || read("resources/"+bodies[0]) != "qty=1" || read("resources/"+bodies[1]) != "{}" ||
+		!strings.Contains(network, `"_wasFulfilled":true`) {
 		t.Errorf("network:\n%s", network)
 	}
 }

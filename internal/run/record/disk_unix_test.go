@@ -32,7 +32,8 @@ func TestFilesParseWhenTheDiskIsFull(t *testing.T) {
 	stored := reopen(t, run)
 	calls, err := stored.Calls()
 	check(t, err)
-	if len(calls) != 2 || calls[1].Number != 2 || stored.Summary.Outcome != OutcomeEnded || len(stored.Summary.Notes) != 1 {
+	if len(calls) != 2 || calls[1].Number != 2 || stored.Summary.Outcome != OutcomeEnded ||
+		len(stored.Summary.Notes) != 1 {
 		t.Errorf("calls %+v, summary %+v", calls, stored.Summary)
 	}
 }
@@ -46,7 +47,8 @@ func TestDiskErrorsNameNoFolder(t *testing.T) {
 	_, _, downloadErr := run.SaveDownload("a.txt", strings.NewReader("a"))
 	_, finishErr := run.Finish(OutcomeEnded, "")
 	for _, err := range []error{createErr, screenshotErr, downloadErr, finishErr} {
-		if err == nil || !strings.Contains(err.Error(), "not a directory") || strings.Contains(err.Error(), filepath.Dir(run.Dir())) {
+		if err == nil || !strings.Contains(err.Error(), "not a directory") ||
+			strings.Contains(err.Error(), filepath.Dir(run.Dir())) {
 			t.Errorf("got %v, want the cause without the folder", err)
 		}
 	}

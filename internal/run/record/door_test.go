@@ -13,7 +13,8 @@ import (
 )
 
 func fill(name, input, value string) Call {
-	return Call{Tool: "fill", Args: map[string]any{"label": name, "value": value}, Fields: []Control{{Name: name, Input: input}}}
+	return Call{Tool: "fill", Args: map[string]any{"label": name, "value": value},
+		Fields: []Control{{Name: name, Input: input}}}
 }
 
 // wantNowhere looks at the folder as it would stay if the process were killed now.
@@ -112,7 +113,10 @@ func TestATypedWordLeavesAWrite(t *testing.T) {
 	check(t, run.AddCall(fill("Tag", "text", "Zq plan")))
 	check(t, run.AddWrite(Write{Call: 1, Write: write}))
 	check(t, run.AddSuspectedWrite(Write{Call: 1, Write: write}))
-	check(t, run.Update(func(s *Summary) { s.Matched, s.CausedWrites = []string{"Saved Zq plan"}, []string{write.String()} }))
+	check(t, run.Update(func(s *Summary) {
+		s.Matched, s.CausedWrites = []string{"Saved Zq plan"},
+			[]string{write.String()}
+	}))
 	wantNowhere(t, run, "zq")
 
 	writes, err := reopen(t, run).Writes()
@@ -130,7 +134,8 @@ func TestATypedWordLeavesAWrite(t *testing.T) {
 func TestATokenOfAnAddressIsRemovedWhereAPageRepeatsIt(t *testing.T) {
 	const token = "9fKq2LxT7vBn4RzW8cYd"
 	run := newRun(t)
-	check(t, run.AddCall(Call{Tool: "click", URL: "https://shop.example/invite/" + token, Result: "Your code is " + token}))
+	check(t, run.AddCall(Call{Tool: "click", URL: "https://shop.example/invite/" + token,
+		Result: "Your code is " + token}))
 	check(t, run.Update(func(s *Summary) { s.Matched = []string{"Welcome, " + token} }))
 	wantNowhere(t, run, token)
 }

@@ -39,11 +39,14 @@ func reopen(t *testing.T, run *Run) *Stored {
 func TestRunIsRedactedAndPrivate(t *testing.T) {
 	run := newRun(t)
 	check(t, run.Update(func(s *Summary) { s.StartURL = "https://ada:zq-one@shop.example/?code=zq-two" }))
-	args := map[string]any{"fields": []map[string]any{{"label": "Name", "value": "zq-three"}, {"index": 2, "value": "{{secret:PW}}"}}}
+	args := map[string]any{"fields": []map[string]any{{"label": "Name", "value": "zq-three"},
+		{"index": 2, "value": "{{secret:PW}}"}}}
 	check(t, run.AddCall(Call{Tool: "fill", Args: args, Result: "'zq-three' did not stick"}))
-	check(t, run.AddCall(Call{Tool: "dialog", Args: map[string]any{"text": "zq-four"}, URL: "https://shop.example/?q=zq-three"}))
+	check(t, run.AddCall(Call{Tool: "dialog", Args: map[string]any{"text": "zq-four"},
+		URL: "https://shop.example/?q=zq-three"}))
 	check(t, run.AddCall(Call{Tool: "press_key", Args: map[string]any{"key": "ž"}}))
-	check(t, run.AddCall(Call{Tool: "navigate", Args: map[string]any{"url": "/?token=zq-five"}, Control: &Control{Name: "zq-four"}}))
+	check(t, run.AddCall(Call{Tool: "navigate", Args: map[string]any{"url": "/?token=zq-five"},
+		Control: &Control{Name: "zq-four"}}))
 	run.AddRefusal("boundary", "stopped https://x.example/?session=zq-six")
 	_, err := run.SaveScreenshot([]byte("png"), "image/png")
 	check(t, err)
@@ -91,10 +94,12 @@ func TestWritesAreCountedPastTheList(t *testing.T) {
 	check(t, err)
 	writes, err := reopen(t, run).Writes()
 	check(t, err)
-	if len(writes) != MaxListedWrites || *summary.BlockedWrites != MaxListedWrites+2 || summary.BackgroundWrites != 1 || !summary.DryRun {
+	if len(writes) != MaxListedWrites || *summary.BlockedWrites != MaxListedWrites+2 ||
+		summary.BackgroundWrites != 1 || !summary.DryRun {
 		t.Errorf("%d listed, summary %+v", len(writes), summary)
 	}
-	if again, _ := run.Finish(OutcomeError, "late"); again.Outcome != OutcomePassed || !errors.Is(run.AddCall(Call{}), errFinished) {
+	if again, _ := run.Finish(OutcomeError, "late"); again.Outcome != OutcomePassed ||
+		!errors.Is(run.AddCall(Call{}), errFinished) {
 		t.Errorf("a finished run changed: %+v", again)
 	}
 }
@@ -114,7 +119,8 @@ func TestRefusalsAreFolded(t *testing.T) {
 		run.AddRefusal("egress", "same")
 		run.AddRefusal("egress", strings.Repeat("x", i))
 	}
-	if got := run.Summary(); len(got.Refusals) != maxRefusals || got.Refusals[0].Count != 2*maxRefusals || len(got.Notes) != 1 {
+	if got := run.Summary(); len(got.Refusals) != maxRefusals || got.Refusals[0].Count != 2*maxRefusals ||
+		len(got.Notes) != 1 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -122,7 +128,8 @@ func TestRefusalsAreFolded(t *testing.T) {
 func TestDownloadNames(t *testing.T) {
 	run := newRun(t)
 	for _, tt := range [][2]string{
-		{"report.pdf", "report.pdf"}, {"report.pdf", "report-2.pdf"}, {"../../.bashrc", "bashrc"}, {`..\..\NUL.txt`, "download-NUL.txt"},
+		{"report.pdf", "report.pdf"}, {"report.pdf", "report-2.pdf"}, {"../../.bashrc", "bashrc"},
+		{`..\..\NUL.txt`, "download-NUL.txt"},
 		{"..", "download"}, {"-rf $(x)\n\u202egpj.exe", "rf___x___gpj.exe"}, {"請求書.csv", "請求書.csv"},
 		{strings.Repeat("é", 300) + ".zip", strings.Repeat("é", 50) + ".zip"},
 	} {
@@ -136,7 +143,8 @@ func TestDownloadNames(t *testing.T) {
 func TestDownloadOverTheLimitIsNotKept(t *testing.T) {
 	run := newRun(t)
 	run.downloads.bytes = maxRunDownloadBytes - 10
-	if _, _, err := run.SaveDownload("big", strings.NewReader("eleven byte")); err == nil || !strings.Contains(err.Error(), "limit") {
+	if _, _, err := run.SaveDownload("big", strings.NewReader("eleven byte")); err == nil ||
+		!strings.Contains(err.Error(), "limit") {
 		t.Errorf("err = %v", err)
 	}
 	if entries, _ := os.ReadDir(filepath.Join(run.Dir(), downloadsDir)); len(entries) != 0 {

@@ -19,8 +19,10 @@ func TestFormat1StaysReadable(t *testing.T) {
 		writes, err := run.Writes()
 		check(t, err)
 		s := run.Summary
-		if run.Live || s.Outcome != OutcomePassed || s.Caveats[0] != CaveatSimulated || *s.BlockedWrites != 1 || s.Profile.File != "shop.yaml" ||
-			calls[0].Fields[0].ValueLength != 3 || calls[1].Control.Name != "Place order" || writes[0].Path != "/orders" || writes[0].Call != 2 {
+		if run.Live || s.Outcome != OutcomePassed || s.Caveats[0] != CaveatSimulated || *s.BlockedWrites != 1 ||
+			s.Profile.File != "shop.yaml" ||
+			calls[0].Fields[0].ValueLength != 3 || calls[1].Control.Name != "Place order" || writes[0].Path != "/orders" ||
+			writes[0].Call != 2 {
 			t.Errorf("%s: %+v\n%+v\n%+v", ref, s, calls, writes)
 		}
 	}

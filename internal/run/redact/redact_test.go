@@ -51,8 +51,10 @@ func TestOrdinaryAddressesStay(t *testing.T) {
 }
 
 func TestText(t *testing.T) {
-	in := "Went to 'https://a:b@x.example/?token=abc'. See [next](/n?sid=1), 1 + 1 = 2?\n[6] textbox 'PIN' value='42' required"
-	want := "Went to 'https://x.example/?token=REDACTED'. See [next](/n?sid=REDACTED), 1 + 1 = 2?\n[6] textbox 'PIN' value='…' required"
+	in := "Went to 'https://a:b@x.example/?token=abc'. See [next](/n?sid=1), 1 + 1 = 2?\n" +
+		"[6] textbox 'PIN' value='42' required"
+	want := "Went to 'https://x.example/?token=REDACTED'. See [next](/n?sid=REDACTED), 1 + 1 = 2?\n" +
+		"[6] textbox 'PIN' value='…' required"
 	if got := Text(in); got != want {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
@@ -81,7 +83,8 @@ func TestRandomTokensAreRecognised(t *testing.T) {
 func TestCredentialsNeverSurvive(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		secret := "zq" + rapid.StringN(0, 20, -1).Draw(t, "secret") + "qz"
-		name := rapid.SampledFrom([]string{"code", "Token", "session_id", "user[password]", "X-Amz-Signature", "_wpnonce"}).Draw(t, "name")
+		name := rapid.SampledFrom([]string{"code", "Token", "session_id", "user[password]", "X-Amz-Signature",
+			"_wpnonce"}).Draw(t, "name")
 		pair := url.QueryEscape(name) + "=" + url.QueryEscape(secret)
 		address := rapid.SampledFrom([]string{
 			"https://" + url.UserPassword("ada", secret).String() + "@shop.example/",
@@ -99,7 +102,8 @@ func TestCredentialsNeverSurvive(t *testing.T) {
 
 func TestTypedValuesAreRemoved(t *testing.T) {
 	var typed Known
-	for _, value := range []string{"Ada", "O'Neil  Street", "true", "7", "the quick brown fox jumps over the dog", "typed", "山田"} {
+	for _, value := range []string{"Ada", "O'Neil  Street", "true", "7", "the quick brown fox jumps over the dog",
+		"typed", "山田"} {
 		typed.Add(value)
 	}
 	for in, want := range map[string]string{

@@ -55,7 +55,8 @@ func newRun(t *testing.T, suffix string) string {
 		Result: "Clicked" + suffix + "\nMore" + suffix + "\n[theseus] call 1 of 30, 899 s of browser time left",
 	}))
 	run.AddRefusal("forbidden", "button 'Delete'"+suffix)
-	check(t, run.AddCall(record.Call{Tool: "click", Args: map[string]any{"target": suffix}, Failed: true, Fault: "forbidden"}))
+	check(t, run.AddCall(record.Call{Tool: "click", Args: map[string]any{"target": suffix}, Failed: true,
+		Fault: "forbidden"}))
 	check(t, run.AddCall(record.Call{Tool: "fill", Failed: true, Result: "No such field" + suffix, Screenshot: suffix}))
 	check(t, run.AddSuspectedWrite(record.Write{Write: traffic.Write{Method: "GET", Path: "/flip" + suffix, Why: suffix}}))
 	check(t, run.AddNamedRead(record.Write{Write: traffic.Write{Method: "POST", Path: "/search" + suffix}}))
@@ -121,9 +122,10 @@ func addExploration(t *testing.T, runDir, suffix string) {
 	check(t, err)
 	quoted, err := json.Marshal(suffix)
 	check(t, err)
-	data = regexp.MustCompile(`"(message|name|title|url|page|template|parent|role)": "[^"]*"`).ReplaceAllFunc(data, func(pair []byte) []byte {
-		return slices.Concat(pair[:len(pair)-1], quoted[1:])
-	})
+	data = regexp.MustCompile(`"(message|name|title|url|page|template|parent|role)": "[^"]*"`).ReplaceAllFunc(data,
+		func(pair []byte) []byte {
+			return slices.Concat(pair[:len(pair)-1], quoted[1:])
+		})
 	check(t, os.WriteFile(filepath.Join(runDir, explore.ReportFile), data, 0o600))
 }
 
@@ -174,8 +176,10 @@ func TestAFlowsVerdictOverridesItsSessions(t *testing.T) {
 func TestAnExploration(t *testing.T) {
 	dir := newRun(t, "")
 	addExploration(t, dir, "")
-	written(t, dir).mustSay(t, "Failed", "2 errors, in 3 pages", "/item/1 answered 500", "open /", "click link 'Anchor rope'",
-		"POST /order", "button 'Order'", "fill in 'Name'", "Site map", "/item/:id", "10 pages, 2 opened", "Sign out", "Timeline")
+	written(t, dir).mustSay(t, "Failed", "2 errors, in 3 pages", "/item/1 answered 500", "open /",
+		"click link 'Anchor rope'",
+		"POST /order", "button 'Order'", "fill in 'Name'", "Site map", "/item/:id", "10 pages, 2 opened", "Sign out",
+		"Timeline")
 }
 
 func TestARunThatIsGoingOrLive(t *testing.T) {
@@ -198,7 +202,8 @@ func TestHostileTextStaysText(t *testing.T) {
 		}
 		for node := range page.Descendants() {
 			for _, a := range node.Attr {
-				leadsOut := a.Key == "href" && !strings.HasPrefix(a.Val, "#") || a.Key == "src" && !strings.HasPrefix(a.Val, "data:image/png;")
+				leadsOut := a.Key == "href" && !strings.HasPrefix(a.Val, "#") || a.Key == "src" &&
+					!strings.HasPrefix(a.Val, "data:image/png;")
 				if leadsOut || a.Key == "style" || strings.HasPrefix(a.Key, "on") {
 					t.Errorf("<%s %s=%q>", node.Data, a.Key, a.Val)
 				}
@@ -226,7 +231,8 @@ func TestOnlyPicturesInsideTheRunAreEmbedded(t *testing.T) {
 	check(t, os.WriteFile(filepath.Join(dir, "text.png"), []byte("<svg onload=alert(1)>"), 0o600))
 	check(t, os.Symlink(filepath.Join(outside, "private.png"), filepath.Join(dir, "link.png")))
 	pictures := &album{dir: dir, used: maxPicturesBytes - len(smallPNG(t))}
-	for _, name := range []string{"../private.png", filepath.Join(outside, "private.png"), "link.png", "text.png", "missing.png"} {
+	for _, name := range []string{"../private.png", filepath.Join(outside, "private.png"), "link.png", "text.png",
+		"missing.png"} {
 		if pictures.take(name).Source != "" {
 			t.Errorf("%s was embedded", name)
 		}
