@@ -124,7 +124,9 @@ func (h *handler) hold(w http.ResponseWriter, x *exchange) {
 }
 
 // shadowAnswer has the shadow answer a held write, if it is the one to and knows how.
-func (h *handler) shadowAnswer(x *exchange, write traffic.Write) (shadow.Answer, bool) {
+func (h *handler) shadowAnswer(x *exchange, write traffic.Write) (faked shadow.Answer, ok bool) {
+	// The shadow guesses at what any site may send. Should it fail, the write must still be recorded.
+	defer func() { _ = recover() }()
 	// Data made up for a read would pass for the server's.
 	isRead := x.decision.Finding.BringsData()
 	if isRead || x.decision.Reply != nil || write.Kind == traffic.Report || x.isHandshake {
@@ -132,7 +134,7 @@ func (h *handler) shadowAnswer(x *exchange, write traffic.Write) (shadow.Answer,
 	}
 	request := x.forShadow()
 	request.Chatter = write.LooksBackground() && x.Cause.Timing != policy.OnAction
-	answer, ok := h.shadow.Fake(request)
+	faked, ok = h.shadow.Fake(request)
 	if h.shadow.CacheMayHide() {
 		ctx, cancel := context.WithTimeout(h.ctx, clearCacheTimeout)
 		defer cancel()
@@ -141,7 +143,7 @@ func (h *handler) shadowAnswer(x *exchange, write traffic.Write) (shadow.Answer,
 	if h.shadow.IsFull() {
 		h.shadowFull.Do(func() { _ = h.link.Emit(wire.Event{ShadowFull: true}) })
 	}
-	return answer, ok
+	return faked, ok
 }
 
 func (h *handler) noteRedirect(x *exchange, status int, header http.Header) {

@@ -28,6 +28,10 @@ func addressOf(u *url.URL) address {
 
 func (a address) key() string { return a.origin + "/" + strings.Join(a.segments, "/") }
 
+func (a address) url() string {
+	return a.origin + (&url.URL{Path: "/" + strings.Join(a.segments, "/")}).EscapedPath()
+}
+
 func (a address) is(other address) bool {
 	return a.origin == other.origin && slices.Equal(a.segments, other.segments)
 }

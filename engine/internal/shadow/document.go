@@ -65,6 +65,11 @@ func (s *Shadow) storeDocument(w restWrite) (Answer, bool) {
 
 // applyTo returns the server's answer with the document as held writes have left it.
 func (d *document) applyTo(answer any, noun string) any {
+	_, isList := answer.([]any)
+	_, storedList := d.whole.([]any)
+	if isList && !storedList {
+		return answer // the write was about a part of the list, and it is not known which
+	}
 	if d.whole != nil {
 		answer = replaceAt(answer, d.placeIn(answer, noun), tree.Clone(d.whole))
 	}

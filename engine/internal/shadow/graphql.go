@@ -17,8 +17,9 @@ import (
 
 const (
 	maxGraphQLTokens = 50_000
-	// maxSelected bounds the fields that fragments may multiply to.
+	// These bound what fragments may multiply to, and end a cycle of them.
 	maxSelected = 20_000
+	maxNesting  = 64
 )
 
 // A graphQLCall is the operation that one GraphQL request chose.
@@ -27,8 +28,6 @@ type graphQLCall struct {
 	operation *ast.OperationDefinition
 	variables *tree.Object
 	text      string
-	// budget is how many more selections may be looked at.
-	budget int
 }
 
 // parseGraphQL returns no calls unless the request is GraphQL throughout.
@@ -72,7 +71,38 @@ func parseGraphQLCall(request *tree.Object) *graphQLCall {
 	if parsed, ok := tree.Parse([]byte(request.Text("variables"))); ok {
 		variables = tree.AsObject(parsed)
 	}
-	return &graphQLCall{document: document, operation: chosen, variables: variables, text: text, budget: maxSelected}
+	call := &graphQLCall{document: document, operation: chosen, variables: variables, text: text}
+	if call.roomAfter(chosen.SelectionSet, maxSelected, 0) < 0 {
+		return nil
+	}
+	return call
+}
+
+// roomAfter returns what is left of room once a selection's fragments are spread. Below zero it is too large.
+func (c *graphQLCall) roomAfter(selection ast.SelectionSet, room, depth int) int {
+	for _, selected := range selection {
+		if room <= 0 || depth > maxNesting {
+			return -1
+		}
+		inner, _ := c.within(selected)
+		room = c.roomAfter(inner, room-1, depth+1)
+	}
+	return room
+}
+
+// within returns what a field or fragment selects, and the type that a fragment is on.
+func (c *graphQLCall) within(selected ast.Selection) (inner ast.SelectionSet, condition string) {
+	switch selected := selected.(type) {
+	case *ast.Field:
+		return selected.SelectionSet, ""
+	case *ast.InlineFragment:
+		return selected.SelectionSet, selected.TypeCondition
+	case *ast.FragmentSpread:
+		if fragment := c.document.Fragments.ForName(selected.Name); fragment != nil {
+			return fragment.SelectionSet, fragment.TypeCondition
+		}
+	}
+	return nil, ""
 }
 
 func isGraphQL(r Request) bool {
@@ -83,22 +113,11 @@ func isGraphQL(r Request) bool {
 // fields returns what a selection asks for, with its fragments spread, save those for errors.
 func (c *graphQLCall) fields(selection ast.SelectionSet) (fields []*ast.Field, typeName string) {
 	for _, selected := range selection {
-		c.budget--
-		if c.budget < 0 {
-			break
+		if field, isField := selected.(*ast.Field); isField {
+			fields = append(fields, field)
+			continue
 		}
-		var condition string
-		var inner ast.SelectionSet
-		switch selected := selected.(type) {
-		case *ast.Field:
-			fields = append(fields, selected)
-		case *ast.InlineFragment:
-			condition, inner = selected.TypeCondition, selected.SelectionSet
-		case *ast.FragmentSpread:
-			if fragment := c.document.Fragments.ForName(selected.Name); fragment != nil {
-				condition, inner = fragment.TypeCondition, fragment.SelectionSet
-			}
-		}
+		inner, condition := c.within(selected)
 		if !strings.Contains(condition, "Error") {
 			more, _ := c.fields(inner)
 			fields, typeName = append(fields, more...), cmp.Or(typeName, condition)

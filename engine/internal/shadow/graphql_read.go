@@ -33,7 +33,8 @@ func (s *Shadow) planGraphQL(r Request, madeUp bool) plan {
 
 // mayTouch reports whether a query names a kind of item that a held mutation changed.
 func (s *Shadow) mayTouch(origin string, call *graphQLCall) bool {
-	for _, word := range strings.FieldsFunc(call.text, func(r rune) bool { return strings.ContainsRune(" \t\r\n{}(),:.", r) }) {
+	isPunctuation := func(r rune) bool { return strings.ContainsRune(" \t\r\n{}(),:.", r) }
+	for word := range strings.FieldsFuncSeq(call.text, isPunctuation) {
 		_, noun := intentOf(word)
 		if s.changes.collections[operation{origin: origin, noun: noun}.collectionKey()] != nil {
 			return true

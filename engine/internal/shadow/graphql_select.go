@@ -51,7 +51,8 @@ func (s selector) holdsItem(field *ast.Field, item *tree.Object) bool {
 		return false
 	}
 	name := strings.TrimSuffix(ledger.Singular(field.Name), "edge")
-	return strings.HasSuffix(name, s.noun) || isContainer(field.Name) || slices.Contains([]string{"item", "record", "result"}, name)
+	isGeneral := isContainer(field.Name) || slices.Contains([]string{"item", "record", "result"}, name)
+	return isGeneral || strings.HasSuffix(name, s.noun)
 }
 
 // wrapFor returns an item as a payload's field of this name holds it.
@@ -104,7 +105,9 @@ func (s selector) field(field *ast.Field, item *tree.Object) any {
 		return s.nested(field, item.Get(field.Name), noun)
 	}
 	inner, _ := s.call.fields(field.SelectionSet)
-	isConnection := slices.ContainsFunc(inner, func(f *ast.Field) bool { return f.Name == "edges" || f.Name == "nodes" })
+	isConnection := slices.ContainsFunc(inner, func(f *ast.Field) bool {
+		return f.Name == "edges" || f.Name == "nodes"
+	})
 	switch {
 	case noun == "error" && !ledger.IsPlural(field.Name):
 		return nil

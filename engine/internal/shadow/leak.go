@@ -11,7 +11,7 @@ import (
 // This file keeps made-up ids from reaching a server.
 
 // maxIDBytes is more than any made-up id is long.
-const maxIDBytes = 256
+const maxIDBytes = 128
 
 var errMadeUp = errors.New("the body names a made-up id")
 

@@ -15,8 +15,9 @@ const (
 	MaxSeenBytes = 16 << 20
 
 	maxSeenAnswers = 1000
-	// maxRecalled bounds the parsing that one write can cause.
-	maxRecalled = 24
+	// These bound the parsing that one write can cause.
+	maxRecalled      = 24
+	maxRecalledBytes = 2 << 20
 )
 
 // memory keeps the server's latest answers as they came. They are parsed only when a write needs them, so a
@@ -31,6 +32,8 @@ type memory struct {
 
 type seenAnswer struct {
 	at address
+	// subject is the address that REST would give the read, if it has a verb in its own.
+	subject address
 	// asked is the query and the body, which tell the reads of one address apart.
 	asked    string
 	document bool
@@ -59,14 +62,21 @@ func (m *memory) add(answer seenAnswer) {
 // recall yields the JSON answers from the wanted addresses, newest first. Each is the caller's own to change.
 func (m *memory) recall(wanted func(address) bool) iter.Seq2[seenAnswer, any] {
 	return func(yield func(seenAnswer, any) bool) {
-		left := maxRecalled
+		left, room := maxRecalled, maxRecalledBytes
 		for _, answer := range slices.Backward(m.answers) {
+			if answer.subject.origin != "" && wanted(answer.subject) {
+				answer.at = answer.subject
+			}
 			if answer.document || !wanted(answer.at) {
 				continue
 			}
-			value, ok := tree.Parse(content.Unpack(answer.header, answer.body))
+			text := content.Unpack(answer.header, answer.body)
+			if value, ok := tree.Parse(text); ok && !yield(answer, value) {
+				return
+			}
 			left--
-			if ok && !yield(answer, value) || left == 0 {
+			room -= len(text)
+			if left == 0 || room <= 0 {
 				return
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/theseus/theseus/engine/internal/shadow/ledger"
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
+	"github.com/theseus/theseus/internal/guard/words"
 )
 
 // GraphQL, tRPC and JSON-RPC name an operation where REST has a method and an address. This file reads such names.
@@ -29,8 +30,9 @@ var (
 		"delete": deletes, "remove": deletes, "destroy": deletes,
 	}
 	// fillerWords name no kind of item.
-	fillerWords = strings.Fields("one by pk id get list all find many my fetch query search page paged connection infinite")
-	nameWord    = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+`)
+	fillerWords = words.NewSet(`one by pk id get list all find many my fetch query search page paged connection
+		infinite show detail details info read`)
+	nameWord = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+`)
 )
 
 // intentOf reads a name such as addNote, order.create or delete_users_by_pk. The noun is folded and singular.
@@ -40,22 +42,22 @@ func intentOf(name string) (does verb, noun string) {
 		switch {
 		case does == unknownVerb && verbs[word] != unknownVerb:
 			does = verbs[word]
-		case !slices.Contains(fillerWords, word) && ledger.Singular(word) != noun:
+		case !fillerWords[word] && ledger.Singular(word) != noun:
 			noun += word
 		}
 	}
 	return does, ledger.Singular(noun)
 }
 
-// argumentGroup is an argument that only holds the item's fields.
-var argumentGroup = regexp.MustCompile(`^(input|data|object|patch|set|where|pkcolumns|attributes|values|params|changes)$`)
+// argumentGroups are the arguments that only hold an item's fields.
+var argumentGroups = words.NewSet(`input data object patch set where pkcolumns attributes values params changes`)
 
 // flatten returns an operation's arguments as the fields of one item.
 func flatten(arguments *tree.Object, noun string) *tree.Object {
 	fields := &tree.Object{}
 	for name, value := range arguments.All() {
 		folded := ledger.Fold(name)
-		isGroup := argumentGroup.MatchString(strings.TrimPrefix(folded, noun)) || folded == noun
+		isGroup := argumentGroups[strings.TrimPrefix(folded, noun)] || folded == noun
 		if group := tree.AsObject(value); group != nil && isGroup {
 			for inner, member := range flatten(group, noun).All() {
 				fields.Set(inner, member)
@@ -96,7 +98,7 @@ func (s *Shadow) perform(o operation, like []*tree.Object, exampleID any) *tree.
 		collection.KeyField = collection.IDField(like)
 	}
 	switch {
-	case id == "" && (o.does == creates || o.does == updates), o.does == creates:
+	case o.does == creates, o.does == updates && id == "":
 		return s.create(collection, o.fields, like, exampleID)
 	case o.does == deletes:
 		collection.Delete(id)
@@ -107,7 +109,8 @@ func (s *Shadow) perform(o operation, like []*tree.Object, exampleID any) *tree.
 		return made
 	}
 	item := tree.Clone(o.fields)
-	if at := slices.IndexFunc(like, func(other *tree.Object) bool { return id != "" && other.Text("id") == id }); at >= 0 {
+	hasID := func(other *tree.Object) bool { return id != "" && other.Text("id") == id }
+	if at := slices.IndexFunc(like, hasID); at >= 0 {
 		item = like[at]
 	}
 	collection.Apply(id, item)

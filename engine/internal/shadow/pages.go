@@ -26,6 +26,8 @@ func fakeInertia(r Request) (Answer, bool) {
 	return Answer{Status: http.StatusSeeOther, Header: http.Header{"Location": {location}}}, true
 }
 
+var swapHeaders = []string{"HX-Request", "X-Up-Version", "X-PJAX", "Turbo-Frame"}
+
 // fakeSwap answers a client that would put the answer into the page. 204 tells them all to swap nothing.
 func fakeSwap(r Request) (Answer, bool) {
 	const turboStream = "text/vnd.turbo-stream.html"
@@ -33,9 +35,7 @@ func fakeSwap(r Request) (Answer, bool) {
 	if strings.Contains(accept, turboStream) {
 		return AnswerWith(http.StatusOK, turboStream, ""), true // Turbo wants a redirect or a stream after a form
 	}
-	swaps := slices.ContainsFunc([]string{"HX-Request", "X-Up-Version", "X-PJAX", "Turbo-Frame"}, func(name string) bool {
-		return r.Header.Get(name) != ""
-	})
+	swaps := slices.ContainsFunc(swapHeaders, func(name string) bool { return r.Header.Get(name) != "" })
 	wantsHTML := strings.HasPrefix(accept, "text/html") && !strings.Contains(accept, "json")
 	return answerEmpty(), swaps || wantsHTML
 }

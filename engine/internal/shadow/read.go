@@ -80,7 +80,7 @@ func (s *Shadow) plan(r Request) plan {
 		todo = s.planGraphQL(r, madeUp)
 	case isTRPC(r):
 		todo = s.planTRPC(r, madeUp)
-	case r.Method == http.MethodGet:
+	default:
 		todo = s.planREST(r, madeUp)
 	}
 	if madeUp && todo.local == nil {
@@ -111,10 +111,7 @@ func (s *Shadow) patch(response *http.Response, todo plan) Source {
 		return Server
 	}
 	before := tree.Encode(answer)
-	s.mu.Lock()
-	answer, growth := todo.patch(answer)
-	after := tree.Encode(answer)
-	s.mu.Unlock()
+	after, growth := s.apply(todo, answer)
 	countsMoved := moveCountHeaders(response.Header, growth)
 	if bytes.Equal(before, after) && !countsMoved {
 		return Server
@@ -127,6 +124,13 @@ func (s *Shadow) patch(response *http.Response, todo plan) Source {
 	response.ContentLength, response.TransferEncoding = int64(len(after)), nil
 	response.Body = readCloser{bytes.NewReader(after), stream}
 	return Patched
+}
+
+func (s *Shadow) apply(todo plan, answer any) (patched []byte, growth int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	answer, growth = todo.patch(answer)
+	return tree.Encode(answer), growth
 }
 
 var countHeaders = []string{"X-Total-Count", "X-Total", "Total-Count", "Total", "X-Wp-Total", "Content-Range"}
@@ -162,6 +166,9 @@ func (s *Shadow) learn(r Request, response *http.Response) {
 	}
 	seen := seenAnswer{
 		at: addressOf(r.URL), asked: r.URL.RawQuery + string(r.Body), document: isPage, header: response.Header.Clone(),
+	}
+	if !isPage {
+		seen.subject = subjectOf(r)
 	}
 	content.Copy(response, limit, func(body []byte) {
 		s.mu.Lock()

@@ -3,7 +3,6 @@ package shadow
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -18,12 +17,12 @@ type restWrite struct {
 	// sent is the body's JSON, or its form.
 	sent   any
 	isForm bool
+	// hasVerb is true if the address named the verb. Method and at are then those that REST would have.
+	hasVerb bool
 }
 
-func (s *Shadow) fakeREST(r Request) (Answer, bool) {
-	if r.Chatter {
-		return Answer{}, false
-	}
+// restated returns a write with the method and address that plain REST would give it.
+func (s *Shadow) restated(r Request) restWrite {
 	w := restWrite{Request: r, at: addressOf(r.URL), sent: jsonOf(r)}
 	form := formOf(r)
 	if w.sent == nil && form != nil {
@@ -32,10 +31,34 @@ func (s *Shadow) fakeREST(r Request) (Answer, bool) {
 	if r.Method == http.MethodPost {
 		w.Method = strings.ToUpper(cmp.Or(r.Header.Get("X-HTTP-Method-Override"), form.Text("_method"), r.Method))
 	}
-	if id := strings.TrimPrefix(r.URL.Query().Get("id"), "eq."); id != "" && w.Method != http.MethodPost {
+	named := routeOf(w.at, argumentsOf(r))
+	_, isRead := s.seen.latest(w.at) // then it is a thing's address, as /change-log is
+	methodSaysLess := w.Method == http.MethodPost || w.Method == http.MethodGet || w.Method == named.method ||
+		w.Method == http.MethodPut && named.method == http.MethodPatch
+	if named.isWrite() && methodSaysLess && !isRead {
+		w.Method, w.at, w.hasVerb = named.method, named.target(), true
+		return w
+	}
+	if w.Method == http.MethodPost {
+		return w
+	}
+	id := strings.TrimPrefix(r.URL.Query().Get("id"), "eq.")
+	if seen := s.survey(w.at); id == "" && seen.isList {
+		collection := ledger.Collection{Noun: seen.noun}
+		id = fieldsOf(w, seen.noun).Text(collection.IDField(seen.items))
+	}
+	if id != "" && id != w.at.last() {
 		w.at = w.at.child(id)
 	}
-	isItem := s.isItem(w.at)
+	return w
+}
+
+func (s *Shadow) fakeREST(r Request) (Answer, bool) {
+	if r.Chatter {
+		return Answer{}, false
+	}
+	w := s.restated(r)
+	isItem := s.isItem(w.at) || w.hasVerb && w.Method != http.MethodPost
 	switch {
 	case w.Method == http.MethodDelete:
 		return s.deleteItem(w, isItem), true
@@ -43,6 +66,7 @@ func (s *Shadow) fakeREST(r Request) (Answer, bool) {
 		return Answer{}, false
 	case isItem && w.Method != http.MethodPost, isItem && s.editsItem(w):
 		return s.updateItem(w)
+	case w.hasVerb:
 	case w.Method != http.MethodPost, s.editsDocument(w):
 		return s.storeDocument(w)
 	case s.isItem(w.at.parent()) && !s.isCollection(w.at):
@@ -88,7 +112,7 @@ func mostlyWithin(sent, known *tree.Object) bool {
 	return shared > 0 && 2*shared >= sent.Len()
 }
 
-// fieldsOf returns the fields that a write gives, from within {"note": …} or {"data": …}. It is nil if there are none.
+// fieldsOf returns the fields that a write gives, from within {"note": …} or {"data": …}, or nil.
 func fieldsOf(w restWrite, noun string) *tree.Object {
 	if operations, isPatch := tree.Objects(w.sent); isPatch && w.Method == http.MethodPatch {
 		return fieldsOfJSONPatch(operations)
@@ -153,22 +177,29 @@ func (s *Shadow) collectionOf(at address) *ledger.Collection {
 }
 
 func (s *Shadow) createItem(w restWrite) (Answer, bool) {
-	if verb, _ := intentOf(w.at.last()); verb == creates && !ledger.IsPlural(w.at.last()) {
-		w.at = w.at.parent() // POST /notes/create
-	}
 	seen := s.survey(w.at)
 	fields := fieldsOf(w, w.at.noun())
+	isUnlike := len(seen.items) > 0 && !mostlyWithin(fields, seen.items[0])
+	isSearch := ledger.AsksForPage(fields) && (isUnlike || len(seen.items) == 0)
 	switch {
-	case fields == nil, w.isForm && !seen.isList:
+	case fields == nil, isSearch, w.isForm && (!seen.isList || isUnlike):
 		return Answer{}, false
-	case !s.isCollection(w.at), len(seen.items) > 0 && !mostlyWithin(fields, seen.items[0]) && w.isForm:
-		return answerJSON(http.StatusOK, w.sent), !w.isForm
+	case !s.isCollection(w.at):
+		return answerJSON(http.StatusOK, w.sent), true
 	}
 	collection := s.changes.collection(w.at.key(), w.at.noun())
 	item := s.create(collection, fields, seen.items, nil)
-	answer := answerJSON(http.StatusCreated, s.wrapFor(w, seen)(item))
-	location := w.at.child(item.Text(collection.IDField(seen.items)))
-	answer.Header.Set("Location", location.origin+(&url.URL{Path: "/" + strings.Join(location.segments, "/")}).EscapedPath())
+	idField := collection.IDField(seen.items)
+	wrapped := s.wrapFor(w, seen)(item)
+	if w.hasVerb {
+		// Such APIs answer 200, and some give only the new id.
+		if envelope := tree.AsObject(wrapped); envelope != nil {
+			envelope.Set(idField, item.Get(idField))
+		}
+		return answerJSON(http.StatusOK, wrapped), true
+	}
+	answer := answerJSON(http.StatusCreated, wrapped)
+	answer.Header.Set("Location", w.at.child(item.Text(idField)).url())
 	return answer, true
 }
 
@@ -177,6 +208,9 @@ func (s *Shadow) updateItem(w restWrite) (Answer, bool) {
 	if fields == nil {
 		item, wrap := s.itemAt(w.at)
 		return answerJSON(http.StatusOK, wrap(item)), item != nil
+	}
+	if w.hasVerb {
+		fields = renamed(fields)
 	}
 	collection := s.collectionOf(w.at)
 	collection.Change(w.at.last(), ledger.Edit{Fields: fields, Deep: w.Method != http.MethodPut})
@@ -195,6 +229,7 @@ func (s *Shadow) updateItem(w restWrite) (Answer, bool) {
 func (s *Shadow) deleteItem(w restWrite, isItem bool) Answer {
 	delete(s.changes.documents, w.at.key())
 	if !isItem {
+		s.deleteListed(w)
 		return answerJSON(http.StatusOK, tree.Of())
 	}
 	item, wrap := s.itemAt(w.at)
@@ -203,6 +238,19 @@ func (s *Shadow) deleteItem(w restWrite, isItem bool) Answer {
 		item = tree.Of("id", idValue(w.at.last()))
 	}
 	return answerJSON(http.StatusOK, wrap(item))
+}
+
+// deleteListed notes a DELETE to a collection that lists its items, as {"ids": [1, 2]} or as a bare list.
+func (s *Shadow) deleteListed(w restWrite) {
+	ids, _ := w.sent.([]any)
+	if ids == nil {
+		ids, _ = tree.AsObject(w.sent).Get("ids").([]any)
+	}
+	for _, id := range ids {
+		if key := tree.Text(id); key != "" {
+			s.collectionOf(w.at.child(key)).Delete(key)
+		}
+	}
 }
 
 // idValue returns an address's id as the number or string that it would be in JSON.

@@ -10,9 +10,23 @@ import (
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 )
 
+// planREST plans a GET, or a read by another method whose address names a reading verb.
 func (s *Shadow) planREST(r Request, madeUp bool) plan {
-	at := addressOf(r.URL)
-	view := ledger.ViewOf(objectOf(r.URL.Query()))
+	at, arguments := addressOf(r.URL), argumentsOf(r)
+	view := ledger.ViewOf(arguments)
+	if r.Method == http.MethodGet {
+		if todo := s.planAddress(at, view, madeUp); todo.local != nil || todo.patch != nil {
+			return todo
+		}
+	}
+	named := routeOf(at, arguments)
+	if named.method != http.MethodGet {
+		return plan{}
+	}
+	return s.planAddress(named.target(), view, madeUp)
+}
+
+func (s *Shadow) planAddress(at address, view ledger.View, madeUp bool) plan {
 	parent := s.changes.collections[at.parent().key()]
 	creator := s.creatorOf(at)
 	stored := s.changes.documents[at.key()]
@@ -34,8 +48,6 @@ func (s *Shadow) planREST(r Request, madeUp bool) plan {
 		return planList(s.changes.collections[at.key()].Patch, at.noun(), view)
 	case parent != nil && at.last() == "count":
 		return planCount(parent, view)
-	case parent != nil && slices.Contains([]string{"all", "list", "search"}, at.last()):
-		return planList(parent.Patch, parent.Noun, view)
 	}
 	if wider := s.widerCollection(at); wider != nil {
 		return planList(wider.Revise, at.noun(), view)
@@ -101,7 +113,8 @@ func (s *Shadow) planListOfMadeUp(at address, view ledger.View) plan {
 		return plan{}
 	}
 	belongsToMadeUp := s.ids.In(at.key())
-	list.Items = slices.DeleteFunc(list.Items, func(item *tree.Object) bool { return belongsToMadeUp || !view.Holds(item) })
+	isLeftOut := func(item *tree.Object) bool { return belongsToMadeUp || !view.Holds(item) }
+	list.Items = slices.DeleteFunc(list.Items, isLeftOut)
 	if collection := s.changes.collections[at.key()]; collection != nil {
 		list.Items, _ = collection.Patch(list.Items, view)
 	}

@@ -3,6 +3,7 @@ package shadow
 import (
 	"net/http"
 	"regexp"
+	"strings"
 	"testing"
 )
 
@@ -134,5 +135,43 @@ func TestACountOfItsOwnMoves(t *testing.T) {
 		r := newRig(t, map[string]string{"/notes/count": answer})
 		r.write(`POST /notes {}`)
 		r.want(r.read("GET /notes/count"), "", want)
+	}
+}
+
+func TestAVerbInTheAddressIsReadAsAMethod(t *testing.T) {
+	for _, api := range []struct{ list, create, open, rename, remove string }{
+		{
+			`POST /v2/notes/search {"max_results":5}`, `POST /v2/notes/create {"name":"B"}`, "GET /v2/notes/get?note_id=ID",
+			`POST /v2/notes/update {"note_id":"ID","new_name":"C"}`, `POST /v2/notes/delete {"note_id":"1"}`,
+		},
+		{
+			`POST /twirp/Desk/ListNotes {}`, `POST /twirp/Desk/CreateNote {"name":"B"}`, `POST /twirp/Desk/GetNote {"noteId":"ID"}`,
+			`POST /twirp/Desk/UpdateNote {"note":{"note_id":"ID","name":"C"}}`, `POST /twirp/Desk/DeleteNote {"id":"1"}`,
+		},
+		{"GET /notes", `POST /notes/add {"name":"B"}`, "GET /notes/ID", `POST /notes/ID/edit {"name":"C"}`, "GET /notes/delete/1"},
+		{"GET /notes", `POST /notes {"name":"B"}`, "GET /notes/ID", `PUT /notes {"note_id":"ID","name":"C"}`, `DELETE /notes {"ids":["1"]}`},
+	} {
+		r := newRig(t, map[string]string{request(api.list).URL.Path: `{"notes":[{"note_id":"1","name":"A"}]}`})
+		r.read(api.list)
+		id := regexp.MustCompile(`\d{10}`).FindString(string(r.write(api.create).Body))
+		r.write(strings.ReplaceAll(api.rename, "ID", id))
+		r.write(api.remove)
+		r.want(r.read(strings.ReplaceAll(api.open, "ID", id)), id, `{"note":{"note_id":"ID","name":"C"}}`)
+		r.want(r.read(api.list), id, `{"notes":[{"note_id":"ID","name":"C"}]}`)
+		r.wantUnsent(id)
+	}
+}
+
+func TestAWriteThatMayMeanSomethingElseChangesNoList(t *testing.T) {
+	const list = `[{"id":1,"name":"A"}]`
+	for _, line := range []string{
+		`POST /notes {"page":2,"filter":{}}`, `PUT /notes {"read":true}`, `POST /notes/delete {"older_than":3}`,
+		`POST /notes/1/tags/remove {"tag":"a"}`, `POST /notes/1/add {"name":"B"}`,
+		`DELETE /change-notes/1`, `POST /new-notes {"name":"B"}`,
+	} {
+		r := newRig(t, map[string]string{"/notes": list})
+		r.read("GET /notes")
+		r.shadow.Fake(request(line))
+		r.want(r.read("GET /notes"), "", list)
 	}
 }

@@ -233,7 +233,7 @@ func FuzzShadow(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, answer, body string) {
-		paths := []string{"/", "/notes", "/notes/1", "/notes/count", "/trpc/note.add,note.list"}
+		paths := []string{"/", "/notes", "/notes/1", "/notes/count", "/notes/get", "/notes/update", "/trpc/note.add,note.list"}
 		r := newRig(t, map[string]string{})
 		for _, method := range []string{"POST", "PUT", "PATCH", "DELETE"} {
 			for _, path := range paths {

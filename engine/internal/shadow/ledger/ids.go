@@ -14,6 +14,7 @@ const (
 	MaxIDs = 2000
 	// shortestID is long enough that no real id or other value is the same by chance.
 	shortestID = 10
+	longestID  = 64
 
 	digits       = "0123456789"
 	hexDigits    = digits + "abcdef"
@@ -47,7 +48,7 @@ func (ids *IDs) New(example any) (any, bool) {
 }
 
 func randomLike(example string) string {
-	length := max(len(example), shortestID)
+	length := min(max(len(example), shortestID), longestID)
 	switch {
 	case uuidShape.MatchString(example):
 		groups := []string{random(hexDigits, 8), random(hexDigits, 4), "4" + random(hexDigits, 3)}

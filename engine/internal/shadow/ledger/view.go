@@ -15,6 +15,7 @@ var (
 		`select|depth|view|dir|direction|apiversion|(sort|order|include|fields).*)$`)
 	pageName   = regexp.MustCompile(`^(page|pagenumber|pagenum|pageindex|p)$`)
 	offsetName = regexp.MustCompile(`^(offset|skip|start|startindex|range|cursor|after|before|pagetoken)$`)
+	searchName = regexp.MustCompile(`^(page|pagesize|perpage|limit|offset|cursor|filters?|sort|sortby|orderby)$`)
 	// groupName is a parameter that only holds others, as in filter[state] and page[size].
 	groupName = regexp.MustCompile(`^(filters?|where|page|pagination|input|params|options|eq|equals)$`)
 )
@@ -91,6 +92,16 @@ func textsOf(value any) []string {
 		return nil
 	}
 	return []string{text}
+}
+
+// AsksForPage reports whether some of a request's fields are those of a search, such as limit or filters.
+func AsksForPage(fields *tree.Object) bool {
+	for name := range fields.All() {
+		if searchName.MatchString(Fold(name)) {
+			return true
+		}
+	}
+	return false
 }
 
 // IsWhole reports whether the view has no filter.
