@@ -18,8 +18,6 @@ const (
 	SetVerbs Method[policy.Verbs, None] = "verbs"
 	// Read reads the current tab.
 	Read Method[Reading, outline.Page] = "read"
-	// Visible returns the text a person could see in the current tab, our own pages left out.
-	Visible Method[None, string] = "visible"
 	// See returns the text that a person could see in the current tab.
 	See Method[None, outline.Sight] = "see"
 	// Locate numbers the elements whose whole text is the given one, controls or not.

@@ -71,7 +71,6 @@ func assemble(c *core, process *process) *Browser {
 func (b *Browser) Serve() {
 	serve(b, wire.Confine, b.tabs.confine)
 	serve(b, wire.Read, b.reader.read)
-	serve(b, wire.Visible, b.reader.visibleText)
 	serve(b, wire.See, b.reader.see)
 	serve(b, wire.Locate, b.reader.locate)
 	serve(b, wire.Act, b.act)

@@ -64,8 +64,3 @@ func (b *sightBuilder) add(ctx context.Context, w *world) error {
 	}
 	return err
 }
-
-func (r *pageReader) visibleText(ctx context.Context, _ wire.None) (string, error) {
-	sight, err := r.see(ctx, wire.None{})
-	return sight.Text(), err
-}
