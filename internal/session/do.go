@@ -67,6 +67,7 @@ func (s *Session) runTimed(ctx context.Context, call tools.Call, reply *tools.Re
 
 	// A call must not act on a page, or judge it, while one of its requests waits for a person.
 	s.awaitAnswer(ctx, nil)
+	s.questions.BeginCall()
 	err := s.runInside(ctx, call, reply)
 	if err == nil && !reply.Ended() {
 		s.awaitAnswer(ctx, reply)
@@ -82,7 +83,6 @@ func (s *Session) runTimed(ctx context.Context, call tools.Call, reply *tools.Re
 
 // awaitAnswer waits while a question is open, and then for the page. A reply, if given, gets what has changed.
 func (s *Session) awaitAnswer(ctx context.Context, reply *tools.Reply) {
-	s.questions.SetAway(false)
 	if !s.life.clock.AwaitRunning(ctx) {
 		return
 	}

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"os"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -181,4 +182,29 @@ func TestACallWaitsForTheOpenQuestion(t *testing.T) {
 	go r.ask(approval.LikelyRead, attempt(likelyRead("/search")))
 	<-asked
 	r.match(r.do(tools.AssertState{}).Text, `^Passed`)
+}
+
+func TestAPersonWhoRefusesIsLeftAloneUntilTheNextCall(t *testing.T) {
+	for answer, want := range map[approval.Answer]int32{approval.Dismissed: 1, approval.No: 2, approval.Once: 5} {
+		t.Run(string(answer), func(t *testing.T) {
+			r := newRig(t)
+			var asked atomic.Int32
+			r.options.Asker = person(func(context.Context, approval.Question) (approval.Answer, error) {
+				asked.Add(1)
+				return answer, nil
+			})
+			r.start()
+			r.onAct(func(context.Context, wire.Action) error {
+				for range 5 {
+					_, _ = r.ask(approval.LikelyRead, attempt(likelyRead("/search")))
+				}
+				return nil
+			})
+			r.do(save)
+			r.do(save)
+			if asked.Load() != 2*want {
+				t.Errorf("two calls brought %d questions; want %d each", asked.Load(), want)
+			}
+		})
+	}
 }

@@ -17,8 +17,12 @@ import (
 	"github.com/theseus/theseus/profiles"
 )
 
-// maxRequests is more than a person can weigh in one question. The gate sends far fewer.
-const maxRequests = 100
+const (
+	// maxRequests is more than a person can weigh in one question. The gate sends far fewer.
+	maxRequests = 100
+	// maxRefusals is how often a person need say no during one call, however many requests a page then tries.
+	maxRefusals = 2
+)
 
 // A Service answers the gate of one session. It is safe for concurrent use.
 type Service struct {
@@ -34,9 +38,9 @@ type Service struct {
 
 	mu     sync.Mutex
 	askers []namedAsker
-	// away is true from a question that timed out until the next call, so that
-	// a page cannot keep a forgotten session open with one question after another.
-	away bool
+	// refusals counts the questions since the last call began that sent nothing. One left unanswered counts
+	// as all of them, so that a page cannot keep a forgotten session open with one question after another.
+	refusals int
 }
 
 // A namedAsker is a way to reach a person, with the name that the record gives it.
@@ -52,11 +56,21 @@ func (s *Service) AddAsker(name string, asker approval.Asker) {
 	s.askers = append(s.askers, namedAsker{asker, name})
 }
 
-// SetAway says whether the session seems to have been left alone. While it has, nobody is asked.
-func (s *Service) SetAway(away bool) {
+// BeginCall notes that the agent or the person does something new, about which they may be asked again.
+func (s *Service) BeginCall() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.away = away
+	s.refusals = 0
+}
+
+func (s *Service) countRefusal(answer approval.Answer) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if answer == approval.Dismissed {
+		s.refusals = maxRefusals
+	} else if !answer.Sends() {
+		s.refusals++
+	}
 }
 
 // Serve answers the questions that come over the link.
@@ -83,6 +97,7 @@ func (s *Service) answer(ctx context.Context, asked wire.Question) (approval.Ans
 	if err != nil {
 		return approval.Dismissed, err
 	}
+	s.countRefusal(answer)
 	savedIn := s.save(question, answer, requests)
 	if err := s.record(answer, via, savedIn, requests); err != nil {
 		s.Intake.News.Notef("The user's answer could not be recorded, so nothing was sent: %s.", view.Safe(err.Error()))
@@ -99,9 +114,9 @@ func (s *Service) answer(ctx context.Context, asked wire.Question) (approval.Ans
 func (s *Service) ask(ctx context.Context, question approval.Question) (answer approval.Answer, via string, err error) {
 	s.mu.Lock()
 	askers := slices.Clone(s.askers)
-	away := s.away
+	hasHadEnough := s.refusals >= maxRefusals
 	s.mu.Unlock()
-	if away {
+	if hasHadEnough {
 		return approval.Dismissed, "", approval.ErrNobody
 	}
 
@@ -120,7 +135,6 @@ func (s *Service) ask(ctx context.Context, question approval.Question) (answer a
 	case s.Life.Err() != nil:
 		return approval.Dismissed, "", errors.New("the run has ended")
 	case answer == approval.Dismissed && errors.Is(ctx.Err(), context.DeadlineExceeded):
-		s.SetAway(true)
 		return approval.Dismissed, "", nil
 	case err != nil:
 		return approval.Dismissed, "", err
