@@ -226,9 +226,9 @@ func TestExploreNeedsItsSitesProfileWhole(t *testing.T) {
 	t.Parallel()
 	site, h := harness.Serve(t, harness.Routes{"/": `<a href="/nightly">Nightly</a>`, "/nightly": "Done"}), harness.New(t)
 	h.WriteProfile("site.yaml", "origins: ["+site.URL+"]\nblock: ['"+site.URL+"/nightly']\nalow: []")
-	harness.Match(t, h.Run(2, "explore", site.URL).Stderr, `site.yaml cannot be used.*line 3`)
+	harness.Match(t, h.Run(2, "explore", site.URL).Stderr, `"site.yaml" cannot be used.*line 3`)
 	h.WriteProfile("site.yaml", "origins: ["+site.URL+"\nblock: [")
-	harness.Match(t, h.Run(2, "explore", site.URL).Stderr, `site.yaml cannot be used`)
+	harness.Match(t, h.Run(2, "explore", site.URL).Stderr, `"site.yaml" cannot be used`)
 	mistyped := harness.New(t, "THESEUS_PROFILES_DIR="+h.ProfilesDir+"s")
 	harness.Match(t, mistyped.Run(2, "explore", site.URL).Stderr, `correct THESEUS_PROFILES_DIR`)
 	if len(site.Log()) > 0 {

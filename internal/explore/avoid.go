@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"net/url"
 	"regexp"
 	"strings"
@@ -13,6 +14,7 @@ const (
 	whyForbidden = "forbidden"
 	whySignsOut  = "signs out"
 	whyMayWrite  = "may write"
+	whyLanguage  = "changes the language"
 	whySuspected = "like a suspected write"
 )
 
@@ -39,6 +41,10 @@ func reasonToAvoid(rules guards, page *layout, control outline.Control) string {
 	}
 	if rules.Forbids(control) {
 		return whyForbidden
+	}
+	isChoice := control.Input == "" || control.Input == "radio"
+	if isChoice && namesLanguage(cmp.Or(control.Text, control.Name)) || changesLanguage(control.Href, page) {
+		return whyLanguage
 	}
 	if control.Href != "" && !sameDocument(control.Href, page.URL) && rules.Doubts(control) {
 		return whyMayWrite

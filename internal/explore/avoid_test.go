@@ -26,3 +26,31 @@ func TestDoubtfulLinksAreLeftAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSitesLanguageIsLeftAlone(t *testing.T) {
+	link := func(name, href string) outline.Control {
+		return outline.Control{Role: "link", Name: name, Href: testOrigin + href}
+	}
+	plain := layoutOf(&outline.Page{URL: testOrigin + "/"})
+	inEveryLink := layoutOf(&outline.Page{URL: testOrigin + "/", Controls: []outline.Control{
+		link("Tables", "/tables?lang=en"), link("Users", "/users?lang=en"), link("Flag", "/?lang=fr"),
+	}})
+	for _, test := range []struct {
+		page    *layout
+		control outline.Control
+		avoided bool
+	}{
+		{plain, outline.Control{Role: "menuitem", Name: "Bahasa Indonesia"}, true},
+		{plain, outline.Control{Role: "menuitem", Name: "Português do Brasil"}, true},
+		{plain, link("English (UK)", "/en/"), true},
+		{plain, link("Flag", "/?locale=de-DE"), true},
+		{plain, link("English poems", "/poems"), false},
+		{plain, link("Rust", "/repos?language=Rust"), false},
+		{inEveryLink, link("Users", "/users?lang=en"), false},
+		{inEveryLink, link("Flag", "/?lang=fr"), true},
+	} {
+		if why := reasonToAvoid(defaultRules{}, test.page, test.control); (why == whyLanguage) != test.avoided {
+			t.Errorf("%q: got %q", test.control.Name, why)
+		}
+	}
+}

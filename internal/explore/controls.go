@@ -2,6 +2,7 @@ package explore
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -201,5 +202,8 @@ func (e *explorer) valueFor(field outline.Control) (string, bool) {
 		return "", false
 	}
 	refused := func(option string) bool { return reasonToRefuse(e.session, option) != "" }
+	if field.Input == "select" && !has(field, "required") && slices.ContainsFunc(field.Options, namesLanguage) {
+		return "", false
+	}
 	return plausibleValue(field, time.Now(), refused)
 }

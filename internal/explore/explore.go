@@ -124,7 +124,7 @@ func (e *explorer) work(ctx context.Context) {
 		if !e.atMaxPages() {
 			next = e.links.next()
 		}
-		control := e.agenda.newFormAt(e.here)
+		control := e.agenda.newAt(e.here)
 		if control == nil && (next == nil || onControls*time.Duration(e.links.urgency(next)) < onPages) {
 			control = e.agenda.next(e.here)
 		}

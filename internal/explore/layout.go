@@ -32,12 +32,15 @@ type layout struct {
 	linkLabels map[string]bool
 	modalText  string
 	modalName  string
+	// language is the one that the page is asked for in, or "".
+	language string
 }
 
 func layoutOf(page *outline.Page) *layout {
 	l := &layout{
 		Page: page, usable: page.Controls, isUsable: map[int]bool{},
-		fields: map[int][]outline.Control{}, submits: map[int]bool{}, formKeys: map[int]string{}, linkLabels: map[string]bool{},
+		fields: map[int][]outline.Control{}, submits: map[int]bool{},
+		formKeys: map[int]string{}, linkLabels: map[string]bool{}, language: usualLanguage(page),
 	}
 	if page.Modal > 0 {
 		l.readModal(page.Lines[:min(page.Modal, len(page.Lines))])

@@ -14,6 +14,8 @@ const (
 	// A key is given up after maxBarren tries that showed nothing new, and a kin after maxBarrenKin.
 	maxBarren    = 3
 	maxBarrenKin = 10
+	// maxInPassing is how many controls of a page are tried before other pages get their turn.
+	maxInPassing = 4
 )
 
 // The promise of a control: how soon it is tried.
@@ -97,14 +99,13 @@ func (a *agenda) slowness(v *visit) int {
 	return min(int(2*v.took.Seconds()*float64(a.loads)/max(a.loadTime.Seconds(), 1)), promiseLittle)
 }
 
-// newFormAt returns a form that was never tried and can be sent without leaving the place here, or nil.
-func (a *agenda) newFormAt(here *place) *probe {
-	for _, p := range a.waiting() {
-		if p.place == here && p.promise == promiseForm && a.tries[p.key] == 0 {
-			return p
-		}
-	}
-	return nil
+// newAt returns the most promising control that was never tried and needs no page to be loaded first, or nil.
+func (a *agenda) newAt(here *place) *probe {
+	inReach := slices.DeleteFunc(slices.Clone(a.waiting()), func(p *probe) bool {
+		hasHadItsShare := p.promise != promiseForm && p.place.visit.tried >= maxInPassing
+		return p.place != here || a.tries[p.key] > 0 || p.promise >= promiseLittle || hasHadItsShare
+	})
+	return least(inReach, func(p *probe) int { return p.promise })
 }
 
 // done takes a probe off the agenda. It was fruitful if it showed a new page, control, write or error.

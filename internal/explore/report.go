@@ -257,7 +257,7 @@ type Avoided struct {
 	Role string `json:"role"`
 	Name string `json:"name"`
 	Page string `json:"page"`
-	// Why is "forbidden", "signs out", "may write" or "like a suspected write".
+	// Why is "forbidden", "signs out", "may write", "changes the language" or "like a suspected write".
 	Why string `json:"why"`
 }
 

@@ -84,6 +84,8 @@ func needsValue(field outline.Control) bool {
 		return has(field, "required") && !has(field, "checked")
 	case field.Input == "select":
 		return promptOption.MatchString(field.Value)
+	case field.Role == "combobox" && !has(field, "required"):
+		return false // it probably takes only what its list offers
 	}
 	return field.Value == "" && !has(field, "filled")
 }
@@ -131,7 +133,7 @@ func plausibleValue(field outline.Control, now time.Time, avoid func(option stri
 		return sampleNumber, true
 	case field.Input == "number":
 		return cmp.Or(value, sampleNumber), true
-	case field.Input == "date" || value == "" && dateWord.MatchString(plainWords(field.Name)):
+	case field.Input == "date" || field.Input == "parts" || value == "" && dateWord.MatchString(plainWords(field.Name)):
 		if _, err := time.Parse(dateLayout, value); err != nil {
 			value = soon.Format(dateLayout)
 		}
