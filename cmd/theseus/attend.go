@@ -3,73 +3,87 @@ package main
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/theseus/theseus/internal/liveview"
-	"github.com/theseus/theseus/internal/page/view"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
-// An errand is what a person does in the live view, for login and record.
-type errand struct {
-	subject liveview.Subject
-	// advice tells the person what to do there.
-	advice string
-	// save keeps their work and says where. If it fails they can go on and try again.
-	save func(ctx context.Context, criterion string) (string, error)
+// An attendance is a session that a person works in the live view, for login and record.
+type attendance struct {
+	cmd     *cobra.Command
+	session *session.Session
+	person  *session.Person
+
+	// mu is held while their work is being saved.
+	mu sync.Mutex
+	// receipt says what was saved and where. saved is closed once it is set.
+	receipt string
+	saved   chan struct{}
 }
 
-// startAttended starts a session for a person, and prints the news of its start.
-func startAttended(cmd *cobra.Command, options session.Options) (*session.Session, error) {
+// A saver keeps a person's work and says where. If it fails they can go on and try again.
+type saver func(context.Context, liveview.Submission) (receipt string, err error)
+
+// attend starts a session for a person, and prints the news of its start. The caller ends the session.
+func attend(cmd *cobra.Command, options session.Options) (*attendance, error) {
 	options.Progress = progressPrinter(cmd)
 	s, started, err := session.Start(cmd.Context(), options)
-	beforePage, _, _ := strings.Cut(started.Text, "\nPage: ")
-	for line := range strings.Lines(beforePage) {
-		if news, found := strings.CutPrefix(line, view.News); found {
-			fmt.Fprintln(cmd.ErrOrStderr(), termsafe.Line(strings.TrimSpace(news)))
-		}
+	if err != nil {
+		return nil, err
 	}
-	return s, err
+	for _, note := range started.Notes {
+		fmt.Fprintln(cmd.ErrOrStderr(), termsafe.Line(note))
+	}
+	person, err := session.PersonAt(s)
+	if err != nil {
+		s.End()
+		return nil, err
+	}
+	return &attendance{cmd: cmd, session: s, person: person, saved: make(chan struct{})}, nil
 }
 
-// show opens the live view, and returns it with the way to wait until the person has saved or given up.
-func (e errand) show(cmd *cobra.Command, s *session.Session) (shown *liveview.View, await func() error, err error) {
-	var saving sync.Mutex
-	var report string
-	saved := make(chan struct{})
-	e.subject.Save = func(ctx context.Context, submission liveview.Submission) (err error) {
-		saving.Lock()
-		defer saving.Unlock()
-		if report == "" {
-			if report, err = e.save(ctx, submission.Criterion); err == nil {
-				close(saved)
-			}
+// show serves the live view, whose Save button calls save until that has succeeded.
+func (a *attendance) show(subject liveview.Subject, save saver) (*liveview.View, error) {
+	subject.Save = func(ctx context.Context, submission liveview.Submission) error {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.receipt != "" {
+			return nil
 		}
-		return err
+		receipt, err := save(ctx, submission)
+		if err != nil {
+			return err
+		}
+		a.receipt = receipt
+		close(a.saved)
+		return nil
 	}
-	if shown, err = s.Show(e.subject); err != nil {
-		return nil, nil, err
+	return a.session.Show(subject)
+}
+
+// await opens the view, and waits until the person has saved or given up.
+func (a *attendance) await(shown *liveview.View, advice string) error {
+	fmt.Fprintln(a.cmd.ErrOrStderr(), advice)
+	shown.Open(a.cmd.ErrOrStderr())
+	select {
+	case <-a.saved:
+	case <-a.session.Done():
+	case <-a.cmd.Context().Done():
+		a.session.Interrupt()
 	}
-	return shown, func() error {
-		fmt.Fprintln(cmd.ErrOrStderr(), e.advice)
-		shown.Open(cmd.ErrOrStderr())
-		select {
-		case <-saved:
-		case <-s.Done():
-		case <-cmd.Context().Done():
-		}
-		saving.Lock()
-		defer saving.Unlock()
-		if report == "" {
-			shown.Close("Nothing was saved.")
-			return failed("%s", strings.TrimSuffix("nothing was saved: "+s.End().Reason, ": "))
-		}
-		shown.Close(report + " You can close this tab.")
-		_, err := fmt.Fprintln(cmd.OutOrStdout(), termsafe.Line(report))
-		return err
-	}, nil
+	a.mu.Lock()
+	receipt := a.receipt
+	a.mu.Unlock()
+	if receipt == "" {
+		return failed("nothing was saved: %s", a.session.End().Reason)
+	}
+	shown.SetReceipt(receipt)
+	a.session.EndAs(record.OutcomeSaved, "")
+	_, err := fmt.Fprintln(a.cmd.OutOrStdout(), termsafe.Line(receipt))
+	return err
 }

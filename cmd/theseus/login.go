@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,10 +13,8 @@ import (
 	"github.com/theseus/theseus/internal/access/login"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/liveview"
-	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/text/termsafe"
-	"github.com/theseus/theseus/profiles"
 )
 
 func newLoginCommand() *cobra.Command {
@@ -45,17 +42,15 @@ agent is connected. Sessions that start on the same origin then use the saved lo
 			if list {
 				return listLogins(cmd.OutOrStdout(), store)
 			}
-			origin, err := weburl.OriginOf(args[0])
+			url := liveview.CompleteAddress(args[0])
+			origin, err := weburl.OriginOf(url)
 			if err != nil {
 				return err
 			}
-			if !forget {
-				return signIn(cmd, settings, args[0], origin)
+			if forget {
+				return forgetLogin(cmd.OutOrStdout(), store, origin)
 			}
-			if err = store.Forget(origin.String()); err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Forgot the login for %s. That does not sign you out at the site.\n", origin)
-			}
-			return err
+			return signInByHand(cmd, settings, url, origin)
 		},
 	}
 	cmd.Flags().BoolVar(&list, "list", false, "list the saved logins")
@@ -64,34 +59,12 @@ agent is connected. Sessions that start on the same origin then use the saved lo
 	return cmd
 }
 
-func signIn(cmd *cobra.Command, settings settings.Settings, url string, origin weburl.Origin) error {
-	s, err := startAttended(cmd, session.Options{Settings: settings, StartURL: url, Kind: session.KindLogin, Writes: profiles.WritesLive})
-	if err != nil {
+func forgetLogin(out io.Writer, store login.Store, origin weburl.Origin) error {
+	if err := store.Forget(origin.String()); err != nil {
 		return err
 	}
-	defer s.End()
-	_, await, err := errand{
-		subject: liveview.Subject{Mode: liveview.SigningIn, Perform: s.Perform},
-		advice:  "Sign in in the live view, then press Save login. No agent is connected. Ctrl+C gives up.",
-		save: func(ctx context.Context, _ string) (string, error) {
-			taken, err := s.TakeLogin(ctx)
-			if err != nil {
-				return "", err
-			}
-			if taken.Empty() {
-				return "", errors.New("there is nothing to save yet: the site has set no cookie and stored nothing")
-			}
-			path, err := login.Store{Dir: settings.LoginsDir}.Save(origin.String(), taken)
-			if err != nil {
-				return "", err
-			}
-			return fmt.Sprintf("Saved %s for %s in %s.", login.Describe(taken), origin, path), nil
-		},
-	}.show(cmd, s)
-	if err != nil {
-		return err
-	}
-	return await()
+	_, err := fmt.Fprintf(out, "Forgot the login for %s. That does not sign you out at the site.\n", origin)
+	return err
 }
 
 func listLogins(out io.Writer, store login.Store) error {

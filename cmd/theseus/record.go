@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,13 +17,17 @@ import (
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/text/phrase"
+	"github.com/theseus/theseus/internal/verdict"
 	"github.com/theseus/theseus/profiles"
 )
 
-// A recording is what the record command was asked for.
+// A recording is one use of the record command.
 type recording struct {
 	startURL, criterion, output string
 	force                       bool
+
+	*attendance
+	recorder *recorder.Recorder
 }
 
 func newRecordCommand() *cobra.Command {
@@ -36,17 +41,18 @@ a flow that 'theseus run' replays. Nothing you type into the page is kept: each 
   theseus record http://localhost:3000 --criterion 'Order placed'`,
 		Args: takesOne("URL"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			r.startURL = args[0]
+			r.startURL = liveview.CompleteAddress(args[0])
 			return r.run(cmd)
 		},
 	}
 	cmd.Flags().StringVarP(&r.output, "output", "o", "flow.yaml", "the `file` to write")
-	cmd.Flags().StringVar(&r.criterion, "criterion", "", "the `text` the page shows once the flow has worked; it can also be entered in the live view")
+	cmd.Flags().StringVar(&r.criterion, "criterion", "",
+		"the `text` the page shows once the flow has worked; it can also be entered in the live view")
 	cmd.Flags().BoolVar(&r.force, "force", false, "replace the file if it exists")
 	return cmd
 }
 
-func (r recording) run(cmd *cobra.Command) error {
+func (r *recording) run(cmd *cobra.Command) error {
 	settings, err := settings.Load(os.Getenv)
 	if err != nil {
 		return err
@@ -54,55 +60,92 @@ func (r recording) run(cmd *cobra.Command) error {
 	if err := checkUnused(r.output, r.force); err != nil { // now, and not after the person's work
 		return err
 	}
-	s, err := startAttended(cmd, session.Options{Settings: settings, StartURL: r.startURL, Kind: session.KindRecord, Writes: profiles.WritesHeldButAllowed})
-	if err != nil {
-		return err
-	}
-	defer s.End()
-	steps := recorder.New(s)
-	shown, await, err := errand{
-		subject: liveview.Subject{Mode: liveview.Recording, Criterion: r.criterion, Perform: steps.Perform},
-		advice:  "Work through the site in the live view, then press Save flow. Ctrl+C gives up.",
-		save: func(ctx context.Context, criterion string) (string, error) {
-			return r.save(ctx, s, steps, criterion)
-		},
-	}.show(cmd, s)
-	if err != nil {
-		return err
-	}
-	steps.OnChange(func(lines []string) {
-		var listed []liveview.Step
-		for _, line := range lines {
-			listed = append(listed, liveview.Step{Text: line})
-		}
-		shown.SetSteps(listed)
+	r.attendance, err = attend(cmd, session.Options{
+		Settings: settings, StartURL: r.startURL, Kind: session.KindRecord, Writes: profiles.WritesHeldButAllowed,
 	})
-	return await()
+	if err != nil {
+		return err
+	}
+	defer r.session.End()
+	r.recorder = recorder.New(r.person)
+	shown, err := r.show(liveview.Subject{
+		Mode:           liveview.Recording,
+		Criterion:      r.criterion,
+		Perform:        r.recorder.Perform,
+		RemoveStep:     r.recorder.Remove,
+		ExpectedWrites: r.offerWrites,
+	}, r.save)
+	if err != nil {
+		return err
+	}
+	r.recorder.OnChange(func(lines []recorder.Line) {
+		steps := make([]liveview.Step, len(lines))
+		for i, line := range lines {
+			steps[i] = liveview.Step(line)
+		}
+		shown.SetSteps(steps)
+	})
+	return r.await(shown, "Work through the site in the live view, then press Save flow. Ctrl+C gives up.")
 }
 
-func (r recording) save(ctx context.Context, s *session.Session, steps *recorder.Recorder, criterion string) (string, error) {
-	if criterion = phrase.Fold(criterion); criterion == "" {
-		return "", errors.New("first enter some text that the page shows now that it has worked")
+// causedWrites are the writes that the person's actions have caused, as a flow declares them.
+func (r *recording) causedWrites() []flow.Write {
+	origin, _ := weburl.OriginOf(r.startURL) // the session has opened it
+	return flow.WritesOf(r.session.Writes(), origin.Authority())
+}
+
+func (r *recording) offerWrites() (offered []string) {
+	for _, write := range r.causedWrites() {
+		offered = append(offered, write.String())
 	}
-	if err := s.Shows(ctx, phrase.Quote(criterion)); err != nil {
+	return offered
+}
+
+func (r *recording) save(ctx context.Context, submission liveview.Submission) (string, error) {
+	recorded := r.recorder.Flow(ctx, r.startURL)
+	recorded.Writes = slices.DeleteFunc(r.causedWrites(), func(write flow.Write) bool {
+		return slices.Contains(submission.Unexpected, write.String())
+	})
+	text := phrase.Fold(submission.Criterion)
+	if err := r.checkProof(ctx, text, len(recorded.Writes) > 0); err != nil {
 		return "", err
 	}
-	origin, _ := weburl.OriginOf(r.startURL) // the session has opened it
-	recorded := steps.Flow(r.startURL)
-	recorded.ExpectText(criterion)
-	recorded.Writes = flow.WritesOf(s.Writes(), origin.Authority())
-	text, err := recorded.Marshal()
-	if err == nil {
-		err = saveExport(r.output, text, r.force)
+	if text != "" {
+		recorded.ExpectText(text)
 	}
+	data, err := recorded.Marshal()
 	if err != nil {
 		return "", err
 	}
-	var settings strings.Builder
+	if err := saveExport(r.output, data, r.force); err != nil {
+		return "", err
+	}
+	var variables strings.Builder
 	for _, variable := range recorded.Variables {
 		if variable.Default == nil {
-			settings.WriteString(variable.Name + "=… ")
+			variables.WriteString(variable.Name + "=… ")
 		}
 	}
-	return fmt.Sprintf("Saved the flow. Replay it with '%stheseus run %s'.", &settings, r.output), nil
+	return fmt.Sprintf("Saved the flow. Replay it with '%stheseus run %s'.", &variables, r.output), nil
+}
+
+// checkProof refuses a recording that has no way to pass: by a text that the page shows now, or by its writes.
+func (r *recording) checkProof(ctx context.Context, text string, expectsWrites bool) error {
+	switch {
+	case text == "" && expectsWrites:
+		return nil
+	case text == "":
+		return errors.New("first enter some text that the page shows now that it has worked, or tick a write")
+	case r.person.Stalled(ctx):
+		return errors.New("the page is loading, or waits for an answer; try again in a moment")
+	}
+	check, err := r.session.AwaitText(ctx, verdict.Shows(text), 0)
+	switch {
+	case err != nil || check.Met:
+		return err
+	case expectsWrites:
+		return fmt.Errorf("the page %s. Leave the text empty to judge the flow by its writes alone", check.Miss)
+	default:
+		return fmt.Errorf("the page %s", check.Miss)
+	}
 }

@@ -59,6 +59,7 @@ type feed struct {
 	// added counts the entries, those that have been dropped too.
 	added   int
 	traffic trafficSoFar
+	receipt string
 
 	openPages, visiblePages int
 	// pageDue is when to stop expecting a page, while none is open.

@@ -1,6 +1,7 @@
 package liveview
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -60,17 +61,25 @@ func (v *View) Tell(news watch.News) {
 		case news.Stopped != nil:
 			text := *news.Stopped + " is outside the boundary, so the page stays where it was."
 			f.addLocked(entry{Kind: notice, Title: text})
+		case news.Challenge != nil:
+			f.Challenge = news.Challenge
 		case news.Limits != nil:
 			f.Limits = &news.Limits
 		case news.Sending != nil:
 			f.traffic.rule = *news.Sending
 		case news.Ended != nil && f.Banner == nil:
 			f.Banner = bannerOf(*news.Ended, v.subject.Mode)
+			f.Banner.Reason = cmp.Or(f.receipt, f.Banner.Reason)
 		}
 		if now := f.traffic.badge(); f.Badge == nil || *f.Badge != now {
 			f.Badge = &now
 		}
 	})
+}
+
+// SetReceipt has the banner say what the person has saved, and where. That is no part of the run's record.
+func (v *View) SetReceipt(text string) {
+	v.feed.update(func() { v.feed.receipt = text })
 }
 
 func callEntry(call watch.Call) entry {
@@ -129,7 +138,7 @@ type banner struct {
 }
 
 func bannerOf(ending watch.Ending, mode Mode) *banner {
-	b := &banner{Reason: ending.Reason, Report: ending.Report}
+	b := &banner{Reason: ending.Reason, Report: ending.Report, Picture: ending.Picture}
 	for _, caveat := range ending.Caveats {
 		b.Caveats = append(b.Caveats, fmt.Sprintf("%s: %s", caveat, caveat.Explain()))
 	}

@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/theseus/theseus/internal/session/watch"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -39,7 +38,6 @@ type Subject struct {
 	Site      string `json:"site"`
 	Goal      string `json:"goal"`
 	Criterion string `json:"criterion"`
-	Live      bool   `json:"-"`
 
 	// Watch reports the screen until ctx ends. It runs only while a page of the view is visible.
 	Watch func(ctx context.Context, report func(wire.Screen)) error `json:"-"`
@@ -100,7 +98,6 @@ func Listen() (*View, error) {
 // Serve starts to show subject. Call it once.
 func (v *View) Serve(subject Subject) {
 	v.subject = subject
-	v.Tell(watch.News{Sending: &watch.Sending{Live: subject.Live}})
 	go func() { _ = v.server.Serve(v.listener) }() // it returns once the view is shut down
 }
 

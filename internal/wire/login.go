@@ -81,6 +81,7 @@ const (
 	LostCookie         LossKind = "cookie"
 	LostItem           LossKind = "localStorage"
 	LostDatabase       LossKind = "IndexedDB"
+	LostStorage        LossKind = "localStorage and IndexedDB"
 	LostSessionStorage LossKind = "sessionStorage"
 	LostFiles          LossKind = "private file system"
 )
@@ -97,52 +98,6 @@ const (
 	ImportLogin Method[Login, []Loss] = "login.import"
 	// ExportLogin returns all cookies, and the localStorage and IndexedDB of the origins named.
 	ExportLogin Method[[]string, TakenLogin] = "login.export"
-	// GiveLogin adds a login to the browser, without a request to any site.
-	// It answers with the number of cookies and items the browser would not take.
-	GiveLogin Method[Login, int] = "login.give"
-	// TakeLogin returns all cookies, and the localStorage of the origins named.
-	TakeLogin Method[[]string, Login] = "login.take"
 	// AwaitLanding is [Settle], and also waits for a slow page and for a refresh to another origin.
 	AwaitLanding Method[None, Location] = "login.land"
 )
-
-// A DevToolsCookie is a [Cookie] as the DevTools protocol spells it.
-type DevToolsCookie struct {
-	Cookie
-	Key *PartitionKey `json:"partitionKey,omitempty"`
-	// Opaque marks a cookie of a sandboxed or fenced frame, which no other browser could use.
-	Opaque bool `json:"partitionKeyOpaque,omitempty"`
-}
-
-// A PartitionKey is the partition of a [DevToolsCookie].
-type PartitionKey struct {
-	Site      string `json:"topLevelSite"`
-	CrossSite bool   `json:"hasCrossSiteAncestor"`
-}
-
-// FromDevTools converts the cookies that another browser could use.
-func FromDevTools(cookies []DevToolsCookie) []Cookie {
-	var usable []Cookie
-	for _, cookie := range cookies {
-		if key := cookie.Key; key != nil {
-			cookie.Partition, cookie.CrossSite = key.Site, &key.CrossSite
-		}
-		if !cookie.Opaque {
-			usable = append(usable, cookie.Cookie)
-		}
-	}
-	return usable
-}
-
-// ToDevTools converts the cookie for Storage.setCookies.
-func (c Cookie) ToDevTools() DevToolsCookie {
-	converted := DevToolsCookie{Cookie: c}
-	converted.CrossSite = nil
-	if c.Expires <= 0 {
-		converted.Expires = -1
-	}
-	if c.Partition != "" {
-		converted.Key = &PartitionKey{Site: c.Partition, CrossSite: c.CrossSite == nil || *c.CrossSite}
-	}
-	return converted
-}

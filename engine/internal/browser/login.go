@@ -6,77 +6,68 @@ import (
 	"net/http"
 
 	protocol "github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/domstorage"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/target"
 
 	"github.com/theseus/theseus/internal/cdp"
+	"github.com/theseus/theseus/internal/cdp/sitedata"
 	"github.com/theseus/theseus/internal/wire"
 )
 
-// The cookie commands take our own type, which the host also reads from the person's Chrome.
-type cookieList struct {
-	Cookies []wire.DevToolsCookie `json:"cookies"`
-}
+// logins copies sign-ins into the browser and out of it.
+type logins struct{ *Browser }
 
-var (
-	setCookies = protocol.Command[cookieList, protocol.Empty]{Method: "Storage.setCookies"}
-	getCookies = protocol.Command[protocol.Empty, cookieList]{Method: "Storage.getCookies"}
-)
-
-func (b *Browser) giveLogin(ctx context.Context, login wire.Login) (refused int, err error) {
-	// One command each: Chromium refuses a whole list for one bad cookie.
-	var replies []cdp.Reply[protocol.Empty]
-	for _, cookie := range login.Cookies {
-		replies = append(replies, cdp.Send(b.root, setCookies, cookieList{[]wire.DevToolsCookie{cookie.ToDevTools()}}))
+func (l logins) importLogin(ctx context.Context, login wire.Login) ([]wire.Loss, error) {
+	losses, err := sitedata.SetCookies(ctx, l.root, login.Cookies)
+	if err != nil {
+		return nil, err
 	}
-	refused = countRefused(ctx, replies)
 	for _, storage := range login.Origins {
-		err := b.withStorage(ctx, storage.Origin, func(ctx context.Context, session cdp.Session, area *domstorage.StorageID) error {
-			replies = nil
-			for _, item := range storage.Items {
-				replies = append(replies, cdp.Send(session, domstorage.SetDOMStorageItem, domstorage.SetDOMStorageItemParams{StorageID: area, Key: item.Name, Value: item.Value}))
-			}
-			refused += countRefused(ctx, replies)
+		err := l.withPageOn(ctx, storage.Origin, func(ctx context.Context, blank sitedata.Page) error {
+			losses = append(losses, blank.SetLocalStorage(ctx, storage.Items)...)
+			losses = append(losses, blank.SetDatabases(ctx, storage.Databases)...)
 			return nil
 		})
 		if err != nil {
-			refused += len(storage.Items)
+			losses = append(losses, unreachedStorage(storage.Origin))
 		}
 	}
-	return refused, context.Cause(ctx)
+	return losses, context.Cause(ctx)
 }
 
-func countRefused(ctx context.Context, replies []cdp.Reply[protocol.Empty]) (refused int) {
-	for _, reply := range replies {
-		if _, err := reply.Wait(ctx); err != nil {
-			refused++
-		}
+func (l logins) exportLogin(ctx context.Context, origins []string) (wire.TakenLogin, error) {
+	cookies, err := sitedata.Cookies(ctx, l.root)
+	if err != nil {
+		return wire.TakenLogin{}, err
 	}
-	return refused
-}
-
-func (b *Browser) takeLogin(ctx context.Context, origins []string) (wire.Login, error) {
-	all, err := cdp.Call(ctx, b.root, getCookies, protocol.Empty{})
-	login := wire.Login{Cookies: wire.FromDevTools(all.Cookies)}
+	taken := wire.TakenLogin{Login: wire.Login{Cookies: cookies}}
 	for _, origin := range origins {
-		err = errors.Join(err, b.withStorage(ctx, origin, func(ctx context.Context, session cdp.Session, area *domstorage.StorageID) error {
-			stored, err := cdp.Call(ctx, session, domstorage.GetDOMStorageItems, domstorage.GetDOMStorageItemsParams{StorageID: area})
-			storage := wire.Storage{Origin: origin}
-			for _, entry := range stored.Entries {
-				storage.Items = append(storage.Items, wire.Item{Name: entry[0], Value: entry[1]})
+		err := l.withPageOn(ctx, origin, func(ctx context.Context, blank sitedata.Page) error {
+			items, err := blank.LocalStorage(ctx)
+			if err != nil {
+				return err
 			}
-			login.Origins = append(login.Origins, storage)
-			return err
-		}))
+			databases, losses := blank.Databases(ctx)
+			storage := wire.Storage{Origin: origin, Items: items, Databases: databases}
+			taken.Login.Origins = append(taken.Login.Origins, storage)
+			taken.Losses = append(taken.Losses, losses...)
+			return nil
+		})
+		if err != nil {
+			taken.Losses = append(taken.Losses, unreachedStorage(origin))
+		}
 	}
-	return login, err
+	return taken, context.Cause(ctx)
+}
+
+func unreachedStorage(origin string) wire.Loss {
+	return wire.Loss{Kind: wire.LostStorage, Place: origin, Why: "the browser could not open a page there"}
 }
 
 // A storagePage is a short-lived page that is no tab. Only a document of an origin can reach its
-// localStorage, so this page is given an empty one, of which no server hears.
+// storage, so this page is given an empty one, of which no server hears.
 type storagePage struct{ guarded[storageTarget] }
 
 type storageTarget struct {
@@ -106,21 +97,24 @@ func (p *storagePage) answer(session cdp.Session, e *fetch.EventRequestPaused) b
 	return true
 }
 
-// withStorage runs use on the localStorage of origin.
-func (b *Browser) withStorage(ctx context.Context, origin string, use func(context.Context, cdp.Session, *domstorage.StorageID) error) error {
+// withPageOn runs use on a storage page of origin.
+func (l logins) withPageOn(ctx context.Context, origin string, use func(context.Context, sitedata.Page) error) error {
 	ctx, cancel := context.WithTimeout(ctx, launchTimeout)
 	defer cancel()
-	b.storage.change(func(s *storageTarget) { s.expected = true })
-	defer b.storage.change(func(s *storageTarget) { s.expected = false })
-	created, err := cdp.Call(ctx, b.root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", Background: new(true)})
+	l.storage.change(func(s *storageTarget) { s.expected = true })
+	defer l.storage.change(func(s *storageTarget) { s.expected = false })
+	params := target.CreateTargetParams{URL: blankPage, Background: new(true)}
+	created, err := cdp.Call(ctx, l.root, target.CreateTarget, params)
 	if err != nil {
 		return err
 	}
-	defer cdp.Send(b.root, target.CloseTarget, target.CloseTargetParams(created))
-	if ok, err := b.waits.until(ctx, hangTimeout, func() bool { return b.storage.get().frame == protocol.FrameID(created.TargetID) }); !ok {
+	defer cdp.Send(l.root, target.CloseTarget, target.CloseTargetParams(created))
+	frame := protocol.FrameID(created.TargetID)
+	adopted, err := l.waits.until(ctx, hangTimeout, func() bool { return l.storage.get().frame == frame })
+	if !adopted {
 		return errors.Join(err, cdp.ErrDetached)
 	}
-	session := b.storage.get().session
+	session := l.storage.get().session
 	cdp.Send(session, network.Enable, network.EnableParams{})
 	cdp.Send(session, network.SetBypassServiceWorker, network.SetBypassServiceWorkerParams{Bypass: true})
 	// The navigation must not overtake the page's own start.
@@ -130,5 +124,5 @@ func (b *Browser) withStorage(ctx context.Context, origin string, use func(conte
 	if _, err := cdp.Call(ctx, session, page.Navigate, page.NavigateParams{URL: origin + "/"}); err != nil {
 		return err
 	}
-	return use(ctx, session, &domstorage.StorageID{StorageKey: domstorage.SerializedStorageKey(origin + "/"), IsLocalStorage: true})
+	return use(ctx, sitedata.Page{Session: session, Frame: frame, Origin: origin})
 }

@@ -43,7 +43,12 @@ type Attempt struct {
 	// Reopened is the start page, opened again in a new tab, and After what the browser held then.
 	Reopened *outline.Page
 	After    wire.Login
+	// Authenticated is true when the person has given a password for HTTP authentication.
+	Authenticated bool
 }
+
+// SeemsDone reports whether the page that is shown leaves no doubt, so that the start page is worth opening again.
+func (a Attempt) SeemsDone() bool { return signedOut(a.Shown) == "" }
 
 // Doubt says why the sign-in does not seem to have worked, or nothing if it does. No site says for
 // certain, so a doubt must stop the login from being saved only until the person overrules it.
@@ -51,7 +56,7 @@ func (a Attempt) Doubt() string {
 	if sign := signedOut(a.Shown); sign != "" {
 		return "the page " + sign
 	}
-	changed := !sameValues(a.Before, a.After)
+	changed := a.Authenticated || !sameValues(a.Before, a.After)
 	// Many a sign-in page shows its form to those who are signed in, too.
 	startsOnForm := isSignInAddress(a.StartURL)
 	if sign := signedOut(a.Reopened); sign != "" && (!startsOnForm || !changed) {

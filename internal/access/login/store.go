@@ -41,7 +41,7 @@ func (s Store) path(origin string) string {
 
 // Lend returns the whole login saved for origin, which includes that of its sign-in sites.
 func (s Store) Lend(_ context.Context, origin string) (Loan, error) {
-	if !s.has(origin) {
+	if !s.Has(origin) {
 		return Loan{}, nil
 	}
 	state, err := readSaved(s.path(origin))
@@ -54,8 +54,9 @@ func (s Store) Lend(_ context.Context, origin string) (Loan, error) {
 	return lendStored(Loan{Login: state.Login, Credentials: state.credentials(), Renewal: renewal}, name, state.losses), nil
 }
 
-// has is false for a folder that cannot be entered, too: in a container, the home folder often cannot.
-func (s Store) has(origin string) bool {
+// Has reports whether a login is saved for origin. It is false for a folder that
+// cannot be entered, too: in a container, the home folder often cannot.
+func (s Store) Has(origin string) bool {
 	_, err := os.Lstat(s.path(origin))
 	return s.Dir != "" && err == nil
 }

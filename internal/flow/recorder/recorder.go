@@ -1,5 +1,5 @@
-// Package recorder turns what a person does in the live view into the steps of
-// a flow. It never keeps what they type: each value becomes a variable.
+// Package recorder turns what a person does in the live view into the steps of a flow. It never
+// keeps what they type: each value becomes a variable. Start at [Recorder.Perform].
 package recorder
 
 import (
@@ -14,167 +14,158 @@ import (
 
 // A Browser is the session that the person works.
 type Browser interface {
+	Perform(context.Context, wire.Gesture) (*wire.Menu, error)
+	// Stalled reports whether the page waits for a server or a dialog, so that the methods below would wait too.
+	Stalled(context.Context) bool
 	Look(context.Context) (*outline.Page, error)
 	// ControlAt returns the index of the control under the mouse, or with a nil
 	// mouse the one that has the keyboard. It is 0 when there is none.
 	ControlAt(context.Context, *wire.Mouse) (int, error)
-	Perform(context.Context, wire.Gesture) (*wire.Menu, error)
+	// Chosen returns the labels of the selected options, in the list with this index.
+	Chosen(ctx context.Context, index int) ([]string, error)
+	// Inside reports whether the session may open an address.
+	Inside(url string) bool
+	// NoteTyped keeps a value out of the run's record.
+	NoteTyped(value string)
+}
+
+// A Line is a step in words. Its ID stays the same for as long as the step is there.
+type Line struct {
+	ID   int
+	Text string
 }
 
 // A Recorder stands between the live view and the browser. It is safe for concurrent use.
 type Recorder struct {
 	browser Browser
 
-	mu    sync.Mutex
-	show  func(steps []string)
-	steps []step
+	mu     sync.Mutex
+	show   func([]Line)
+	steps  steps
+	fields fields
 	// pressed is where the mouse button went down, until it comes up.
 	pressed *press
-	// menu is the open list of the select menuOf.
+	// menu is the open list or picker of menuOf.
 	menu   *wire.Menu
 	menuOf subject
 }
 
-// A subject is a control as it was just before the person used it. The zero subject is none.
+// A subject is a control as it was when last read. The zero subject is none.
 type subject struct {
 	outline.Control
 	target flow.Target
 }
 
-type step struct {
-	flow.Step
-	// index is the number of the target's control.
-	index int
-	// typed names the variable that the step's text becomes.
-	typed string
+func subjectOf(page *outline.Page, control outline.Control) subject {
+	return subject{control, flow.TargetOf(page, control)}
 }
 
 // New returns a recorder with no steps.
 func New(browser Browser) *Recorder {
-	return &Recorder{browser: browser, show: func([]string) {}}
+	return &Recorder{browser: browser, show: func([]Line) {}}
 }
 
-// OnChange has show called with all the steps, in words, whenever they change.
-func (r *Recorder) OnChange(show func(steps []string)) {
+// OnChange has show called with all the steps whenever they change.
+func (r *Recorder) OnChange(show func([]Line)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.show = show
 }
 
-// Perform passes a gesture to the browser and, unless that fails, records it.
-func (r *Recorder) Perform(ctx context.Context, gesture wire.Gesture) (*wire.Menu, error) {
+// edit locks the recorder. The function that it returns shows any change, and unlocks it.
+func (r *Recorder) edit() (done func()) {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	// The control is looked up first, because the gesture may take the page away.
-	on := r.subjectOf(ctx, gesture)
-	menu, err := r.browser.Perform(ctx, gesture)
-	if err != nil {
-		return nil, err
+	before := r.steps.lines()
+	return func() {
+		defer r.mu.Unlock()
+		if after := r.steps.lines(); !slices.Equal(before, after) {
+			r.show(after)
+		}
 	}
-	before := r.describe()
-	switch {
-	case menu != nil:
-		r.openMenu(ctx, menu)
-	case gesture.Mouse != nil:
-		r.useMouse(*gesture.Mouse, on)
-	case gesture.Key != nil && gesture.Key.Action == wire.GestureDown:
-		r.useKey(ctx, *gesture.Key, on)
-	case gesture.Text != "":
-		r.fill(on)
-	case gesture.Choice != nil:
-		r.choose(*gesture.Choice)
-	default:
-		r.useWindow(gesture)
-	}
-	if after := r.describe(); !slices.Equal(before, after) {
-		r.show(after)
-	}
-	return menu, nil
 }
 
-// Retract drops the last step if it was one that can navigate. Call it when the boundary has stopped a navigation.
-func (r *Recorder) Retract() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if slices.Contains([]flow.Action{flow.Click, flow.Press, flow.Navigate}, r.last().Action) {
-		r.steps = r.steps[:len(r.steps)-1]
-		r.show(r.describe())
+// Perform passes a gesture to the browser and, unless that fails, records it.
+func (r *Recorder) Perform(ctx context.Context, gesture wire.Gesture) (*wire.Menu, error) {
+	defer r.edit()()
+	switch {
+	case gesture.Mouse != nil:
+		return r.useMouse(ctx, gesture)
+	case gesture.Key != nil && gesture.Key.Action != wire.GestureDown:
+		return r.pass(ctx, gesture)
+	case gesture.Key != nil || gesture.Text != "" || gesture.Paste != "":
+		return r.useKeyboard(ctx, gesture)
+	case gesture.Choice != nil || gesture.Pick != nil:
+		return r.useMenu(ctx, gesture)
+	default:
+		return r.useWindow(ctx, gesture)
 	}
+}
+
+// pass gives a gesture to the browser, and remembers whose menu it opened.
+func (r *Recorder) pass(ctx context.Context, gesture wire.Gesture) (*wire.Menu, error) {
+	menu, err := r.browser.Perform(ctx, gesture)
+	if menu == nil {
+		return nil, err
+	}
+	r.menu = menu
+	if !r.hasFocus(ctx, r.menuOf) {
+		r.menuOf = r.find(ctx, nil)
+	}
+	return menu, err
+}
+
+// Remove takes the step with this ID out of the recording.
+func (r *Recorder) Remove(id int) {
+	defer r.edit()()
+	r.steps.remove(id)
 }
 
 // Flow returns the steps so far, with their variables, as a flow that has no criterion yet.
-func (r *Recorder) Flow(startURL string) *flow.Flow {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	f := &flow.Flow{}
-	origin, rest := f.DeclareOrigin(startURL)
-	f.StartURL = origin + flow.Literal(rest)
-	for _, s := range r.steps {
-		if s.Action == flow.Navigate {
-			s.Text = flow.Relative(s.Text, startURL)
-		}
-		if s.typed != "" {
-			s.Text = f.Declare(s.typed, "typed into "+s.typed, nil)
-		}
-		f.Steps = append(f.Steps, s.Step)
-	}
-	return f
+func (r *Recorder) Flow(ctx context.Context, startURL string) *flow.Flow {
+	defer r.edit()()
+	r.look(ctx) // for what the last gesture left in a field
+	return draft(r.steps.list, startURL)
 }
 
-func (r *Recorder) describe() []string {
-	lines := make([]string, len(r.steps))
-	for i, s := range r.steps {
-		lines[i] = s.String()
+// look reads the page, and records the fields that have changed. It returns nil for a page that cannot be read now.
+func (r *Recorder) look(ctx context.Context) *outline.Page {
+	if r.browser.Stalled(ctx) {
+		return nil
 	}
-	return lines
-}
-
-func (r *Recorder) subjectOf(ctx context.Context, gesture wire.Gesture) subject {
-	switch mouse := gesture.Mouse; {
-	case mouse != nil && (mouse.Action == wire.GestureDown || mouse.Action == wire.GestureUp && r.pressed.draggedTo(*mouse)):
-		return r.find(ctx, mouse)
-	case gesture.Text != "" || gesture.Key != nil && gesture.Key.Action == wire.GestureDown:
-		// Typing on in a field needs no new read of the page, which keeps it quick.
-		if last := r.last(); last.Action == flow.Fill && edits(gesture) {
-			if index, err := r.browser.ControlAt(ctx, nil); err == nil && index == last.index {
-				return subject{outline.Control{Index: index, Name: last.typed, Input: "text"}, last.Target}
-			}
-		}
-		return r.find(ctx, nil)
-	}
-	return subject{}
-}
-
-// find returns the control under the mouse or, for nil, with the keyboard. A page that cannot be read has none.
-func (r *Recorder) find(ctx context.Context, mouse *wire.Mouse) subject {
 	page, err := r.browser.Look(ctx)
 	if err != nil {
+		return nil
+	}
+	r.recordChanges(ctx, page)
+	return page
+}
+
+// find returns the control under the mouse or, for nil, with the keyboard.
+// Call it before a gesture is passed on, since that may take the page away.
+func (r *Recorder) find(ctx context.Context, mouse *wire.Mouse) subject {
+	page := r.look(ctx)
+	if page == nil {
 		return subject{}
 	}
 	index, err := r.browser.ControlAt(ctx, mouse)
-	if control := page.Control(index); err == nil && control != nil {
-		return subject{*control, flow.TargetOf(page, *control)}
+	control := page.Control(index)
+	if err != nil || control == nil {
+		return subject{}
 	}
-	return subject{}
+	return subjectOf(page, *control)
 }
 
-// last returns the newest step, to be changed in place, or a blank one.
-func (r *Recorder) last() *step {
-	if len(r.steps) == 0 {
-		return &step{}
+// hasFocus needs no new reading of the page, which keeps typing quick.
+func (r *Recorder) hasFocus(ctx context.Context, s subject) bool {
+	if s.Index == 0 || r.browser.Stalled(ctx) {
+		return false
 	}
-	return &r.steps[len(r.steps)-1]
+	index, err := r.browser.ControlAt(ctx, nil)
+	return err == nil && index == s.Index
 }
 
+// add records a step whose replay has the same effect on the page's fields as the person's gesture had.
 func (r *Recorder) add(action flow.Action, on subject) *step {
-	r.steps = append(r.steps, step{Step: flow.Step{Action: action, Target: on.target}, index: on.Index})
-	return r.last()
-}
-
-// set adds a step that gives a control its value. That makes the clicks and values just before it needless.
-func (r *Recorder) set(action flow.Action, on subject) *step {
-	for last := r.last(); last.index == on.Index && (last.Action == flow.Click || last.Action == action); last = r.last() {
-		r.steps = r.steps[:len(r.steps)-1]
-	}
-	return r.add(action, on)
+	r.fields.followStep()
+	return r.steps.add(action, on)
 }

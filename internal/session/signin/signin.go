@@ -118,9 +118,9 @@ func (s *SignIn) give(ctx context.Context, browser *driver.Driver, lent wire.Log
 	if err := browser.SendCredentials(ctx); err != nil || lent.Empty() {
 		return err
 	}
-	refused, err := wire.GiveLogin.Call(ctx, browser.Link, lent)
-	if refused > 0 {
-		s.News.Notef("The browser would not take %d of the login's cookies and items.", refused)
+	losses, err := wire.ImportLogin.Call(ctx, browser.Link, lent)
+	if len(losses) > 0 {
+		s.News.Notef("%s", view.Safe(browser.Vault.Mask(login.DescribeLosses(losses))))
 	}
 	return err
 }
