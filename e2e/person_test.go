@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"testing"
 
@@ -25,7 +24,8 @@ type personTab struct {
 
 func hostChromium(t testing.TB) string {
 	t.Helper()
-	for _, name := range []string{"/usr/lib/chromium/chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"} {
+	names := []string{"/usr/lib/chromium/chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"}
+	for _, name := range names {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
@@ -43,10 +43,11 @@ func startPersonBrowser(t testing.TB, url string) *personTab {
 	t.Cleanup(func() { _ = os.RemoveAll(profile) })
 	// It opens only this test's pages, and its sandbox cannot start as root or in most CI jobs.
 	flags := []string{
-		"--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", "--no-proxy-server", "--disable-background-networking",
-		"--disable-component-update", "--remote-debugging-port=0", "--window-size=1440,900", "--user-data-dir=" + filepath.Clean(profile),
+		"--headless", "--no-sandbox", "--disable-gpu", "--no-first-run", "--no-proxy-server",
+		"--disable-background-networking", "--disable-component-update", "--remote-debugging-port=0",
+		"--window-size=1440,900", "--user-data-dir=" + filepath.Clean(profile), "about:blank",
 	}
-	found := harness.Start(t, exec.Command(hostChromium(t), slices.Concat(flags, []string{"about:blank"})...)).AwaitOutput(`ws://([\d.:]+)/devtools/browser/\S+\n`)
+	found := harness.Start(t, exec.Command(hostChromium(t), flags...)).AwaitOutput(`ws://([\d.:]+)/devtools/browser/\S+\n`)
 	socket := found[0][:len(found[0])-1]
 	browser, cancel := remote.NewAllocator(context.Background(), socket, remote.NoModifyURL)
 	t.Cleanup(cancel)
@@ -74,12 +75,23 @@ func (p *personTab) do(steps ...chromedp.Action[chromedp.Void]) {
 // await waits until a JavaScript expression is truthy, across navigations.
 func (p *personTab) await(expression string) {
 	p.t.Helper()
+	defer p.logIfFailed()
 	harness.Eventually(p.t, expression, func() bool {
 		ctx, cancel := context.WithTimeout(p.ctx, harness.Patience)
 		defer cancel()
 		met, _ := chromedp.Run(ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
 		return met
 	})
+}
+
+func (p *personTab) logIfFailed() {
+	if !p.t.Failed() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(p.ctx, harness.Patience)
+	defer cancel()
+	text, err := chromedp.Run(ctx, chromedp.Evaluate[string]("document.body.innerText"))
+	p.t.Logf("the tab shows (%v):\n%s", err, text)
 }
 
 func (p *personTab) awaitText(text string) {
