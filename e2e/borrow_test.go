@@ -139,7 +139,7 @@ func TestAStorageStateArrivesWholeOrSaysWhatItLacks(t *testing.T) {
 			{"name": "firefox", "value": "Zq7", "domain": "localhost", "path": "/", "sameSite": "None", "secure": false},
 			{"name": "__Secure-id", "value": "Zq7", "domain": "localhost", "path": "/", "secure": false}]`,
 	).Replace(string(fixture))
-	state = regexp.MustCompile(`"name": "tokens",\s*"records": \[`).ReplaceAllString(state, "${0}"+inAnOlderForm)
+	state = regexp.MustCompile(`"name": "tokens",[^[]*"records": \[`).ReplaceAllString(state, "${0}"+inAnOlderForm)
 
 	h := harness.New(t)
 	h.Env = append(h.Env, "THESEUS_STORAGE_STATE="+h.WriteFile("state.json", state))

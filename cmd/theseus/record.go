@@ -28,6 +28,8 @@ type recording struct {
 
 	*attendance
 	recorder *recorder.Recorder
+	// device is the preset that the flow is recorded on, since its steps may fit no other layout.
+	device string
 }
 
 func newRecordCommand() *cobra.Command {
@@ -67,6 +69,7 @@ func (r *recording) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer r.session.End()
+	r.device = settings.Emulation.Device
 	r.recorder = recorder.New(r.person)
 	shown, err := r.show(liveview.Subject{
 		Mode:           liveview.Recording,
@@ -103,6 +106,7 @@ func (r *recording) offerWrites() (offered []string) {
 
 func (r *recording) save(ctx context.Context, submission liveview.Submission) (string, error) {
 	recorded := r.recorder.Flow(ctx, r.startURL)
+	recorded.Device = r.device
 	recorded.Writes = slices.DeleteFunc(r.causedWrites(), func(write flow.Write) bool {
 		return slices.Contains(submission.Unexpected, write.String())
 	})
