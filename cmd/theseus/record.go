@@ -14,6 +14,7 @@ import (
 	"github.com/theseus/theseus/internal/flow/recorder"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/liveview"
+	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
 	"github.com/theseus/theseus/internal/settings"
 	"github.com/theseus/theseus/internal/text/phrase"
@@ -92,13 +93,20 @@ func (r *recording) run(cmd *cobra.Command) error {
 }
 
 // causedWrites are the writes that the person's actions have caused, as a flow declares them.
-func (r *recording) causedWrites() []flow.Write {
+// They are read from the run's record, which has taken out what was typed.
+func (r *recording) causedWrites() ([]flow.Write, error) {
+	run, err := record.Open("", r.session.Dir())
+	if err != nil {
+		return nil, err
+	}
+	writes, err := run.Writes()
 	origin, _ := weburl.OriginOf(r.startURL) // the session has opened it
-	return flow.WritesOf(r.session.Writes(), origin.Authority())
+	return flow.WritesOf(writes, origin.Authority()), err
 }
 
 func (r *recording) offerWrites() (offered []string) {
-	for _, write := range r.causedWrites() {
+	caused, _ := r.causedWrites() // saving reports a record that cannot be read
+	for _, write := range caused {
 		offered = append(offered, write.String())
 	}
 	return offered
@@ -107,7 +115,11 @@ func (r *recording) offerWrites() (offered []string) {
 func (r *recording) save(ctx context.Context, submission liveview.Submission) (string, error) {
 	recorded := r.recorder.Flow(ctx, r.startURL)
 	recorded.Device = r.device
-	recorded.Writes = slices.DeleteFunc(r.causedWrites(), func(write flow.Write) bool {
+	caused, err := r.causedWrites()
+	if err != nil {
+		return "", err
+	}
+	recorded.Writes = slices.DeleteFunc(caused, func(write flow.Write) bool {
 		return slices.Contains(submission.Unexpected, write.String())
 	})
 	text := phrase.Fold(submission.Criterion)
