@@ -35,6 +35,17 @@ func (s *step) setsValue() bool {
 // focusesField reports whether the step is a click into a field.
 func (s *step) focusesField() bool { return s.Action == flow.Click && s.on.Input != "" }
 
+// describe gives the step in one line, with its value if the flow will keep that.
+func (s *step) describe() string {
+	switch {
+	case s.Action == flow.Select:
+		return s.String() + ": " + s.Text
+	case s.variable != nil && s.variable.byDefault != nil:
+		return s.String() + ": " + *s.variable.byDefault
+	}
+	return s.String()
+}
+
 // steps is the recording so far.
 type steps struct {
 	list   []*step
@@ -91,7 +102,7 @@ func (s *steps) typedInto(target flow.Target) *variable {
 func (s *steps) lines() []Line {
 	lines := make([]Line, len(s.list))
 	for i, listed := range s.list {
-		lines[i] = Line{listed.id, listed.String()}
+		lines[i] = Line{listed.id, listed.describe()}
 	}
 	return lines
 }

@@ -42,6 +42,6 @@ export function setText(id, text) {
  * @param {string} text
  */
 export function sentence(text) {
-  const capitalised = text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+  const capitalised = text.replace(/^[a-z](?=[a-z]*:? )/, (letter) => letter.toUpperCase());
   return /[.?!]$|^$/.test(capitalised) ? capitalised : `${capitalised}.`;
 }
