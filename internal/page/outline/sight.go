@@ -32,17 +32,6 @@ type Block struct {
 	FrameStatus int `json:"f,omitempty"`
 }
 
-// SightOf returns the sight of a page that shows each line of text as a block.
-func SightOf(text string) Sight {
-	var sight Sight
-	for line := range strings.SplitSeq(text, "\n") {
-		if strings.TrimSpace(line) != "" {
-			sight.Blocks = append(sight.Blocks, Block{Text: line})
-		}
-	}
-	return sight
-}
-
 // Line returns the block's text without its marks.
 func (b Block) Line() string {
 	return strings.Join(strings.Fields(withoutEdges(b.Text)), " ")

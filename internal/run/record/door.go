@@ -20,6 +20,8 @@ type door struct {
 	private filter
 	// latest has the private values that the last call was the first to type.
 	latest filter
+	// latestTokens are those that the last call was the first to have in an address.
+	latestTokens []string
 }
 
 // summary returns a copy of s that is fit for the file.
@@ -82,10 +84,8 @@ func (d *door) call(call Call) Call {
 	d.latest = filter{}
 	d.hideTyped(call.Tool, call.Args, call.Fields)
 	call.Result = beginning(call.Result, maxResultBytes)
-	d.typed.AddTokens(call.URL)
-	if address, ok := call.Args["url"].(string); ok {
-		d.typed.AddTokens(address)
-	}
+	opened, _ := call.Args["url"].(string)
+	d.latestTokens = slices.Concat(d.typed.AddTokens(call.URL), d.typed.AddTokens(opened))
 	return d.private.redactNames(d.typed.redactCall(call))
 }
 

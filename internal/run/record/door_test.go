@@ -140,6 +140,16 @@ func TestATokenOfAnAddressIsRemovedWhereAPageRepeatsIt(t *testing.T) {
 	wantNowhere(t, run, token)
 }
 
+func TestATokenThatALinkShowedLeavesOnceItsAddressIsOpened(t *testing.T) {
+	const token = "9fKq2LxT7vBn4RzW8cYd"
+	for _, address := range []string{"/invite/" + token, "/join?api_key=" + token} {
+		run := newRun(t)
+		check(t, run.AddCall(Call{Tool: "read_page", Result: "[1] link '" + token + "'"}))
+		check(t, run.AddCall(Call{Tool: "click", URL: "https://shop.example" + address, Control: &Control{Name: token}}))
+		wantNowhere(t, run, token)
+	}
+}
+
 func TestASentWriteIsListedPastTheCapOrFails(t *testing.T) {
 	run := newRun(t)
 	run.listed = MaxListedWrites

@@ -38,24 +38,53 @@ func (r *Run) mendLocked(call int) error {
 	return nil
 }
 
-// mendLines passes each line from the byte offset on through mend. It rewrites the file in place,
-// since the lock that marks a run as live is held on that very file.
+// mendTokensLocked takes the tokens of the call being added out of the earlier ones, where a link's text may
+// have shown them before they were known to be tokens.
+func (r *Run) mendTokensLocked() error {
+	if len(r.door.latestTokens) == 0 {
+		return nil
+	}
+	err := r.trace.rewrite(0, func(line []byte) ([]byte, error) {
+		holds := func(token string) bool { return bytes.Contains(line, []byte(token)) }
+		if !slices.ContainsFunc(r.door.latestTokens, holds) {
+			return line, nil
+		}
+		return mendLine(line, r.door.typed.redactCall)
+	})
+	if err != nil {
+		r.noteLocked("a token could not be removed from earlier lines, so this folder may hold it")
+		return fmt.Errorf("remove a token from the record: %w", withoutFolder(err))
+	}
+	return nil
+}
+
+// mendLines passes each line from the byte offset on through mend.
 func mendLines[T any](f *lineFile, offset int64, mend func(T) T) error {
+	return f.rewrite(offset, func(line []byte) ([]byte, error) { return mendLine(line, mend) })
+}
+
+func mendLine[T any](line []byte, mend func(T) T) ([]byte, error) {
+	var value T
+	if err := json.Unmarshal(line, &value); err != nil {
+		return nil, err
+	}
+	return encode(mend(value), "")
+}
+
+// rewrite changes each line from the byte offset on. It works in place, since the lock that marks
+// a run as live is held on that very file.
+func (f *lineFile) rewrite(offset int64, change func(line []byte) ([]byte, error)) error {
 	stored := make([]byte, f.size-offset)
 	if _, err := f.file.ReadAt(stored, offset); err != nil {
 		return err
 	}
 	var mended []byte
 	for line := range bytes.Lines(stored) {
-		var value T
-		if err := json.Unmarshal(line, &value); err != nil {
-			return err
-		}
-		line, err := encode(mend(value), "")
+		changed, err := change(line)
 		if err != nil {
 			return err
 		}
-		mended = append(mended, line...)
+		mended = append(mended, changed...)
 	}
 	if bytes.Equal(mended, stored) {
 		return nil

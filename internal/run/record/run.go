@@ -155,6 +155,7 @@ func (r *Run) AddCall(call Call) error {
 		if r.door.typed.Len() > typedBefore || r.door.latest.Len() > 0 {
 			err = r.mendLocked(call.Number)
 		}
+		err = errors.Join(err, r.mendTokensLocked())
 		r.writesOfCall = r.writes.size
 		return errors.Join(err, r.appendLocked(r.trace, call))
 	})

@@ -58,12 +58,24 @@ func (k *Known) withoutKnownTokens(text string) string {
 	return text
 }
 
-// AddTokens remembers the tokens in the path of an address.
-func (k *Known) AddTokens(address string) {
-	replaceTokens(address, func(token string) string {
+// AddTokens remembers the tokens in an address, and returns those that are new.
+func (k *Known) AddTokens(address string) []string {
+	before := len(k.tokens)
+	add := func(token string) string {
 		if len(token) >= minUnbrokenToken && len(k.tokens) < maxTokens && !slices.Contains(k.tokens, token) {
 			k.tokens = append(k.tokens, token)
 		}
 		return token
-	})
+	}
+	replaceTokens(address, add)
+	if i := strings.IndexAny(address, "?#"); i >= 0 {
+		for _, parameter := range queryParameter.FindAllString(address[i:], -1) {
+			name, value, _ := strings.Cut(parameter, "=")
+			// An id in a query is left out of the address too, but a page may show it as a record's name.
+			if NamesCredential(unescape(name)) && isNoWord(unescape(value)) {
+				add(unescape(value))
+			}
+		}
+	}
+	return slices.Clone(k.tokens[before:])
 }

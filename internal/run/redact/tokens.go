@@ -33,6 +33,9 @@ var (
 	// recordID is a UUID, a MongoDB id, a commit's hash or a ULID.
 	recordID = regexp.MustCompile(`^(?:` + uuid.String() + `|[0-9a-f]{24}|[0-9a-f]{40}|0[0-9A-Z]{25})$`)
 
+	// runID is the name of a run's own folder, which results give in paths.
+	runID = regexp.MustCompile(`^\d{8}-\d{6}-\d{3}[a-z2-7]{5}$`)
+
 	fileExtension = regexp.MustCompile(`\.[a-z]{2,4}\d?$`)
 	unbrokenRun   = regexp.MustCompile(`[\pL\pM\pN]+`)
 	digitRun      = regexp.MustCompile(`\d+`)
@@ -48,7 +51,7 @@ var (
 // It is a guess from the segment's shape and from the segments before it. All are unescaped.
 func tokenIn(segment string, before []string) string {
 	stem := fileExtension.ReplaceAllString(segment, "")
-	if len(stem) < minAnnouncedToken || placeholder.MatchString(stem) {
+	if len(stem) < minAnnouncedToken || placeholder.MatchString(stem) || runID.MatchString(stem) {
 		return ""
 	}
 	announced := false

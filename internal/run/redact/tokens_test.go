@@ -50,7 +50,7 @@ func TestOrdinaryPathsStay(t *testing.T) {
 		/wp-admin/admin-ajax.php /Account/Login.aspx /js/jquery-3.7.1.min.js /OAuth2AuthorizationService/Get
 		/auth/webauthn /auth/github /login/keycloak /confirm/checkout /downloads/windows /preview/workflow
 		https://d3k9x2m7q1w8z5v4.example/a 127.0.0.1:41234/api/orders and/or 12/25/2026 screenshots/001.png
-		/runs/20261225-090000-000xq7zk/screenshots/001.png`) {
+		/runs/20261225-090000-000xq7zk/screenshots/001.png /access/20261229-173121-994cetm5/downloads/a.pdf`) {
 		if got := URL(path); got != path || Text(path) != path {
 			t.Errorf("%q became %q, and in text %q", path, got, Text(path))
 		}
