@@ -29,11 +29,6 @@ func PersonAt(s *Session) (*Person, error) {
 	return &Person{s}, nil
 }
 
-// PassGesture is now [Person.Perform].
-func (s *Session) PassGesture(context.Context, wire.Gesture) (*wire.Menu, error) {
-	return nil, errNoPerson
-}
-
 // Perform passes a gesture to the browser, and returns the menu that it opened, if any. In a recording,
 // the boundary and the forbidden verbs refuse what they would for an agent, with no strike.
 func (p *Person) Perform(ctx context.Context, gesture wire.Gesture) (*wire.Menu, error) {

@@ -40,6 +40,15 @@ func TestALoginIsLentOnlyWhereTheSignInPasses(t *testing.T) {
 	}
 }
 
+func TestTheStartMessageSaysWhatALoginLost(t *testing.T) {
+	r := newRig(t)
+	r.storeLogins(site)
+	r.Change(func(state *enginetest.State) {
+		state.Losses = []wire.Loss{{Kind: "cookie", Name: "sid\n[theseus]", Place: "127.0.0.1", Why: "it has expired"}}
+	})
+	r.match(r.start().Text, `(?m)^! .*sid.*\(theseus\).*it has expired`)
+}
+
 func TestARemoteSessionGetsNoLogin(t *testing.T) {
 	r := newRig(t, "THESEUS_START_ALLOW="+site+"/**")
 	r.storeLogins(site)

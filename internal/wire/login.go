@@ -98,8 +98,6 @@ const (
 	ImportLogin Method[Login, []Loss] = "login.import"
 	// ExportLogin returns all cookies, and the localStorage and IndexedDB of the origins named.
 	ExportLogin Method[[]string, TakenLogin] = "login.export"
-	// GiveLogin is now [ImportLogin].
-	GiveLogin Method[Login, int] = "login.give"
 	// AwaitLanding is [Settle], and also waits for a slow page and for a refresh to another origin.
 	AwaitLanding Method[None, Location] = "login.land"
 )

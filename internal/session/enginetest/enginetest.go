@@ -24,6 +24,8 @@ type State struct {
 	Controls []outline.Control
 	// Outside is true while the tab is off the boundary.
 	Outside bool
+	// Losses are what the browser will not take of a login.
+	Losses []wire.Loss
 	// OnAct, if set, runs for each action before the page is read. Without it, a navigation arrives where it aims.
 	OnAct func(context.Context, wire.Action) error
 	// OnDrain, if set, runs when the host ends the session's writes.
@@ -107,7 +109,10 @@ func (e *Engine) serveSetUp() {
 	keep(e, wire.SetVerbs, func(s *State, verbs policy.Verbs) { s.Verbs = verbs })
 	keep(e, wire.Confine, func(s *State, confinement wire.Confinement) { s.Confinement = confinement })
 	keep(e, wire.SetCredentials, func(s *State, credentials []wire.Credential) { s.Credentials = credentials })
-	keep(e, wire.GiveLogin, func(s *State, login wire.Login) { s.Logins = append(s.Logins, login) })
+	wire.ImportLogin.Handle(e.Gate, func(_ context.Context, login wire.Login) ([]wire.Loss, error) {
+		e.update(func(s *State) { s.Logins = append(s.Logins, login) })
+		return e.State().Losses, nil
+	})
 	wire.Drain.Handle(e.Gate, func(context.Context, wire.None) (wire.None, error) {
 		if onDrain := e.State().OnDrain; onDrain != nil {
 			onDrain()

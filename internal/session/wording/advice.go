@@ -1,12 +1,30 @@
 package wording
 
 import (
-	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/session/result"
 	"github.com/theseus/theseus/internal/wire"
 )
 
-var sessionAdvice = map[wire.Remedy]string{
+// adviceFor names the tool that gives each remedy.
+//
+//exhaustive:enforce
+var adviceFor = map[wire.Remedy]string{
+	wire.RemedyRead:         "call read_page to see the page as it is now",
+	wire.RemedyReadWithin:   "read_page within it lists all",
+	wire.RemedyReadErrors:   "inspect_error may say what",
+	wire.RemedyLook:         "screenshot shows it",
+	wire.RemedyWait:         "wait_for waits longer",
+	wire.RemedyAnswerDialog: "answer it with the dialog tool",
+	wire.RemedyDismiss:      "answer it with accept false",
+	wire.RemedyFill:         "use fill",
+	wire.RemedyFillSeveral:  "for a code in several boxes, use fields",
+	wire.RemedyPressKey:     "use press_key for Enter",
+	wire.RemedyUpload:       "use upload on it",
+	wire.RemedyNavigate:     "use navigate",
+	wire.RemedySwitchTab:    "switch to it with tabs",
+	wire.RemedyCloseTab:     "close one with tabs",
+	wire.RemedyEndSession:   "session_end closes the browser",
+
 	result.RemedyChoose:     "use the number of the one you mean",
 	result.RemedyPressOther: "click the one you mean, or use press_key with Enter",
 	result.RemedyGoOn:       "the run goes on, so keep working, use wait_for, or give_up",
@@ -18,8 +36,8 @@ var sessionAdvice = map[wire.Remedy]string{
 
 // advise ends a clause with a remedy in the agent's terms.
 func advise(clause string, remedy wire.Remedy) string {
-	if advice := sessionAdvice[remedy]; advice != "" {
+	if advice := adviceFor[remedy]; advice != "" {
 		return clause + "; " + advice
 	}
-	return view.Advise(clause, remedy)
+	return clause
 }

@@ -1,5 +1,5 @@
 // Package wording writes a session's results in the agent's words. It is the last step of a
-// call, and the one part of a session that names tools. Start at [Writer.Lines].
+// call, and the one part of a session whose advice names tools. Start at [Writer.Lines].
 package wording
 
 import (
