@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-
-	"github.com/theseus/theseus/internal/wire"
 )
 
 // choosing is a fill that picks options from a list that the page draws itself.
@@ -23,6 +21,8 @@ type offer struct {
 	Options string `json:"options"`
 	// Choices has the items of a value with commas, if it names no option and the list takes several.
 	Choices []string `json:"choices"`
+	// Disabled is true when the option for the value cannot be chosen.
+	Disabled bool `json:"disabled"`
 	// Searches is true for a search box, in which choosing would run the search.
 	Searches bool `json:"searches"`
 }
@@ -60,6 +60,8 @@ func (f choosing) chooseByTyping(ctx context.Context) error {
 	case len(found.Choices) > 0:
 		f.verify = nil
 		return f.chooseEach(ctx, found.Choices, f.typeAndFind)
+	case found.Disabled:
+		return f.giveUp(ctx, f.Text, found, nil)
 	case found.How != "" && !found.Searches && f.permit(found.Labels) == nil:
 		return f.take(ctx, found)
 	case found.Options != "":
@@ -148,7 +150,7 @@ func (f choosing) typeAndSee(ctx context.Context, value, lookup string) (found o
 		if err := errors.Join(f.settle(ctx), f.field.call(ctx, &found, lookup, value)); err != nil {
 			return found, err
 		}
-		if found.How != "" || !isToCome(giveUp) {
+		if found.How != "" || found.Disabled || !isToCome(giveUp) {
 			break
 		}
 		t := f.field.world.tab
@@ -185,10 +187,12 @@ func (f choosing) take(ctx context.Context, found offer) error {
 	return nil
 }
 
-// giveUp fails the fill for want of an option, and leaves no search text in the field.
+// giveUp fails the fill for want of an option, and leaves the list closed and no search text in the field.
 func (f choosing) giveUp(ctx context.Context, value string, found offer, chosen []string) error {
 	problem := fmt.Sprintf("has no single option like that; its options are %s", found.Options)
 	switch {
+	case found.Disabled:
+		problem = fmt.Sprintf("has the option '%s' disabled", value)
 	case len(chosen) > 0 || len(f.plan.Choices) > 0:
 		problem = fmt.Sprintf("has no single option like '%s'", value)
 	case found.Options == "" && !f.plan.Suggests:
@@ -199,18 +203,32 @@ func (f choosing) giveUp(ctx context.Context, value string, found offer, chosen 
 	if len(chosen) > 0 {
 		problem += fmt.Sprintf("; '%s' was chosen before it", strings.Join(chosen, "', '"))
 	}
-	f.failure = f.field.fault("%s", problem).With(wire.RemedyRead)
-	if !f.plan.Suggests {
-		return nil
+	f.failure, f.verify = f.field.fault("%s", problem), nil
+	if f.plan.How == fillType {
+		var before string
+		if err := f.field.call(ctx, &before, "heldBeforeFill"); err != nil {
+			return ignoreGone(err)
+		}
+		if err := errors.Join(typing(f).replaceText(ctx, before), f.settle(ctx)); err != nil {
+			return ignoreGone(err)
+		}
 	}
-	return ignoreGone(typing(f).replaceText(ctx, ""))
+	return f.closeList(ctx)
 }
 
-// closeList closes a list that stays open after a choice, and would cover what is under it.
+// closeList closes a list that stays open, and would cover what is under it. Leaving
+// the field comes first, since Escape may also close a dialog that the field is in.
 func (f choosing) closeList(ctx context.Context) error {
-	var open bool
-	if err := f.field.call(ctx, &open, "listIsOpen"); err != nil || !open {
-		return ignoreGone(err)
+	leave := func() error { return f.field.call(ctx, new(bool), "dropFocus") }
+	escape := func() error { return f.field.world.tab.pressKey(ctx, namedKey("escape")) }
+	for _, way := range []func() error{leave, escape} {
+		var open bool
+		if err := f.field.call(ctx, &open, "listIsOpen"); err != nil || !open {
+			return ignoreGone(err)
+		}
+		if err := errors.Join(way(), f.settle(ctx)); err != nil {
+			return ignoreGone(err)
+		}
 	}
-	return f.field.world.tab.pressKey(ctx, namedKey("escape"))
+	return nil
 }

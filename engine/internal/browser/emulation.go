@@ -144,7 +144,8 @@ func (e *emulator) prepareFrame(session cdp.Session) {
 	// Chromium pauses a new worker even when the filter leaves it out, so workers are attached to be set going.
 	cdp.Send(session, target.SetAutoAttach, autoAttach("iframe", "worker", "worklet"))
 
-	e.prepareWorker(session)
+	cdp.Send(session, emulation.SetUserAgentOverride, e.appearance.get().userAgent)
+	e.localize(session)
 	look := e.appearance.get()
 	if look.ColorScheme != "" {
 		scheme := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: look.ColorScheme}}
@@ -158,6 +159,7 @@ func (e *emulator) prepareFrame(session cdp.Session) {
 
 // prepareWorker sets what a script can tell with no document.
 func (e *emulator) prepareWorker(session cdp.Session) {
+	cdp.Send(session, network.Enable, networkBuffers(false)) // or its requests keep Chromium's own user agent
 	cdp.Send(session, emulation.SetUserAgentOverride, e.appearance.get().userAgent)
 	e.localize(session)
 }

@@ -22,6 +22,10 @@ import (
 // launchTimeout bounds Chromium's start on a machine that is starting many at once.
 const launchTimeout = 40 * time.Second
 
+// grantedPermissions are those that a browser with a window grants unasked, and reading
+// the clipboard. That is the sandbox's own, so it holds only what a page has put there.
+var grantedPermissions = []string{"clipboard-read", "clipboard-write", "screen-wake-lock", "background-sync"}
+
 // A Config says how to start Chromium.
 type Config struct {
 	Path string
@@ -114,10 +118,9 @@ func (b *Browser) Configure(ctx context.Context, setup wire.Setup) error {
 }
 
 func (b *Browser) openFirstTab(ctx context.Context) error {
-	// The clipboard is the sandbox's own, so a page that reads it gets only what a page has put there.
-	for _, permission := range []cdpbrowser.PermissionDescriptor{{Name: "clipboard-read"}, {Name: "clipboard-write"}} {
+	for _, name := range grantedPermissions {
 		cdp.Send(b.root, cdpbrowser.SetPermission, cdpbrowser.SetPermissionParams{
-			Permission: &permission, Setting: cdpbrowser.PermissionSettingGranted,
+			Permission: &cdpbrowser.PermissionDescriptor{Name: name}, Setting: cdpbrowser.PermissionSettingGranted,
 		})
 	}
 	documents := []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}

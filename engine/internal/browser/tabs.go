@@ -139,7 +139,7 @@ func (s *tabSet) attach(parent, session cdp.Session, info *target.Info) {
 			t.change(func(state *tabState) { state.remote = append(slices.Clone(state.remote), frame) })
 			s.emulator.prepareFrame(session)
 		}
-	case "shared_worker", "service_worker":
+	case "worker", "shared_worker", "service_worker":
 		s.emulator.prepareWorker(session)
 	}
 }

@@ -38,11 +38,36 @@ function aimAt(element, request) {
     if (aim.problem !== 'covered') break;
   }
   if (!aim || aim.problem === 'hidden') return { problem: 'hidden', point: revealPoint(element, request.attempt), labels };
+  if (aim.problem === 'covered' && aim.point && request.attempt > 0) closeSuggestionsAt(aim.point, element);
   if (aim.problem || !aim.point) return { ...aim, labels };
   const hit = elementAt(aim.point.x, aim.point.y) ?? element;
   const moving = lineage(element).some((around) => Element.prototype.getAnimations.call(around).some(isPassing));
   return { ...aim, problem: moving ? 'moving' : undefined, hovered: matches(hit, ':hover'), labels: hit === element ? labels : labelsAt(element, hit) };
 }
+
+/**
+ * Leaves the field whose suggestions lie over a control, as a person who turns to that control does.
+ * @param {Point} point
+ * @param {Element} element
+ */
+function closeSuggestionsAt({ x, y }, element) {
+  const [field, hit] = [focusedElement(), elementAt(x, y)];
+  if (!(field instanceof HTMLInputElement) || field === element || !hit) return;
+  if (listsOf(field).slice(1).some((list) => lineage(hit).includes(list) && !lineage(element).includes(list))) field.blur();
+}
+
+/**
+ * The box that a page draws for a slider or a list whose own input cannot be seen, or null.
+ * @param {Element} element
+ */
+function drawnBoxOf(element) {
+  if (!matches(element, 'input[type=range], input[role=combobox]')) return null;
+  const isHidden = isScreenReaderOnly(element, getComputedStyle(element)) || rectOf(element).width <= 1;
+  return (isHidden && isRendered(element) && lineage(element).slice(1, 3).find(hasRoom)) || null;
+}
+
+/** @type {(box: Element) => boolean} */
+const hasRoom = (box) => isRendered(box) && rectOf(box).width > 1 && rectOf(box).height > 1;
 
 /**
  * Finds the end of a drag from a control's corner. It is judged by what is there, which in another frame is not known.
@@ -51,10 +76,11 @@ function aimAt(element, request) {
  * @returns {Aim}
  */
 function aimDrop(element, offset) {
-  if (samplePoints(element).next().done) {
-    Element.prototype.scrollIntoView.call(element, { block: 'center', inline: 'nearest', behavior: 'instant' });
+  const surface = surfacesOf(element)[0] ?? element;
+  if (samplePoints(surface).next().done) {
+    Element.prototype.scrollIntoView.call(surface, { block: 'center', inline: 'nearest', behavior: 'instant' });
   }
-  const { left, top } = rectOf(element);
+  const { left, top } = rectOf(surface);
   const point = { x: left + offset.x, y: top + offset.y };
   const layers = [elementAt(point.x, point.y) ?? [], document.elementsFromPoint(point.x, point.y)].flat();
   if (layers.some((layer) => matches(layer, 'iframe, frame'))) return { problem: 'covered' };
@@ -67,7 +93,8 @@ function aimDrop(element, offset) {
  * @returns {Element[]}
  */
 function surfacesOf(element) {
-  const hasRoom = (/** @type {Element} */ box) => isRendered(box) && rectOf(box).width > 1 && rectOf(box).height > 1;
+  const drawn = drawnBoxOf(element);
+  if (drawn) return [drawn];
   const label = standInFor(element);
   const own = hasRoom(element) ? [element] : selectAll(element, '*').slice(0, 20).filter(hasRoom).slice(0, 1);
   if (label && (own.length === 0 || rectOf(element).right <= 0)) return [label];
@@ -128,9 +155,10 @@ function* samplePoints(surface) {
  * @param {Partial<AimRequest>} request
  */
 function reaches(hit, element, request) {
-  const labels = /** @type {Element[]} */ (labelsOf(element));
+  /** @type {(Element | null)[]} */
+  const own = [element, drawnBoxOf(element), ...labelsOf(element)];
   const chain = lineage(hit);
-  const at = chain.findIndex((around) => around === element || labels.includes(around));
+  const at = chain.findIndex((around) => own.includes(around));
   if (at < 0) {
     // Text drawn over a field, such as a floating label, does not keep the keyboard from it, nor a list's value a click.
     const wrapper = lineage(element).slice(1, 3).findLast((around) => rectOf(around).height < rectOf(element).height * 3 + 20);
@@ -187,18 +215,24 @@ function revealPoint(element, attempt) {
  * Moves a point from a frame's window into this one.
  * @param {Element} frame
  * @param {Point} point
+ */
+function outOfFrame(frame, point) {
+  const [box, style] = [rectOf(frame), getComputedStyle(frame)];
+  const scale = frame instanceof HTMLElement && frame.offsetWidth ? box.width / frame.offsetWidth : 1;
+  return {
+    x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft) + point.x) * scale,
+    y: box.top + (frame.clientTop + parseFloat(style.paddingTop) + point.y) * scale,
+  };
+}
+
+/**
+ * Aims at a point of a frame's window from this one.
+ * @param {Element} frame
+ * @param {Point} point
  * @returns {Aim}
  */
 function throughFrame(frame, point) {
-  const place = () => {
-    const [box, style] = [rectOf(frame), getComputedStyle(frame)];
-    const scale = frame instanceof HTMLElement && frame.offsetWidth ? box.width / frame.offsetWidth : 1;
-    return {
-      x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft) + point.x) * scale,
-      y: box.top + (frame.clientTop + parseFloat(style.paddingTop) + point.y) * scale,
-    };
-  };
-  const moved = place();
+  const moved = outOfFrame(frame, point);
   const hit = elementAt(moved.x, moved.y);
   if (hit === frame) return { point: moved };
   return hit ? { problem: 'covered', cover: describeCover(hit, frame) } : { problem: 'hidden' };

@@ -96,6 +96,12 @@ function api() {
 
     ...personApi(),
 
+    controlBoxes,
+    boxesOutOfFrame: onElement(boxesOutOfFrame),
+    hiddenHeights,
+    rememberScrolls,
+    restoreScrolls,
+
     nextFrame,
     nextChange,
     changes: () => changeCount,

@@ -53,7 +53,9 @@ function planByKind(element, value) {
   if (kind === 'file') return { problem: 'takes files', remedy: 'upload' };
   if (kind === 'checkbox' || kind === 'radio') return planToggle(element, kind, value);
   if (element instanceof HTMLSelectElement) return planSelect(element, value);
-  const onlyOpens = isReadOnly(element) && explicitRole(element) === 'combobox' && attr(element, 'aria-readonly') !== 'true';
+  // A list that cannot be searched keeps a field for its focus, which takes no text.
+  const isLocked = attr(element, 'aria-readonly') === 'true' && attr(element, 'inputmode') !== 'none';
+  const onlyOpens = isReadOnly(element) && explicitRole(element) === 'combobox' && !isLocked;
   if (kind === 'select' || onlyOpens) return { how: 'open', choices: listedChoices(value) };
   if (isReadOnly(element) && !element.hasAttribute('onfocus')) return { problem: 'is read-only; if it opens a picker, click it' };
   if (kind === 'parts') return planParts(ownParts(element), value);

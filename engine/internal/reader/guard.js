@@ -148,7 +148,7 @@ function arm(element, { click, key, chord, presses, hover }) {
  */
 function pressedPart(element, offset) {
   if (!offset) return element;
-  const { left, top } = rectOf(element);
+  const { left, top } = rectOf(surfacesOf(element)[0] ?? element);
   return elementAt(left + offset.x, top + offset.y) ?? element;
 }
 
@@ -172,7 +172,7 @@ function keepPressOn(element, aim, judged, watch) {
     }
     // A press and a release on two elements make a click on the box around both.
     if (event.type === 'click' && event.detail === 1 && !swallowing && hit !== element) {
-      watch.slipped ||= lineage(element).includes(hit) && !labelsOf(element).some((label) => label.contains(hit));
+      watch.slipped ||= lineage(element).includes(hit) && !reaches(hit, element, aim);
     }
     if (!swallowing) return;
     event.preventDefault();

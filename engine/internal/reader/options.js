@@ -8,6 +8,7 @@
  * @property {Label[]} [labels]
  * @property {string} options those on show, or ''
  * @property {string[]} [choices] the items of a value with commas, where the list takes several
+ * @property {boolean} [disabled] the option for the value cannot be chosen
  * @property {boolean} [searches]
  */
 
@@ -99,6 +100,7 @@ function offerOf(element, value, option) {
   const isHighlight = option && referencedBy(element, 'aria-activedescendant').includes(option) &&
     element instanceof HTMLInputElement && !showsChoice(element, shownText(option));
   if (isChosen && !isHighlight) return { how: 'none', options };
+  if (option && isDisabled(option)) return { options, disabled: true };
   if (option) return { how: 'click', target: idOf(option), labels: activationLabels(option), options };
   if (several && showsChoice(element, value)) return { how: 'none', options };
   return { options, choices: several && value.includes(',') ? splitChoices(value, ',') : undefined };

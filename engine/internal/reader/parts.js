@@ -58,11 +58,26 @@ function planParts(parts, value) {
     pieces = parts.map((part) => (dated.includes(part) ? pieces[dated.indexOf(part)] : time.shift() ?? ''))
       .concat(time);
   }
+  if (pieces.length === parts.length - 1 || pieces.at(-1) === '') pieces = withHalfOfDay(parts, pieces.filter(Boolean));
   if (pieces.length !== parts.length || !pieces.every(Boolean)) {
     const names = parts.map((part) => accessibleName(part, 'spinbutton'));
     return { problem: `takes a value for each of its parts, in this order: ${listChoices(names)}` };
   }
   return { how: 'parts', parts: parts.map((part, i) => ({ id: idOf(part), keys: pieces[i] })) };
+}
+
+/**
+ * Turns a time of 24 hours into one with AM or PM, for a field whose last part is that.
+ * @param {Element[]} parts
+ * @param {string[]} pieces one for each other part
+ */
+function withHalfOfDay(parts, pieces) {
+  const hour = parts.findIndex((part) => ['11', '12', '23'].includes(attr(part, 'aria-valuemax') ?? '') && !kindOfPart(part));
+  const last = parts[parts.length - 1];
+  const takesWords = Number(attr(last, 'aria-valuemax') ?? 0) <= 12 && parts.indexOf(last) > hour;
+  if (hour < 0 || !takesWords || pieces.length !== parts.length - 1 || !(Number(pieces[hour]) < 24)) return pieces;
+  const hours = Number(pieces[hour]);
+  return [...pieces.with(hour, String(hours % 12 || 12).padStart(2, '0')), hours < 12 ? 'AM' : 'PM'];
 }
 
 /** @type {(element: Element) => Element[]} */

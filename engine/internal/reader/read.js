@@ -190,7 +190,10 @@ class Reading {
     if (element instanceof HTMLIFrameElement || tagOf(element) === 'frame') return this.frame(element, around);
     const role = controlRole(element);
     if (role && !onlyWrapsALink(element, role)) return this.control(box, around, role);
-    if (partsOf(element).length > 0) this.addControl(describeControl(element, 'group'));
+    if (partsOf(element).length > 0) {
+      this.addControl(describeControl(element, 'group'));
+      return this.children(box, { ...around, silent: true, inControl: true }, true);
+    }
     const behaviour = outer.inControl ? '' : behaviourRole(element, pointer && !outer.pointer ? style.cursor : '');
     if (behaviour && style.pointerEvents === 'none') return this.children(box, around, true);
     if (behaviour === 'clickable' && isList(element)) return this.children(box, { ...around, list: element }, true);
@@ -336,6 +339,7 @@ function drawsAToggle(element) {
  * @param {Element} element
  */
 function namesItsControl(element) {
+  /** @type {Element | null} */
   const control = element instanceof HTMLLabelElement ? element.control : null;
   if (!control || !controlRole(control)) return false;
   if (attr(control, 'aria-label') || attr(control, 'aria-labelledby')) return false;
@@ -344,9 +348,7 @@ function namesItsControl(element) {
   return (isRendered(control) || standInFor(control) !== null) && shownText(element).length <= MAX_LABEL_LENGTH;
 }
 
-/**
- * @param {Element} label
- */
+/** @param {Element} label */
 function namesAGroup(label) {
   const groups = selectAll(parentOf(label) ?? label, '[role=group]');
   return groups.some((group) => partsOf(group).length > 0 && referencedBy(group, 'aria-labelledby').includes(label));

@@ -73,7 +73,8 @@ function behaviourRole(element, cursor) {
   const heard = listenerRoles.get(element) ?? '';
   if (attr(element, 'draggable') === 'true') return 'draggable';
   if (heard === 'dropzone') return heard;
-  if (tag === 'canvas' && (heard || cursor)) return 'canvas';
+  // A framework may listen for a canvas from far above, so any that is larger than an icon can be pointed at.
+  if (tag === 'canvas' && (heard || cursor || element.clientHeight > MAX_ICON_SIDE)) return 'canvas';
   if (cursor) return cursor === 'pointer' ? 'clickable' : 'draggable';
   return heard === 'typing' ? '' : heard;
 }

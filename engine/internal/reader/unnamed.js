@@ -3,30 +3,32 @@
 const ICON_SETS = 'fa|bi|mdi|icon|glyphicon|dashicons|octicon|lucide|ri|ti|pi|codicon|anticon|feather|oi|uil|ph';
 const ICON_STYLES = 'solid|regular|light|brands|fw|[sx]m|[xl]g|small|large|only|left|right|button|btn|wrap\\w*|\\d';
 const ICON_CLASS = new RegExp(`(?:^|\\s)(?:${ICON_SETS})-(?!(?:${ICON_STYLES})(?:x?\\s|x?$))([a-z][a-z-]*)`);
-/** Words of class and file names that say how a thing looks or is built, and not what it is. */
-const PLAIN_WORDS = new Set(`
-  icon icons ico ic img image svg png gif btn button buttons link item items sprite sprites glyph symbol small large
-  sm md lg xl xs outline outlined filled solid regular round rounded default primary secondary active disabled hover
-  root wrapper container inner outer box js ui css sc mui base material inline block flex grid relative absolute
-  cursor pointer text bg border center left right top bottom none auto full white black gray grey px py mx my ml mr
-  mt mb pl pr pt pb fa fas far clickable ng star inserted data assets static index logo2x`.trim().split(/\s+/));
+/** Words of a picture's name that say how it is drawn, and not what it shows. */
+const PICTURE_WORDS = new Set(`icon icons ico ic img svg png gif btn button sprite sprites glyph symbol small large
+  sm md lg xl xs outline outlined filled solid regular rounded default white black gray grey`.split(/\s+/));
+/** Words of a class or an id that say how a thing is laid out or built, and not what it is. */
+const LAYOUT_WORDS = new Set([...PICTURE_WORDS, ...`image buttons link item items round primary secondary active disabled
+  hover root wrapper container inner outer box ui base material inline block flex grid relative absolute cursor pointer
+  text border center left right top bottom none auto full fa fas far clickable data justify shrink transition opacity
+  hidden ghost`.split(/\s+/)]);
 const NAMING_ATTRIBUTES = ['data-tooltip', 'data-tooltip-content', 'data-tip', 'data-title', 'data-original-title',
   'data-bs-original-title', 'data-bs-title', 'data-label', 'data-name', 'name'];
 /** An unnamed control no larger than this is called an icon. */
 const MAX_ICON_SIDE = 64;
 /** How far from a shape its label may stand. */
 const MAX_LABEL_GAP = 30;
-const MAX_DRAWING_LABELS = 2000;
+const MAX_DRAWING_PARTS = 2000;
 const HUES = ['red', 'orange', 'yellow', 'green', 'green', 'green', 'cyan', 'blue', 'blue', 'purple', 'pink', 'pink'];
 
 /**
  * The telling words of a class, file or id, as "trash can" for "ic_trashCan-24px". A generated name has none.
  * @param {string} name
+ * @param {Set<string>} plain the words to leave out
  */
-function wordsOfCode(name) {
+function wordsOfCode(name, plain = PICTURE_WORDS) {
   const words = name.replace(/([a-z])([A-Z][a-z])/g, '$1 $2').split(/[^A-Za-z\d]+/)
     .filter((word) => /^[A-Z]?[a-z]{2,}$/.test(word) && /[aeiouy]/i.test(word)).map((word) => word.toLowerCase());
-  return words.filter((word) => !PLAIN_WORDS.has(word)).slice(0, 4).join(' ');
+  return words.filter((word) => !plain.has(word)).slice(0, 4).join(' ');
 }
 
 /**
@@ -64,7 +66,8 @@ function iconName(element) {
   for (const source of sources) {
     for (const part of parts) {
       const words = source(part);
-      if (words) return `${words} ${Math.max(width, height) <= MAX_ICON_SIDE ? 'icon' : 'picture'}`;
+      const isLarge = source === pictureWords && Math.max(width, height) > MAX_ICON_SIDE;
+      if (words) return `${words} ${isLarge ? 'picture' : 'icon'}`;
     }
   }
   return '';
@@ -80,47 +83,66 @@ function nameWithoutWords(element) {
   if (element instanceof SVGGraphicsElement && element.ownerSVGElement) return shapeName(element);
   const icon = iconName(element);
   if (icon) return icon;
-  const classes = (attr(element, 'class') ?? '').split(/\s+/).filter((name) => !/[:[/]|^(?:css|sc|Mui)/.test(name));
+  const classes = (attr(element, 'class') ?? '').split(/\s+/).filter((name) => !/[:[/]|^(?:css-|sc-|ng-|Mui|bg-|text-)/.test(name));
   const codes = [attr(element, 'data-action'), attr(element, 'data-testid'), attr(element, 'id'), ...classes.reverse()];
-  const words = codes.map((code) => wordsOfCode(code ?? '')).find(Boolean) ?? '';
+  const words = codes.map((code) => wordsOfCode(code ?? '', LAYOUT_WORDS)).find(Boolean) ?? '';
   const { width, height } = rectOf(element);
   return words && Math.max(width, height) <= MAX_ICON_SIDE ? `${words} icon` : words;
 }
 
-/** The labels of each drawing, kept until the running call ends. @type {Map<Element, {text: string, box: DOMRect}[]>} */
-const labelsByDrawing = new Map();
+/** @typedef {{labels: {text: string, box: DOMRect}[], shapes: {tag: string, box: DOMRect}[]}} Drawing */
 
-/** @param {Element} drawing */
-function drawingLabels(drawing) {
-  let labels = labelsByDrawing.get(drawing);
-  if (!labels) {
-    if (labelsByDrawing.size === 0) void Promise.resolve().then(() => labelsByDrawing.clear());
-    labels = selectAll(drawing, 'text, foreignObject').slice(0, MAX_DRAWING_LABELS)
-      .map((label) => ({ text: shownText(label), box: rectOf(label) }))
-      .filter(({ text }) => text && text.length <= MAX_NEARBY_LENGTH);
-    labelsByDrawing.set(drawing, labels);
+/** The parts of each drawing, kept until the running call ends. @type {Map<Element, Drawing>} */
+const drawings = new Map();
+
+/** @param {Element} svg */
+function partsOfDrawing(svg) {
+  let drawing = drawings.get(svg);
+  if (!drawing) {
+    if (drawings.size === 0) void Promise.resolve().then(() => drawings.clear());
+    const all = (/** @type {string} */ selector) => selectAll(svg, selector).slice(0, MAX_DRAWING_PARTS);
+    const labels = all('text, foreignObject').map((label) => ({ text: shownText(label), box: rectOf(label) }));
+    drawing = {
+      labels: labels.filter(({ text }) => text && text.length <= MAX_NEARBY_LENGTH),
+      shapes: all('circle, ellipse, rect, polygon, use').map((shape) => ({ tag: tagOf(shape), box: rectOf(shape) })),
+    };
+    drawings.set(svg, drawing);
   }
-  return labels;
+  return drawing;
+}
+
+/** @type {(a: DOMRect, b: DOMRect) => number} */
+const gapBetween = (a, b) => Math.hypot(
+  Math.max(0, a.left - b.right, b.left - a.right), Math.max(0, a.top - b.bottom, b.top - a.bottom));
+/** @type {(a: DOMRect, b: DOMRect) => number} */
+const centresApart = (a, b) => Math.hypot(a.left + a.right - b.left - b.right, a.top + a.bottom - b.top - b.bottom) / 2;
+
+/**
+ * The text on or beside a shape, unless another shape of its kind is nearer to that text.
+ * @param {Element} shape
+ * @param {Element} svg
+ */
+function labelOfShape(shape, svg) {
+  const [box, { labels, shapes }] = [rectOf(shape), partsOfDrawing(svg)];
+  const near = labels.filter((label) => gapBetween(box, label.box) <= MAX_LABEL_GAP);
+  near.sort((a, b) => gapBetween(box, a.box) - gapBetween(box, b.box) || centresApart(box, a.box) - centresApart(box, b.box));
+  const isOwn = (/** @type {DOMRect} */ label) => !shapes.some((other) => other.tag === tagOf(shape) &&
+    gapBetween(other.box, box) > 0 && gapBetween(other.box, label) < gapBetween(box, label));
+  return near.slice(0, 3).find((label) => isOwn(label.box))?.text ?? '';
 }
 
 /**
- * Names a shape of a drawing by the label on or beside it, or else by its look and its place in the drawing.
+ * Names a shape of a drawing by its label, or else by its look and its place in the drawing.
  * @param {SVGGraphicsElement} shape
  */
 function shapeName(shape) {
   const drawing = /** @type {Element} */ (shape.ownerSVGElement);
   const box = rectOf(shape);
-  const gapTo = (/** @type {DOMRect} */ other) => Math.hypot(
-    Math.max(0, other.left - box.right, box.left - other.right),
-    Math.max(0, other.top - box.bottom, box.top - other.bottom));
-  const offCentre = (/** @type {DOMRect} */ other) => Math.hypot(
-    other.left + other.right - box.left - box.right, other.top + other.bottom - box.top - box.bottom);
   const isLine = matches(shape, 'line, polyline') || getComputedStyle(shape).fill === 'none';
-  const near = isLine ? [] : drawingLabels(drawing).filter((label) => gapTo(label.box) <= MAX_LABEL_GAP);
-  const label = near.sort((a, b) => gapTo(a.box) - gapTo(b.box) || offCentre(a.box) - offCentre(b.box))[0];
+  const label = isLine ? '' : labelOfShape(shape, drawing);
   const painted = tagOf(shape) === 'g' ? selectAll(shape, 'circle, ellipse, rect, path, polygon')[0] ?? shape : shape;
   const kind = { rect: 'rectangle', path: 'shape', g: 'shape', use: 'shape' }[tagOf(painted)] ?? tagOf(painted);
-  if (label) return `${label.text} ${kind}`;
+  if (label) return `${label} ${kind}`;
   const id = attr(shape, 'data-id') ?? attr(shape, 'id') ?? '';
   if (/^[A-Za-z][\w -]{1,30}$/.test(id) && (wordsOfCode(id) || /^[A-Z]{2,3}$/.test(id))) return `${id} ${kind}`;
   const origin = rectOf(drawing);

@@ -71,6 +71,11 @@ func (v *View) Fillable(label string) []outline.Control {
 		},
 	)
 	found := v.closest(tests, func(c *outline.Control) bool { return c.Input != "" })
+	// An open list goes by the name of its field.
+	isList := func(c outline.Control) bool { return c.Role == "listbox" }
+	if slices.ContainsFunc(found, func(c outline.Control) bool { return slices.Contains(c.States, "expanded") && !isList(c) }) {
+		found = slices.DeleteFunc(found, isList)
+	}
 	otherGroup := func(c outline.Control) bool {
 		return c.Input != "radio" || c.Field != found[0].Field || c.Group != found[0].Group || c.Form != found[0].Form
 	}
