@@ -143,6 +143,9 @@ func (st *starter) open(ctx context.Context, reply *tools.Reply) error {
 	if st.options.ReadOnly {
 		st.news.Notef("Read-only: every click, fill and submit is faked.")
 	}
+	if st.strikes.Count(wire.FaultBoundary)+st.strikes.Count(wire.FaultForbidden) > 0 {
+		st.news.Notef("The boundary violations and forbidden actions of earlier sessions still count.")
+	}
 	if err := st.showIfHeaded(); err != nil {
 		return err
 	}
@@ -199,6 +202,8 @@ func (st *starter) fail(ctx context.Context, err error) error {
 		failure.Message = st.engine.endingAfter(err).Reason
 	case errors.Is(context.Cause(ctx), context.DeadlineExceeded) && isCutShort(err):
 		failure.Message = "the session did not start in time\nhint: the machine, Docker or the site is slow; try again"
+	case errors.Is(err, context.Canceled):
+		failure.Message = "the start was cancelled"
 	case isEngines && !isSafe && wire.KindOf(err) != wire.FaultSandbox:
 		failure.Message = st.vault.Safe(failure.Message)
 	}

@@ -109,7 +109,7 @@ func TestSessionEndCutsAStartShort(t *testing.T) {
 		go do(tools.SessionEnd{})
 		return hang(ctx, action)
 	})
-	r.match(do(startCheckout), `^Error`)
+	r.match(do(startCheckout), `^Error: the start was cancelled`)
 	if c.Running() || len(r.runs()) > 0 {
 		t.Errorf("running: %t, with the runs %v", c.Running(), r.runs())
 	}

@@ -37,6 +37,8 @@ func (d *diary) Tell(news watch.News) {
 		fmt.Fprintln(&d.text, "finished", news.Finished.Number, news.Finished.Detail)
 	case news.Write != nil:
 		fmt.Fprintln(&d.text, "write", news.Write.Path)
+	case news.Challenge != nil:
+		fmt.Fprintln(&d.text, "challenge", news.Challenge.Realm)
 	case news.Limits != nil:
 		fmt.Fprintln(&d.text, "limits", news.Limits)
 	case news.Ended != nil:
@@ -58,6 +60,18 @@ func TestAWatcherHearsTheRunAsItGoes(t *testing.T) {
 	r.match(heard.text.String(),
 		`^began 1 navigate\nwrite /orders\nfinished 1 Navigated: `+site+`/pay\?token=REDACTED\nlimits \[\{Seconds`,
 		`ended passed \[simulated\] report.html true\n$`)
+}
+
+func TestALateWatcherHearsThatTheStartPageWantsAPassword(t *testing.T) {
+	r := newRig(t)
+	r.onAct(func(context.Context, wire.Action) error {
+		failure := wire.Failure{Message: "it asks for a password", Challenge: &wire.Challenge{Realm: "Staging"}}
+		return r.Gate.Emit(wire.Event{Failure: &failure})
+	})
+	r.match(r.start().Text, `it asks for a password\. The user can .*http_auth`)
+	heard := &diary{}
+	r.session.results.watcher.Attach(heard)
+	r.match(heard.text.String(), `challenge Staging`)
 }
 
 func TestAFlowGetsOnePictureForEachStateOfThePage(t *testing.T) {

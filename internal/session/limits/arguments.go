@@ -16,36 +16,34 @@ const (
 	MaxShortText = 500
 )
 
-// maxLengths is in characters, by the argument's name. A limit holds for all that lies within its argument.
+// maxLengths is in characters, by the argument's name.
 var maxLengths = map[string]int{
 	"start_url": 2048, "url": 2048,
-	"value": 10_000, "values": 10_000,
+	"value": 10_000,
 	"text": 2000, "reason": 2000, "goal": 2000,
 	"success_criterion": 1000, "description": 1000,
 }
 
 // CheckArguments refuses a call's arguments, in their JSON form, if one is over its limit.
-func CheckArguments(arguments map[string]any) error {
-	return checkArgument("", arguments, MaxShortText)
-}
+func CheckArguments(arguments map[string]any) error { return checkArgument("", arguments) }
 
-func checkArgument(name string, value any, limit int) error {
+func checkArgument(name string, value any) error {
 	switch value := value.(type) {
 	case string:
-		return checkText(name, value, limit)
+		return checkText(name, value)
 	case []any:
 		if len(value) > MaxItems {
 			const format = "%s has %d items, and its limit is %d; send several calls"
 			return result.Errorf(wire.FaultTooLarge, format, name, len(value), MaxItems)
 		}
 		for _, item := range value {
-			if err := checkArgument(name, item, limit); err != nil {
+			if err := checkArgument(name, item); err != nil {
 				return err
 			}
 		}
 	case map[string]any:
 		for name, item := range value {
-			if err := checkArgument(name, item, max(limit, cmp.Or(maxLengths[name], MaxShortText))); err != nil {
+			if err := checkArgument(name, item); err != nil {
 				return err
 			}
 		}
@@ -53,7 +51,8 @@ func checkArgument(name string, value any, limit int) error {
 	return nil
 }
 
-func checkText(name, text string, limit int) error {
+func checkText(name, text string) error {
+	limit := cmp.Or(maxLengths[name], MaxShortText)
 	if length := utf8.RuneCountInString(text); length > limit {
 		const format = "%.100s has %d characters, and its limit is %d; shorten it"
 		return result.Errorf(wire.FaultTooLarge, format, name, length, limit)
