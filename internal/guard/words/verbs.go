@@ -75,7 +75,7 @@ var (
 	nouns = NewSet(`home main dashboard admin account user group system config pref mail inbox calendar addressbook tree
 		media image file page tab about recent backlink log graph chart map feed rss raw source next previous and or
 		table board project album artist gallery thread topic forum category article timeline sitemap thumbnail avatar
-		people person member author password product customer ticket issue event photo video song folder all full latest`)
+		people person member author password product customer ticket issue event photo song folder all latest`)
 	nounEnding = regexp.MustCompile(`..([^s]s|tion|sion|ment|ity|ance|ence|ory|ary)$`)
 	gluedRead  = regexp.MustCompile(`^(get|show|view|list|edit|new|search|display|load)...|.(details|info)$`)
 )
