@@ -83,7 +83,9 @@ func endsWithRead(name words.Phrase) bool {
 		return false
 	}
 	last := name.Last()
-	return words.Fetching[last] || len(name) == 2 && words.Listing[last] && (!words.Marking[last] || last == "stats")
+	isList := words.Listing[last] && (!words.Marking[last] || last == "stats")
+	isTest := last == "check" && words.Checked[name[0]]
+	return words.Fetching[last] || len(name) == 2 && (isList || isTest)
 }
 
 func forceOf(word string) words.Force {

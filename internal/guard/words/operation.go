@@ -10,6 +10,8 @@ var (
 	Listing = NewSet(`list search msearch qsearch query preview filter browse count stats view`)
 	// Inspecting verbs read when an object follows. Alone, they may mark something: /messages/3/read.
 	Inspecting = NewSet(`read show load check retrieve is has can exists compare estimate calculate render inspect`)
+	// Checked words make a "check" after them a test, where item_check would tick a box.
+	Checked = NewSet(`health sanity spell version status session availability`)
 	// Marking words, alone after an item, record that it was seen or chosen.
 	Marking = NewSet(`view count filter stats`)
 	// Searching words name the few pages whose forms only read.
