@@ -109,7 +109,23 @@ class Painting {
       if (share <= 0) return 0;
       reach = sweep(reach, region.scroller);
     }
-    return ink.colour && this.blendsIn(ink.colour, behind) ? 0 : share;
+    if (!ink.colour || !this.blendsIn(ink.colour, behind)) return share;
+    // A fixed bar lies over content that scrolls apart from it.
+    return this.blendsIn(ink.colour, [...new Set([...behind, ...this.under(box, ink.order)])]) ? 0 : share;
+  }
+
+  /**
+   * The paint that is under the middle of a box right now, whatever scrolls it.
+   * @param {Bounds} box
+   * @param {Order} order
+   */
+  under(box, order) {
+    const [x, y] = [(box.left + box.right) / 2, (box.top + box.bottom) / 2];
+    /** @type {(bounds: Bounds) => boolean} */
+    const holds = ({ left, top, right, bottom }) => left <= x && x <= right && top <= y && y <= bottom;
+    return [...this.bands]
+      .flatMap(([{ outer }, bands]) => (!outer || holds(outer.clip) ? bands.get(bandOf(y)) ?? [] : []))
+      .filter((paint) => holds(paint.bounds) && compareOrders(paint.order, order) < 0);
   }
 
   /**

@@ -84,7 +84,18 @@ function outermostRegions(root) {
   const style = getComputedStyle(windowOverflowOwner(root));
   const scrolls = (/** @type {string} */ overflow) => overflow !== 'hidden' && overflow !== 'clip';
   const slack = slackOf(document.scrollingElement ?? root, style, scrolls);
-  return { screen, page: { clip: EVERYWHERE, scroller: { slack, outer: screen } } };
+  return { screen, page: scrolledThrough(screen, slack) };
+}
+
+/**
+ * The region of content that scrolls behind a window, or the window's own if it cannot move.
+ * @param {Region} port
+ * @param {Bounds} slack
+ * @returns {Region}
+ */
+function scrolledThrough(port, slack) {
+  const moves = Object.values(slack).some((room) => room > 0);
+  return moves ? { clip: EVERYWHERE, scroller: { slack, outer: port } } : port;
 }
 
 /**
@@ -99,9 +110,7 @@ function regionWithin(element, style, outer) {
   const across = style.overflowX === 'visible' ? {} : { left, right };
   const down = style.overflowY === 'visible' ? {} : { top, bottom };
   const port = clipped(outer, { ...EVERYWHERE, ...across, ...down });
-  const slack = slackOf(element, style, (overflow) => overflow === 'auto' || overflow === 'scroll');
-  const scrolls = Object.values(slack).some((room) => room > 0);
-  return scrolls ? { clip: EVERYWHERE, scroller: { slack, outer: port } } : port;
+  return scrolledThrough(port, slackOf(element, style, (overflow) => overflow === 'auto' || overflow === 'scroll'));
 }
 
 /**
@@ -109,10 +118,7 @@ function regionWithin(element, style, outer) {
  * beyond the end of the page.
  * @type {(outer: Region) => Region}
  */
-const regionNotLaidOut = (outer) => ({
-  clip: EVERYWHERE,
-  scroller: { slack: { ...NO_SLACK, top: Infinity }, outer },
-});
+const regionNotLaidOut = (outer) => scrolledThrough(outer, { ...NO_SLACK, top: Infinity });
 
 /**
  * The lengths in a computed value, with percentages and sums left to resolve.
