@@ -82,7 +82,10 @@ func TestAdviceOpensWhatWasHeldAndNoMore(t *testing.T) {
 		{`POST /doku.php?do=edit do[preview]=Go&text=a`, `POST /doku.php?do=edit do[preview]=Los&text=b`,
 			`POST /doku.php?do=edit do[save]=Go&text=a`, `POST /doku.php do[preview]=Go&do[save]=Go`},
 		{`POST /index.php?action=submit text=a&wpDiff=Go`, `POST /index.php?action=submit text=b&wpDiff=Go`,
-			`POST /index.php?action=submit text=a&wpSave=Go`},
+			`POST /index.php?action=submit text=a&wpSave=Go`, `POST /index.php?action=submit text=a`},
+		{`POST /imports {"dryRun":true,"rows":[]}`, `POST /imports {"dryRun":true,"rows":[1]}`,
+			`POST /imports {"dryRun":false,"rows":[]}`, `POST /imports {"rows":[]}`},
+		{`POST /.well-known/frob ids[]=1&ids[]=2&_=17`, `POST /.well-known/frob ids[]=3&_=18`, `POST /.well-known/frob`},
 		{`POST /data {"type":"grid","id":1}`, `POST /data {"type":"grid","id":2}`, `POST /data {"type":"drop","id":1}`},
 		{`POST /cart H:Next-Action:7f3a9c0d41 []`, `POST /cart H:Next-Action:7f3a9c0d41 [2]`,
 			`POST /cart H:Next-Action:00b1 []`, `POST /cart []`},
@@ -128,7 +131,7 @@ func TestNoEntryIsOfferedWhereNoneIsNarrow(t *testing.T) {
 func TestAdviceKeepsNoValue(t *testing.T) {
 	const held = `POST /invite/Zk3j9Qw8Lm2Xp7Rt5Vb1/accept?token=hunter2 note=private&line[4711]=2`
 	got := adviceFor(policy.Policy{}, held)
-	want := `{url: "` + advised + `/invite/:id/accept", methods: [POST], only: [token, note, line]}`
+	want := `{url: "` + advised + `/invite/:id/accept", methods: [POST], present: [token, note], only: [line]}`
 	if got.Entry == nil || got.Entry.YAML() != want {
 		t.Errorf("got %+v", got.Entry)
 	}

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// maxOnly is the most field names that an entry lists and a person can still check.
-	maxOnly = 30
+	// maxFieldNames is the most field names that an entry lists and a person can still check.
+	maxFieldNames = 30
 	// maxActionDepth is how deep in a JSON body an action's name is looked for.
 	maxActionDepth = 2
 )
@@ -79,7 +79,7 @@ func literalRoute(u weburl.URL) (weburl.Pattern, bool) {
 	for i, segment := range segments {
 		head, rest := weburl.CutID(segment)
 		switch {
-		case segment == "" || isWordList(segment, ",") && head != "":
+		case segment == "" || isWordList(segment, ","):
 		case shape.IsID(head) && (rest == "" || shape.IsRouteWord(rest[1:])):
 			segments[i] = weburl.IDSegment + rest
 		default:
@@ -128,7 +128,7 @@ func (a *Allowance) pinHeaders(r parsed) bool {
 func (a *Allowance) pinActions(r parsed) bool {
 	hasHiddenAction := false
 	for i, field := range slices.Concat(r.query.Fields, r.body.Fields) {
-		isOwnPage := i < len(r.query.Fields) && opensPage(field) && hasAction(r.body.Fields, 0)
+		isOwnPage := i < len(r.query.Fields) && opensPage(field) && hasRoot(r.body.Fields, field.Name)
 		switch {
 		case statement.MatchString(field.Value):
 			return false // the next statement may change data
@@ -139,7 +139,7 @@ func (a *Allowance) pinActions(r parsed) bool {
 		case intent.NamesAction(field.Name) || isOverride(field.Name):
 			isPinned := fieldsAreClear(r) && a.pinField(field)
 			hasHiddenAction = hasHiddenAction || !isPinned
-		case fieldsAreClear(r) && choosesPart(field, r.finding):
+		case fieldsAreClear(r) && steers(field, r.finding):
 			a.pinField(field) // one that is no word is data
 		}
 	}
@@ -150,10 +150,11 @@ func (a *Allowance) pinActions(r parsed) bool {
 	return !hasHiddenAction || len(a.Operations) > 0
 }
 
-func choosesPart(field form.Field, finding effect.Finding) bool {
+// steers reports whether a field that names no action may still decide what is done.
+func steers(field form.Field, finding effect.Finding) bool {
 	name := strings.ToLower(strings.TrimLeft(field.Name, "_"))
 	mayBeMode := words.ModeFields[name] && !finding.BringsData() && shape.IsRouteWord(field.Value)
-	return words.RoutingFields[name] || mayBeMode
+	return words.RoutingFields[name] || mayBeMode || words.Rehearsing.HasAny(words.Split(field.Name))
 }
 
 // isNamedBy reports whether the entry's route, fields or headers already hold the operation's name.
@@ -181,23 +182,32 @@ func (a *Allowance) pinField(field form.Field) bool {
 	return true
 }
 
-// pinFieldNames limits the entry to the fields that the request has.
+// pinFieldNames limits the entry to the fields that the request has: one more may be a button
+// that saves, and one less the switch that made it a preview. A list's items are only allowed.
 func (a *Allowance) pinFieldNames(r parsed) bool {
 	a.Only = []string{}
-	for _, field := range slices.Concat(r.query.Fields, r.body.Fields) {
+	fields := slices.Concat(r.query.Fields, r.body.Fields)
+	for _, field := range fields {
+		root := form.Root(field.Name)
 		name := field.Name
-		if !shape.IsFieldName(name) || strings.ContainsAny(strings.TrimPrefix(name, form.Root(name)), "0123456789") {
-			name = form.Root(name) // the rest is an item's number
+		if !shape.IsFieldName(name) || strings.ContainsAny(name[len(root):], "0123456789") {
+			name = root // the rest is an item's number
 		}
 		switch {
 		case a.lists(field.Name) || slices.Contains(a.Only, name):
-		case !shape.IsFieldName(name) || len(a.Only) == maxOnly:
+		case !shape.IsFieldName(name) && name != "_", len(a.Present)+len(a.Only) >= maxFieldNames:
 			return false
+		case name == field.Name && len(a.rivals(fields, name)) == 1 && !intent.NamesAction(name):
+			a.Present = append(a.Present, name)
 		default:
 			a.Only = append(a.Only, name)
 		}
 	}
 	return true
+}
+
+func hasRoot(fields []form.Field, root string) bool {
+	return slices.ContainsFunc(fields, func(field form.Field) bool { return form.Root(field.Name) == root })
 }
 
 // hasAction reports whether a field names an action, here or up to depth levels down.

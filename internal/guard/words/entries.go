@@ -8,6 +8,8 @@ var (
 		gateway call invoke dispatch server sql query message request api_jsonrpc`)
 	// RoutingFields say which part of an application a request is for.
 	RoutingFields = NewSet(`controller module route r rest_route service wsfunction methodname resource`)
+	// Rehearsing words name a switch between trying something and doing it, as in dryRun.
+	Rehearsing = NewSet(`dry dryrun simulate simulation validate confirm confirmed commit apply force preview`)
 	// ModeFields may say what a request is to do.
 	ModeFields = NewSet(`type kind mode event intent step job a sa m c page view`)
 )
