@@ -57,7 +57,9 @@ func (s *Shadow) storeDocument(w restWrite) (Answer, bool) {
 	}
 	s.changes.store(w.at, stored)
 	answer, isRead := s.seen.latest(w.at)
-	if !isRead {
+	if isRead {
+		s.changes.noteChosenIDs(w.sent, answer)
+	} else {
 		answer = tree.Clone(w.sent)
 	}
 	return answerJSON(http.StatusOK, stored.applyTo(answer, w.at.noun())), true

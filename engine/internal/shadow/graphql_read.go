@@ -55,9 +55,10 @@ func (s *Shadow) answerQueriesAlone(r Request, calls []*graphQLCall) []any {
 		for _, root := range roots {
 			o := newOperation(r, root.Name, call.arguments(root))
 			fill := selector{call: call, seen: seen, noun: o.noun}
-			switch made := s.madeFor(o, seen.ofKind(o.noun)); {
+			switch made, noun := s.madeFor(o, seen.ofKind(o.noun)); {
 			case made != nil:
-				data.Set(root.Alias, fill.object(root.SelectionSet, made, o.noun))
+				fill.noun = noun
+				data.Set(root.Alias, fill.result(root, made))
 			case o.fields.Has("id"):
 				data.Set(root.Alias, nil)
 			case len(root.Arguments) > 0:

@@ -91,6 +91,11 @@ func (s selector) field(field *ast.Field, item *tree.Object) any {
 		if item.Has(field.Name) {
 			return tree.Clone(item.Get(field.Name))
 		}
+		for name, value := range item.All() {
+			if ledger.Fold(name) == ledger.Fold(field.Name) { // the item may have come from a REST API
+				return tree.Clone(value)
+			}
+		}
 		return s.scalar(field.Name, item)
 	}
 	_, noun := intentOf(field.Name)
@@ -109,7 +114,7 @@ func (s selector) field(field *ast.Field, item *tree.Object) any {
 		return f.Name == "edges" || f.Name == "nodes"
 	})
 	switch {
-	case noun == "error" && !ledger.IsPlural(field.Name):
+	case strings.HasSuffix(noun, "error") && !ledger.IsPlural(field.Name):
 		return nil
 	case ledger.IsPlural(field.Name) && !isConnection:
 		return []any{}

@@ -117,14 +117,17 @@ func (s *Shadow) perform(o operation, like []*tree.Object, exampleID any) *tree.
 	return item
 }
 
-// madeFor returns the item that a read's arguments name, if a held operation made it and none deleted it.
-func (s *Shadow) madeFor(o operation, like []*tree.Object) *tree.Object {
-	id := o.fields.Text("id")
-	for key, collection := range s.changes.collections {
-		isKind := key == o.collectionKey() || o.noun == "node"
-		if isKind && collection.HasCreated(id) && !collection.IsDeleted(id) {
-			return collection.Created(id, like)
+// madeFor returns the item that a read's arguments name, if a held write made it and none deleted it, and its
+// noun. The write may have used another protocol.
+func (s *Shadow) madeFor(o operation, like []*tree.Object) (item *tree.Object, noun string) {
+	for _, collection := range s.changes.collections {
+		if o.noun != "node" && !strings.HasSuffix(o.noun, collection.Noun) {
+			continue
+		}
+		id := flatten(o.fields, collection.Noun).Text("id")
+		if collection.HasCreated(id) && !collection.IsDeleted(id) {
+			return collection.Created(id, like), collection.Noun
 		}
 	}
-	return nil
+	return nil, ""
 }

@@ -78,3 +78,11 @@ func TestClientsOfPagesAreLeftStanding(t *testing.T) {
 	r.want(r.write("POST / "+form, "Next-Action", "7f", "Content-Type", "multipart/form-data; boundary=b"), "",
 		`0:{"a":"$@1","f":"","b":""}`+"\n"+`1:{"note":""}`+"\n")
 }
+
+func TestAQueryFindsAnItemThatRESTMade(t *testing.T) {
+	r := newRig(t, nil)
+	id := idIn(r.write(`POST /api/notes {"short_title":"A"}`))
+	query := `query($in: In!) { deskGetNote(input: $in) { apiError { code } note { noteId shortTitle } } }`
+	r.want(r.read(graphQL(query, `{"in":{"noteId":"`+id+`"}}`)), id,
+		`{"data":{"deskGetNote":{"apiError":null,"note":{"noteId":ID,"shortTitle":"A"}}}}`)
+}

@@ -2,6 +2,7 @@ package shadow
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"net/http"
 	"strconv"
@@ -83,8 +84,11 @@ func (s *Shadow) plan(r Request) plan {
 	default:
 		todo = s.planREST(r, madeUp)
 	}
+	if todo.local == nil && todo.ifMissing == nil && !r.Document {
+		todo.ifMissing = s.detailOfNewItem(r)
+	}
 	if madeUp && todo.local == nil {
-		return locally(notFound())
+		return locally(*cmp.Or(todo.ifMissing, new(notFound())))
 	}
 	return todo
 }

@@ -175,3 +175,21 @@ func TestAWriteThatMayMeanSomethingElseChangesNoList(t *testing.T) {
 		r.want(r.read("GET /notes"), "", list)
 	}
 }
+
+func TestAReadAboutANewItemIsNoFailure(t *testing.T) {
+	r := newRig(t, map[string]string{"/config": `{"folders":[{"id":"old-folder"}]}`})
+	r.read("GET /config")
+	r.write(`PUT /config {"folders":[{"id":"old-folder"},{"id":"new-folder"}]}`)
+	id := idIn(r.write(`POST /notes {}`))
+	for target, want := range map[string]int{
+		"/status?folder=new-folder": http.StatusOK,
+		"/notes/" + id + "/summary": http.StatusOK,
+		"/status?folder=old-folder": http.StatusNotFound,
+		"/users/" + id:              http.StatusNotFound,
+	} {
+		if got := r.read("GET "+target, "Accept", "application/json"); got.Status != want {
+			t.Errorf("%s got %d", target, got.Status)
+		}
+	}
+	r.wantUnsent(id)
+}

@@ -189,7 +189,7 @@ func (s *Shadow) trpcResultsAlone(t trpcRequest, at address) []any {
 	names := strings.Split(at.last(), ",")
 	results := make([]any, len(t.calls))
 	for i, call := range t.calls {
-		switch made := s.madeFor(call, s.trpcItems(at, call.noun)); {
+		switch made, _ := s.madeFor(call, s.trpcItems(at, call.noun)); {
 		case made != nil:
 			results[i] = made
 		case call.fields.Has("id"):

@@ -56,6 +56,7 @@ type changes struct {
 	// collections are keyed by their address, or by origin and noun for protocols that name operations.
 	collections map[string]*ledger.Collection
 	documents   map[string]*document
+	chosen      chosenIDs
 	// touched is true once the write being faked has been given a place here.
 	touched bool
 }
@@ -132,10 +133,13 @@ func (s *Shadow) create(in *ledger.Collection, sent *tree.Object, like []*tree.O
 	id := sent.Get(idField) // some pages choose the id themselves
 	if text := tree.Text(id); text == "" || text == "0" || text == "-1" {
 		var made bool
-		if id, made = s.ids.New(example); !made {
+		id, made = s.ids.New(example)
+		if !made {
 			s.written += MaxWriteBytes
 			return sent
 		}
+	} else {
+		s.changes.noteChosenIDs(tree.Of("id", id), nil)
 	}
 	return in.Create(id, sent, like, time.Now())
 }
