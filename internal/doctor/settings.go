@@ -114,8 +114,11 @@ func (d *doctor) checkPatterns(name string, patterns []string) {
 func (d *doctor) checkLooseSettings() {
 	s := d.settings
 	switch {
-	case s.AllowWrites && s.BlockWrites:
-		d.warn("writes", "THESEUS_ALLOW_WRITES has no effect, as THESEUS_BLOCK_WRITES wins", "unset one of them")
+	case s.BlockWrites && (s.AllowWrites || len(s.WriteAllow) > 0):
+		d.warn("writes", "THESEUS_BLOCK_WRITES wins over THESEUS_ALLOW_WRITES and THESEUS_WRITE_ALLOW",
+			"unset the one that you do not mean")
+	case s.BlockWrites:
+		d.ok("writes", "held, whatever a site profile says")
 	case s.AllowWrites:
 		d.warn("writes", "THESEUS_ALLOW_WRITES is on: an agent acts with your real permissions on every site",
 			"unset it, and allow single requests in a site profile")

@@ -55,6 +55,7 @@ func Parse(data []byte) *Doc {
 		d.problemf(1, "with its aliases written out, the file is larger than %d MB", maxExpandedBytes>>20)
 	default:
 		d.checkNodes(root)
+		restoreSlashes(root)
 		d.Root = d.value(root)
 	}
 	return d
@@ -136,9 +137,6 @@ func (d *Doc) syntaxProblem(err error) {
 	hint := "check the indentation, and put quotes around text that starts with a symbol or holds ': '"
 	if strings.HasPrefix(strings.TrimLeft(d.line(line), " "), "\t") {
 		hint = "indent with spaces, not tabs"
-	}
-	if strings.Contains(d.line(line), `\/`) {
-		hint = `write / in place of \/`
 	}
 	if strings.HasPrefix(d.line(line), "```") {
 		hint = "remove the Markdown fence"
