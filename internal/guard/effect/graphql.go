@@ -22,9 +22,9 @@ func graphQLRequest(r *Request) (Result, bool) {
 		return result, true
 	case mutatesInAddress(r):
 		return result.write(InOperation, whyMutation), true
-	case IsPlainMethod(r.Method):
-		result.Effect = Read // servers refuse a mutation by GET
-		return result, operation.Type != ""
+	case IsPlainMethod(r.Method) && (operation.Reads() || operation.Stored):
+		result.Effect, result.Why = Read, "" // servers refuse a mutation by GET
+		return result, true
 	case r.Method != http.MethodPost, operation.Type == graphql.Unknown && !operation.Stored:
 		return Result{}, false
 	}

@@ -46,6 +46,7 @@ func safeMethod(r *Request) (Result, bool) {
 		return Result{}, false
 	}
 	result := found(Read, "http", namesOf(r).operation())
+	result.GraphQL = graphQLOperation(r)
 	switch {
 	case len(r.Body) == 0:
 	case !r.isBodySeen():

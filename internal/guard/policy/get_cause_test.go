@@ -62,6 +62,13 @@ func TestALabelNeverFreesARequest(t *testing.T) {
 	}
 }
 
+func TestAnIDMakesNoGraphQLOfALink(t *testing.T) {
+	d := policy.Policy{}.Judge(opened("/flip.php?id=1&active=0&token=ab12"))
+	if d.Finding.Protocol != "http" || d.OperationType != "" || !d.Guess {
+		t.Errorf("got %+v", d)
+	}
+}
+
 func TestOnlyTheGETRuleGuesses(t *testing.T) {
 	for _, request := range []policy.Request{
 		{Method: http.MethodPost, URL: site + "/items/3/delete"},
