@@ -14,6 +14,7 @@ import (
 	"github.com/theseus/theseus/internal/run/redact"
 	"github.com/theseus/theseus/internal/run/report"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/session/warm"
 	"github.com/theseus/theseus/internal/settings"
 )
 
@@ -23,6 +24,9 @@ const (
 	tokensPerStep = 500_000
 	timePerStep   = time.Minute
 )
+
+// maxSpares bounds the memory of browsers that wait. With more flows at once, starts overlap with steps anyway.
+const maxSpares = 8
 
 // Options say how flows are run.
 type Options struct {
@@ -37,27 +41,29 @@ type Options struct {
 	Finished func(Result)
 }
 
+// A runner replays the jobs of one [Run].
+type runner struct {
+	Options
+	// spares has the sandbox of each job.
+	spares    []*warm.Spare
+	reporting sync.Mutex
+}
+
 // Run replays each job in a session of its own, and returns the results in the jobs' order.
 func Run(ctx context.Context, jobs []Job, options Options) []Result {
-	var reporting sync.Mutex
-	progress := func(text string) {
-		reporting.Lock()
-		defer reporting.Unlock()
-		if options.Progress != nil {
-			options.Progress(text)
-		}
+	r := &runner{Options: options}
+	r.Parallel = max(r.Parallel, 1)
+	for range jobs {
+		r.spares = append(r.spares, warm.NewSpare(r.Settings))
 	}
 	results := make([]Result, len(jobs))
 	var group errgroup.Group
-	group.SetLimit(max(options.Parallel, 1))
+	group.SetLimit(r.Parallel)
 	for i, job := range jobs {
 		group.Go(func() error {
-			results[i] = job.run(ctx, options, progress)
-			reporting.Lock()
-			defer reporting.Unlock()
-			if options.Finished != nil {
-				options.Finished(results[i])
-			}
+			defer r.spares[i].Close()
+			results[i] = r.run(ctx, i, job)
+			r.finished(results[i])
 			return nil
 		})
 	}
@@ -65,7 +71,23 @@ func Run(ctx context.Context, jobs []Job, options Options) []Result {
 	return results
 }
 
-func (j Job) run(ctx context.Context, options Options, progress func(string)) (result Result) {
+func (r *runner) progress(text string) {
+	r.reporting.Lock()
+	defer r.reporting.Unlock()
+	if r.Progress != nil {
+		r.Progress(text)
+	}
+}
+
+func (r *runner) finished(result Result) {
+	r.reporting.Lock()
+	defer r.reporting.Unlock()
+	if r.Finished != nil {
+		r.Finished(result)
+	}
+}
+
+func (r *runner) run(ctx context.Context, index int, j Job) (result Result) {
 	result = Result{File: j.written.File, Name: j.written.Name, Steps: len(j.written.Steps)}
 	result.StartedAt = time.Now().UTC()
 	defer func() { result.DurationMS = time.Since(result.StartedAt).Milliseconds() }()
@@ -74,7 +96,8 @@ func (j Job) run(ctx context.Context, options Options, progress func(string)) (r
 		return result
 	}
 	s, _, err := session.Start(ctx, session.Options{
-		Settings: options.Settings, Kind: session.KindFlow, Budget: j.budget(), Progress: progress,
+		Settings: r.Settings, Kind: session.KindFlow, Budget: j.budget(),
+		Sandbox: r.spares[index].Take, Progress: r.progress,
 		StartURL: j.bound.StartURL, Device: j.bound.Device, Goal: j.written.Name,
 		Criterion: j.bound.Criterion.String(), ExpectedWrites: j.bound.ExpectedWrites(),
 	})
@@ -83,7 +106,11 @@ func (j Job) run(ctx context.Context, options Options, progress func(string)) (r
 		result.Failure = &Failure{Line: j.written.StartLine, Message: redact.Text(err.Error())}
 		return result
 	}
-	p := &player{Job: j, session: s, strict: options.Strict}
+	// A flow mostly waits for its page, which leaves the processor free to start the browser of a later one.
+	if later := index + r.Parallel; later < len(r.spares) && r.Parallel <= maxSpares {
+		r.spares[later].Start(ctx)
+	}
+	p := &player{Job: j, session: s, strict: r.Strict}
 	result.Failure = p.play(ctx)
 	result.StepsDone, result.Notes = p.done, p.notes
 	result.conclude(ctx, s.Dir(), s.End())
