@@ -120,8 +120,11 @@ func TestWhatCannotBeMendedIsNamed(t *testing.T) {
 func TestARequestLooksLikeABrowsers(t *testing.T) {
 	r := newRig(t, false, nil)
 	url, heads := rawServer(t, "HTTP/1.1 204 No Content\r\n\r\n")
-	r.do("GET", url, "", "Sec-Ch-Ua-Mobile", "?0", "Soapaction", "urn:a")
+	r.do("GET", url, "", "Sec-Ch-Ua-Mobile", "?0", "Soapaction", "urn:a", "Priority", "u=0, i")
 	head := <-heads
+	if strings.Contains(head, "Priority") {
+		t.Errorf("an HTTP/1 server got %s", head)
+	}
 	for _, line := range []string{"\nConnection: keep-alive\n", "\nsec-ch-ua-mobile: ?0\n", "\nSOAPAction: urn:a\n"} {
 		if !strings.Contains(head, line) {
 			t.Errorf("no %q in %s", line, head)

@@ -95,17 +95,19 @@ func (c *Client) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func (c *Client) send(r *http.Request) (*http.Response, error) {
+	header := asBrowserSpells(r.Header)
 	trace := &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
 		if conn, isHTTP1 := got.Conn.(*mendingConn); isHTTP1 {
 			conn.expectResponse()
+			header.Del("Priority") // the browser added it because it speaks HTTP/2 with the gate
 		}
 	}}
 	r = r.WithContext(httptrace.WithClientTrace(r.Context(), trace))
-	r.Header = asBrowserSpells(r.Header)
+	r.Header = header
 	if r.Header.Get("Upgrade") != "" {
 		return c.sockets.RoundTrip(r)
 	}
-	r.Header.Set("Connection", "keep-alive") // HTTP/2 leaves it out
+	header.Set("Connection", "keep-alive") // HTTP/2 leaves it out
 	return c.requests.RoundTrip(r)
 }
 
