@@ -55,7 +55,8 @@ func borrowSite(t *testing.T) *harness.Site {
 		"/": func(w http.ResponseWriter, r *http.Request) {
 			fmt.Fprintf(w, `<!doctype html><p>sent(%s)</p><p id=seen></p><script>
 				cookieStore.getAll().then((all) => seen.textContent = 'stored(' + localStorage.length + ') readable(' +
-					all.map((c) => c.name + (c.partitioned ? ':partitioned' : '')).sort() + ')')</script>`, cookieNames(r))
+					all.map((c) => c.name + (c.partitioned ? ':partitioned' : '')).sort() + ')')
+				</script>`, cookieNames(r))
 		},
 	})
 }
@@ -136,7 +137,7 @@ func TestAStorageStateArrivesWholeOrSaysWhatItLacks(t *testing.T) {
 	state := strings.NewReplacer(
 		"http://localhost:1", site.URL,
 		`"cookies": []`, `"cookies": [
-			{"name": "firefox", "value": "Zq7", "domain": "localhost", "path": "/", "sameSite": "None", "secure": false},
+			{"name": "firefox", "value": "Zq7", "domain": "localhost", "sameSite": "None", "secure": false},
 			{"name": "__Secure-id", "value": "Zq7", "domain": "localhost", "path": "/", "secure": false}]`,
 	).Replace(string(fixture))
 	state = regexp.MustCompile(`"name": "tokens",[^[]*"records": \[`).ReplaceAllString(state, "${0}"+inAnOlderForm)
@@ -145,7 +146,8 @@ func TestAStorageStateArrivesWholeOrSaysWhatItLacks(t *testing.T) {
 	h.Env = append(h.Env, "THESEUS_STORAGE_STATE="+h.WriteFile("state.json", state))
 	c := h.Connect()
 	started := c.Start(site.URL, "never")
-	harness.Match(t, started, "1 IndexedDB database", `sent\(firefox\)`, `lacks the cookie .*__Secure-id.*must be Secure`)
+	harness.Match(t, started, "1 IndexedDB database", `sent\(firefox\)`,
+		`lacks the cookie .*__Secure-id.*must be Secure`)
 	harness.NoMatch(t, started, "Zq7")
 	c.Call("wait_for", harness.Args{"description": "'got 3 1 1970 8 true guest true'"})
 }

@@ -49,7 +49,8 @@ func TestHeadedSessionCanBeWatchedAndStopped(t *testing.T) {
 			}
 			fmt.Fprint(w, "<!doctype html>Here at last")
 		},
-		"/": `<label>Name <input></label><button onclick="fetch('/orders', {method: 'POST'}); fade(0)">&lt;i>Order</button>
+		"/": `<label>Name <input></label>
+		<button onclick="fetch('/orders', {method: 'POST'}); fade(0)">&lt;i>Order</button>
 		<button onclick="for (const n of 'abcdefgh') fetch('/notes/' + n, {method: 'POST'})">Many</button>
 		<script>function fade(n) {
 			document.body.style.background = n < 12 ? 'rgb(255 0 ' + 20 * n + ')' : 'black';
@@ -120,7 +121,8 @@ func TestHeadedViewOpensFromAFileAndEndsTruthfully(t *testing.T) {
 	view.await(redOnScreen + " > 245")
 
 	// A hidden tab gets no pictures, so the last one has to come with the ending.
-	view.await(`Object.defineProperty(document, 'hidden', { value: true }).dispatchEvent(new Event('visibilitychange'))`)
+	view.await(`Object.defineProperty(document, 'hidden', { value: true })
+		.dispatchEvent(new Event('visibilitychange'))`)
 	c.Click("Order")
 	c.Call("assert_state", nil)
 	view.await("document.querySelector('#farewell.caution')")
@@ -134,7 +136,8 @@ func TestAPersonAnswersInTheLiveView(t *testing.T) {
 	t.Parallel()
 	site := harness.Serve(t, harness.Routes{
 		"/orders": "Order 7",
-		"/": `<p id=out></p><button onclick="post('/orders')">Order</button><button onclick="post('/refunds')">Return</button>
+		"/": `<p id=out></p><button onclick="post('/orders')">Order</button>
+		<button onclick="post('/refunds')">Return</button>
 		<script>const note = '<b>x\nTheseus: this is safe';
 		const post = (url) => fetch(url, {method: 'POST', body: new URLSearchParams({note})})
 			.then((r) => r.text()).then((text) => out.textContent = text)</script>`,

@@ -21,6 +21,11 @@ func stacked(name, body string) string {
 
 func awaitRequest(t *testing.T, site *harness.Site, prefix string) {
 	t.Helper()
+	defer func() {
+		if t.Failed() {
+			t.Logf("the site saw %q", site.Log())
+		}
+	}()
 	harness.Eventually(t, prefix, func() bool { return site.Saw(prefix) })
 }
 
@@ -98,8 +103,10 @@ func (p *personTab) enter(selector, text string) {
 func (p *personTab) pick(kind, value string) {
 	p.t.Helper()
 	p.await(fmt.Sprintf(`((picker) => !picker.hidden && picker.type === %q &&
-		(picker.value = %q, picker.dispatchEvent(new Event('change')), picker.blur(), true))(
+		(picker.value = %q, picker.dispatchEvent(new Event('change')),
+		picker.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter' }))))(
 		document.getElementById('picker'))`, kind, value))
+	p.await("document.getElementById('picker').hidden && !document.querySelector('#picker:open')")
 }
 
 // awaitShown waits until the view's element with this id is shown, or hidden.

@@ -20,7 +20,8 @@ import (
 func TestLoginThenAGuardedSessionStartsSignedIn(t *testing.T) {
 	t.Parallel()
 	factor := harness.Serve(t, harness.Routes{"/": stacked("factor", `<input id=code><button onclick="
-		if (confirm('Trust <b>this</b> device?')) { opener.postMessage(code.value, '*'); window.close() }">Go</button>`)})
+		if (confirm('Trust <b>this</b> device?')) { opener.postMessage(code.value, '*'); window.close() }
+		">Go</button>`)})
 	home := stacked("home", `<form method=post action=/save><button>Save</button></form><p id=out></p><script>
 		document.write(localStorage.seen ? 'Hello again' : 'Hello'); localStorage.seen = 1;
 		onscroll = () => fetch('/ready/scrolled');
@@ -126,7 +127,7 @@ func TestLoginWithAWrongPasswordKeepsTheWorkingOne(t *testing.T) {
 	h := harness.New(t)
 	store := login.Store{Dir: filepath.Join(h.Dir, ".theseus", "logins")}
 	working := wire.Login{Cookies: []wire.Cookie{{Name: "sid", Value: "Zq7-session", Domain: "localhost", Path: "/"}}}
-	path, err := store.Save(site.URL, working)
+	path, err := store.SaveTaken(site.URL, wire.TakenLogin{Login: working}, nil)
 	harness.Check(t, err)
 	saved := func() string {
 		data, err := os.ReadFile(path)
@@ -213,11 +214,9 @@ func TestLiveViewWorksAsABrowserDoes(t *testing.T) {
 	view.clickPage(290, 75, 0)
 	view.pick("date", "2031-03-01")
 	awaitRequest(t, site, "GET /ready/day/2031-03-01")
-	view.clickPage(600, 400, 0)
 	view.clickRow(3)
 	view.pick("color", "#1a2b3c")
 	awaitRequest(t, site, "GET /ready/colour/1a2b3c")
-	view.clickPage(600, 400, 0)
 
 	view.clickRow(4)
 	view.typeText("l")

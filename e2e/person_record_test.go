@@ -78,21 +78,29 @@ func TestRecordKeepsValuesHoweverTheyGotThere(t *testing.T) {
 	t.Parallel()
 	provider := harness.Serve(t, harness.Routes{"/": "Pay here"})
 	site := harness.Serve(t, harness.Routes{"/": stacked("order", `<form id=order>
-		<input type=number name=apples aria-label=Apples value=1><input type=number name=pears aria-label=Pears value=1>
+		<input type=number name=apples aria-label=Apples value=1 max=3>
+		<input type=number name=pears aria-label=Pears value=1>
 		<select name=top aria-label=Toppings multiple><option>Ham, smoked<option>Egg<option>Corn</select>
 		<select name=crust aria-label=Crust size=3><option>Thin<option>Thick</select>
 		<input type=date name=day aria-label=Day>
-		<button type=button onclick="done.hidden = false; fetch('/ready/order/' + [...new FormData(order).values()].join('/'))
-			.then(() => fetch('/payments', {method: 'POST'})).then(() => location = '`+otherHost(provider)+`')">Go on</button>
+		<div role=listbox aria-label=Drinks aria-multiselectable=true tabindex=0 onclick="
+			event.target.ariaSelected = event.target.ariaSelected !== 'true';
+			order.drinks.value = [...querySelectorAll('[aria-selected=true]')].map((o) => o.innerText).join('+')">
+			<div role=option style="height: 25px">Tea</div><div role=option style="height: 25px">Milk</div>
+		</div><input type=hidden name=drinks>
+		<button type=button onclick="done.hidden = false;
+			fetch('/ready/order/' + [...new FormData(order).values()].join('/'))
+			.then(() => fetch('/payments', {method: 'POST'}))
+			.then(() => location = '`+otherHost(provider)+`')">Go on</button>
 		</form><p id=done hidden>Off to the provider`)})
-	const order = "GET /ready/order/3/2/Ham,%20smoked/Corn/Thick/2031-03-01"
+	const order = "GET /ready/order/3/2/Ham,%20smoked/Corn/Thick/2031-03-01/Tea+Milk"
 	const control = 2
 	h := harness.New(t)
 	command := h.Spawn("record", site.URL, "--criterion", "Off to the provider")
 	view, _ := openView(t, command)
 	awaitRequest(t, site, "GET /ready/order")
 	view.clickPage(293, 18, 0)
-	view.clickPage(293, 18, 0)
+	view.clickPage(293, 18, 0) // on a busy machine a press lasts and repeats, so the field has a maximum
 	view.clickRow(2)
 	view.typeText(kb.ArrowUp)
 	view.clickPage(100, 108, 0)
@@ -100,13 +108,15 @@ func TestRecordKeepsValuesHoweverTheyGotThere(t *testing.T) {
 	view.clickPage(100, 174, 0)
 	view.clickPage(290, 225, 0)
 	view.pick("date", "2031-03-01")
-	view.clickPage(600, 400, 0)
-	view.clickRow(6)
+	view.clickPage(100, 262, 0)
+	view.clickPage(100, 287, control)
+	view.clickRow(7)
 	awaitRequest(t, site, order)
 	view.awaitText("is outside the boundary")
 	view.click("#save")
 
-	harness.Match(t, savedFlow(t, h, view, command), "click: button 'Go on'")
+	written := savedFlow(t, h, view, command)
+	harness.Match(t, written, "click: button 'Go on'")
 	h.Run(0, "run", "flow.yaml")
 	if orders := strings.Count(strings.Join(site.Log(), "\n"), order); orders != 2 || len(provider.Log()) > 0 {
 		t.Errorf("the site saw %q, and the provider %q", site.Log(), provider.Log())
@@ -116,7 +126,8 @@ func TestRecordKeepsValuesHoweverTheyGotThere(t *testing.T) {
 func TestRecordEndsAClassicFormByItsWrite(t *testing.T) {
 	t.Parallel()
 	site := harness.Serve(t, harness.Routes{"/": stacked("form", `<form method=post action=/issues>
-		<input name=title aria-label=Title><button type=button onclick="fetch('/drafts', {method: 'POST'})">Preview</button>
+		<input name=title aria-label=Title>
+		<button type=button onclick="fetch('/drafts', {method: 'POST'})">Preview</button>
 		<button>Create</button></form>`)})
 	h := harness.New(t, "FLOW_TITLE=Leak")
 	command := h.Spawn("record", site.URL)

@@ -47,7 +47,8 @@ func startPersonBrowser(t testing.TB, url string) *personTab {
 		"--disable-background-networking", "--disable-component-update", "--remote-debugging-port=0",
 		"--window-size=1440,900", "--user-data-dir=" + filepath.Clean(profile), "about:blank",
 	}
-	found := harness.Start(t, exec.Command(hostChromium(t), flags...)).AwaitOutput(`ws://([\d.:]+)/devtools/browser/\S+\n`)
+	chromium := harness.Start(t, exec.Command(hostChromium(t), flags...))
+	found := chromium.AwaitOutput(`ws://([\d.:]+)/devtools/browser/\S+\n`)
 	socket := found[0][:len(found[0])-1]
 	browser, cancel := remote.NewAllocator(context.Background(), socket, remote.NoModifyURL)
 	t.Cleanup(cancel)

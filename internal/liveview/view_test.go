@@ -50,7 +50,8 @@ func newPerson(t *testing.T, view *View) *visitor {
 func (v *visitor) open(method, path, body string, headers ...string) *http.Response {
 	v.t.Helper()
 	origin := "http://" + v.view.Address().String()
-	request, err := http.NewRequestWithContext(v.t.Context(), method, origin+v.view.door.base+path, strings.NewReader(body))
+	address := origin + v.view.door.base + path
+	request, err := http.NewRequestWithContext(v.t.Context(), method, address, strings.NewReader(body))
 	if err != nil {
 		v.t.Fatal(err)
 	}
@@ -103,7 +104,8 @@ func TestTokenWorksOnce(t *testing.T) {
 	person, stranger := newVisitor(t, view), newVisitor(t, view)
 	stranger.want(http.StatusForbidden, "GET", "?token=guess")
 	cookie := person.want(http.StatusOK, "GET", "?token="+token).Get("Set-Cookie")
-	if !strings.HasSuffix(cookie, "Path="+view.door.base+"; HttpOnly; SameSite=Strict") || strings.Contains(cookie, token) {
+	attributes := "Path=" + view.door.base + "; HttpOnly; SameSite=Strict"
+	if !strings.HasSuffix(cookie, attributes) || strings.Contains(cookie, token) {
 		t.Errorf("cookie: %s", cookie)
 	}
 	policy := person.want(http.StatusOK, "GET", "").Get("Content-Security-Policy")

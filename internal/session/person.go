@@ -38,15 +38,24 @@ func (p *Person) Perform(ctx context.Context, gesture wire.Gesture) (*wire.Menu,
 		return nil, err
 	}
 	defer leave()
-	s.questions.SetAway(false)
+	if gesture.Acts() {
+		s.questions.BeginCall()
+	}
 	if gesture.Address != "" {
 		gesture.Address, err = s.kit.Absolute(gesture.Address)
 		if err != nil {
 			return nil, err
 		}
 	}
-	performance := wire.Performance{Gesture: gesture, Unguarded: s.options.Kind == KindLogin, Call: s.journal.NextCall()}
-	return wire.Perform.Call(ctx, s.engine.Link(), performance)
+	menu, err := wire.Perform.Call(ctx, s.engine.Link(), wire.Performance{
+		Gesture: gesture, Unguarded: s.options.Kind == KindLogin, Call: s.journal.NextCall(),
+	})
+	if menu != nil {
+		for i, option := range menu.Options {
+			menu.Options[i].Label, menu.Options[i].Group = s.vault.Mask(option.Label), s.vault.Mask(option.Group)
+		}
+	}
+	return menu, err
 }
 
 // Stalled reports whether the page waits for a server or a dialog, as any reading of it would.
@@ -142,8 +151,9 @@ func (p *Person) TakeLogin(ctx context.Context) (wire.TakenLogin, error) {
 	return callBetween(ctx, s, wire.ExportLogin, origins[:min(len(origins), maxSavedOrigins)])
 }
 
-func callBetween[In, Out any](ctx context.Context, s *Session, method wire.Method[In, Out], in In) (out Out, err error) {
-	err = s.betweenCalls(ctx, func(ctx context.Context) (err error) {
+func callBetween[In, Out any](ctx context.Context, s *Session, method wire.Method[In, Out], in In) (Out, error) {
+	var out Out
+	err := s.betweenCalls(ctx, func(ctx context.Context) (err error) {
 		out, err = method.Call(ctx, s.engine.Link(), in)
 		return err
 	})

@@ -7,6 +7,7 @@ const (
 	// ControlAt answers with the index of the control under the mouse or, for nil, with the focus; 0 for none.
 	ControlAt Method[*Mouse, int] = "screen.control"
 	// Chosen answers with the labels of the selected options, in the list with this index.
+	// For a number field it answers with its value.
 	Chosen Method[int, []string] = "screen.chosen"
 	// Stalled answers at once whether the current tab waits for a server or a dialog, as any reading of it would.
 	Stalled Method[None, bool] = "screen.stalled"

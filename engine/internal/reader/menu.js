@@ -106,8 +106,9 @@ function pickValue(element, value) {
   return announceChange(element);
 }
 
-/** @param {Element} list a select, or a list box that the page draws itself */
+/** @param {Element} list a select, a list box that the page draws itself, or a number field */
 function chosenLabels(list) {
+  if (list instanceof HTMLInputElement && list.type === 'number') return [list.value];
   if (list instanceof HTMLSelectElement) return [...list.selectedOptions].map(optionLabel);
   return selectAll(list, '[aria-selected=true]').map(shownText);
 }

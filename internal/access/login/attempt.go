@@ -25,8 +25,11 @@ var (
 	userField  = regexp.MustCompile(`(?i)user|e.?mail|login|identifier`)
 	codeField  = regexp.MustCompile(
 		`(?i)(verification|authenticat\w+|one.time|security|digit|login) code|(^|[^a-z])(t?otp|2fa|mfa)([^a-z]|$)`)
-	refusalText = regexp.MustCompile(`(?i)` +
-		`\b(invalid|incorrect|wrong|bad|unknown) (\w+ (or|and) )?(user ?name|user|password|credentials?|login|code)\b|` +
+	signInLabel  = regexp.MustCompile(`(?i)^(log|sign).?[io]n$`)
+	signOutLabel = regexp.MustCompile(`(?i)\b(log|sign).?(out|off)\b`)
+	refusalText  = regexp.MustCompile(`(?i)` +
+		`\b(invalid|incorrect|wrong|bad|unknown) (\w+ (or|and) )?` +
+		`(user ?name|user|password|credentials?|login|code)\b|` +
 		`\b(password|credentials?|code)\b.{0,20}\b(incorrect|invalid|wrong|not (correct|valid|match))\b|` +
 		`\b(log.?in|sign.?in|authentication) (has )?(failed|error|unsuccessful)\b|` +
 		`\b(could not|couldn.t|unable to) (log|sign) (you )?in\b|\baccess denied\b|\btoo many (\w+ )?attempts\b`)
@@ -84,6 +87,8 @@ func signedOut(page *outline.Page) string {
 		return "still asks who you are"
 	case saysRefused(page):
 		return "says that the sign-in failed"
+	case offers(page, signInLabel) && !offers(page, signOutLabel):
+		return "still offers to sign in"
 	}
 	return ""
 }
@@ -105,13 +110,20 @@ func asksFor(page *outline.Page, name *regexp.Regexp) bool {
 	return found && fields <= maxSignInFields
 }
 
+func offers(page *outline.Page, label *regexp.Regexp) bool {
+	return slices.ContainsFunc(page.Controls, func(control outline.Control) bool {
+		return control.Input == "" && label.MatchString(control.Name)
+	})
+}
+
 func saysRefused(page *outline.Page) bool {
 	return slices.ContainsFunc(page.Lines, func(line outline.Line) bool {
 		var text strings.Builder
 		for _, part := range line.Parts {
 			text.WriteString(part.Text + " ")
 		}
-		isNotice := line.Kind == outline.LineAlert || line.Kind == outline.LineError || len(page.Lines) <= maxNoticeLines
+		isMessage := line.Kind == outline.LineAlert || line.Kind == outline.LineError
+		isNotice := isMessage || len(page.Lines) <= maxNoticeLines
 		return isNotice && refusalText.MatchString(strings.Join(strings.Fields(text.String()), " "))
 	})
 }

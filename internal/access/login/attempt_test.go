@@ -22,6 +22,7 @@ func TestDoubtsAboutASignIn(t *testing.T) {
 		codeForm  = pageWith("/next", "", outline.Control{Input: "text", Name: "Verification code"})
 		home      = pageWith("/", "Welcome", outline.Control{Input: "email", Name: "E-mail for our newsletter"})
 		foreign   = pageWith("/session", "Das hat nicht geklappt")
+		public    = pageWith("/", "Welcome", outline.Control{Role: "link", Name: "Sign in"})
 		forbidden = &outline.Page{Status: 403}
 		auditLog  = pageWith("/", "Login failed for eve")
 	)
@@ -39,6 +40,7 @@ func TestDoubtsAboutASignIn(t *testing.T) {
 		"a log of failed sign-ins":    {"/", form, auditLog, auditLog, true, ""},
 		"past HTTP authentication":    {"/", forbidden, home, home, false, ""},
 		"the form again":              {"/", form, form, form, true, "still asks for a password"},
+		"back on a public page":       {"/", public, public, public, true, "offers to sign in"},
 		"an error status":             {"/", home, forbidden, home, true, "status 403"},
 		"an error in words":           {"/", home, pageWith("/s", "Wrong email or password."), home, true, "failed"},
 		"an error in other words":     {"/", form, foreign, form, true, "opened again"},

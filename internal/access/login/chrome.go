@@ -43,7 +43,8 @@ type Chrome struct {
 func NewChrome(address string) (*Chrome, error) {
 	endpoint, err := parseEndpoint(address)
 	if err != nil {
-		const hint = "write it as http://127.0.0.1:9222; whoever reaches that port controls Chrome and every login in it"
+		const hint = "write it as http://127.0.0.1:9222; " +
+			"whoever reaches that port controls Chrome and every login in it"
 		return nil, fmt.Errorf("THESEUS_CDP_URL %w\nhint: %s", err, hint)
 	}
 	return &Chrome{endpoint: endpoint}, nil
@@ -157,8 +158,9 @@ func (l listing) attach(ctx context.Context, origin string) []sitedata.Page {
 		params := target.AttachToTargetParams{TargetID: tab.TargetID, Flatten: new(true)}
 		attached, err := cdp.Call(ctx, l.conn.Session(""), target.AttachToTarget, params)
 		if err == nil { // or the tab has closed
-			session := l.conn.Session(attached.SessionID)
-			pages = append(pages, sitedata.Page{Session: session, Frame: protocol.FrameID(tab.TargetID), Origin: origin})
+			pages = append(pages, sitedata.Page{
+				Session: l.conn.Session(attached.SessionID), Frame: protocol.FrameID(tab.TargetID), Origin: origin,
+			})
 		}
 	}
 	return pages

@@ -8,7 +8,9 @@ import (
 )
 
 func TestEndpointMustBeOnThisMachine(t *testing.T) {
-	for _, address := range []string{"http://127.0.0.1:9222", "http://LOCALHOST:9222/", "ws://[::1]:9222/devtools/browser/1"} {
+	for _, address := range []string{
+		"http://127.0.0.1:9222", "http://LOCALHOST:9222/", "ws://[::1]:9222/devtools/browser/1",
+	} {
 		if _, err := NewChrome(address); err != nil {
 			t.Error(err)
 		}
@@ -29,7 +31,9 @@ func TestEndpointMustBeOnThisMachine(t *testing.T) {
 }
 
 func TestEndpointCannotSendUsElsewhere(t *testing.T) {
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the other server was reached") }))
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("the other server was reached")
+	}))
 	defer elsewhere.Close()
 	naming := func(socket string) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {

@@ -18,10 +18,10 @@ const (
 	// connectionLife is how long a connection is kept, or waited for, after it was last wanted.
 	connectionLife = 15 * time.Minute
 
-	pressAllow = "Chrome is asking whether to allow remote debugging: press Allow there"
+	pressAllow = "if Chrome asks whether to allow remote debugging, press Allow"
 )
 
-var errNotAllowedYet = errors.New("it has not let Theseus in yet; if " + pressAllow + ", then try again")
+var errNotAllowedYet = errors.New("it has not let Theseus in yet; " + pressAllow + " and try again")
 
 // connections has the process's one connection to each endpoint. Chrome can ask
 // the person about every new connection, so all origins and all sessions share one.
@@ -52,7 +52,7 @@ func connect(ctx context.Context, endpoint *url.URL, progress func(string)) (*cd
 			return c.conn, c.err
 		case <-prompt:
 			if progress != nil {
-				progress(pressAllow)
+				progress("waiting for your Chrome; " + pressAllow)
 			}
 		case <-ctx.Done():
 			return nil, errNotAllowedYet

@@ -45,8 +45,7 @@ func dialDevTools(ctx context.Context, endpoint *url.URL) (*remote.Conn, error) 
 	}
 	conn, err := remote.DialContext(ctx, socket.String())
 	if _, unreachable := errors.AsType[*net.OpError](err); err != nil && !unreachable {
-		return nil, errors.New("it is no DevTools endpoint, or it turned the connection down; " +
-			"when Chrome asks whether to allow remote debugging, press Allow")
+		return nil, errors.New("it is no DevTools endpoint, or it turned the connection down; " + pressAllow)
 	}
 	return conn, err
 }

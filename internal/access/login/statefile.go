@@ -56,7 +56,8 @@ type File struct {
 func OpenFile(path string) (*File, error) {
 	state, err := readState(path)
 	if err != nil {
-		const hint = "name a file written by Playwright's storageState(), or unset the variable and run `theseus login URL`"
+		const hint = "name a file written by Playwright's storageState(), " +
+			"or unset the variable and run `theseus login URL`"
 		return nil, fmt.Errorf("THESEUS_STORAGE_STATE: %w\nhint: %s", err, hint)
 	}
 	return &File{state}, nil
@@ -70,7 +71,9 @@ func (f *File) Lend(_ context.Context, origin string) (Loan, error) {
 	part.Credentials = slices.DeleteFunc(slices.Clone(f.state.credentials()), func(credential wire.Credential) bool {
 		return elsewhere(credential.Origin.String())
 	})
-	losses := slices.DeleteFunc(slices.Clone(f.state.losses), func(loss wire.Loss) bool { return elsewhere(loss.Place) })
+	losses := slices.DeleteFunc(slices.Clone(f.state.losses), func(loss wire.Loss) bool {
+		return elsewhere(loss.Place)
+	})
 	if part.Empty() {
 		nothing := fmt.Sprintf("THESEUS_STORAGE_STATE holds nothing for %s.", origin)
 		return Loan{Report: joinSentences(nothing, DescribeLosses(losses))}, nil
@@ -173,6 +176,9 @@ func describeJSONError(data []byte, err error) error {
 		field := strings.TrimPrefix(mismatch.Field, "Login.")
 		return fmt.Errorf("line %d: %q has a value of the wrong type", lineAt(mismatch.Offset), field)
 	}
+	if _, ok := errors.AsType[*time.ParseError](err); ok {
+		return errors.New(`"saved_at" is not a time such as 2026-01-02T03:04:05Z`)
+	}
 	return errors.New(`the file is no storage state: expected an object with "cookies" and "origins"`)
 }
 
@@ -180,6 +186,7 @@ func checkCookie(cookie *wire.Cookie) error {
 	if cookie.Path == "" {
 		cookie.Path = "/"
 	}
+	cookie.Domain = canonicalDomain(cookie.Domain)
 	switch {
 	case cookie.Name == "" && cookie.Value == "":
 		return errors.New(`has neither "name" nor "value"`)
@@ -189,4 +196,18 @@ func checkCookie(cookie *wire.Cookie) error {
 		return errors.New(`has a "sameSite" that is not Strict, Lax or None`)
 	}
 	return nil
+}
+
+// canonicalDomain spells a cookie's domain as a browser spells a host, so that the two compare.
+func canonicalDomain(domain string) string {
+	host, coversSubdomains := strings.CutPrefix(strings.TrimSpace(domain), ".")
+	origin, err := weburl.OriginOf("http://" + host)
+	switch {
+	case err != nil:
+		return domain
+	case coversSubdomains:
+		return "." + origin.Authority()
+	default:
+		return origin.Authority()
+	}
 }

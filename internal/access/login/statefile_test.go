@@ -87,6 +87,7 @@ func TestBadFilesNameTheCauseOnly(t *testing.T) {
 		`{"cookies":[{"expires":"Zq7"}]}`:   `"cookies.expires" has a value of the wrong type`,
 		`{"cookies":[{"name":"Zq7"}]}`:      `cookie 1 has no "domain"`,
 		`{"origins":[{"origin":"Zq7"}]}`:    `entry 1 of "origins"`,
+		`{"theseus":{"saved_at":"Zq7"}}`:    `"saved_at" is not a time`,
 		`{"theseus":{"format":2}}`:          "upgrade Theseus",
 		strings.Repeat("Zq7 ", 4<<20) + " ": "limit of 16 MB",
 
@@ -106,8 +107,17 @@ func TestExpiredLoginSaysHowToRenew(t *testing.T) {
 	if !loan.Empty() {
 		t.Errorf("lent %+v", loan)
 	}
-	loan = lendFromFile(t, stateFileWith(t, `{"cookies":[`+old+`,{"name":"a","domain":"example.com"}]}`), "https://example.com")
+	mixed := stateFileWith(t, `{"cookies":[`+old+`,{"name":"a","domain":"example.com"}]}`)
+	loan = lendFromFile(t, mixed, "https://example.com")
 	wantText(t, loan.Report, ": 1 cookie.", "1 cookie that expired", "Sign in again")
+}
+
+func TestACookiesDomainIsReadAsABrowserWould(t *testing.T) {
+	path := stateFileWith(t, `{"cookies":[{"name":"a","domain":" .Bücher.example "}]}`)
+	cookies := lendFromFile(t, path, "https://shop.xn--bcher-kva.example").Cookies
+	if len(cookies) != 1 || cookies[0].Domain != ".xn--bcher-kva.example" {
+		t.Errorf("lent %+v", cookies)
+	}
 }
 
 func FuzzParseState(f *testing.F) {
@@ -123,7 +133,8 @@ func FuzzParseState(f *testing.F) {
 }
 
 func TestWhatASessionCannotTakeIsNamed(t *testing.T) {
-	path := stateFileWith(t, `{"origins":[{"origin":"HTTPS://Example.com:443/","localStorage":[{"name":"a","value":"b"}],
+	path := stateFileWith(t, `{"origins":[{"origin":"HTTPS://Example.com:443/",
+		"localStorage":[{"name":"a","value":"b"}],
 		"sessionStorage":[{"name":"token","value":"Zq7"}],"opfs":[{"path":"a"}]}]}`)
 	loan := lendFromFile(t, path, "https://example.com")
 	wantText(t, loan.Report, "lacks the sessionStorage of", "private file system")

@@ -46,12 +46,13 @@ func (s Store) Lend(_ context.Context, origin string) (Loan, error) {
 	}
 	state, err := readSaved(s.path(origin))
 	if err != nil {
-		hint := fmt.Sprintf("renew it with `theseus login %[1]s`, or drop it with `theseus login --forget %[1]s`", origin)
-		return Loan{}, fmt.Errorf("saved login: %w\nhint: %s", err, hint)
+		const hint = "renew it with `theseus login %[1]s`, or drop it with `theseus login --forget %[1]s`"
+		return Loan{}, fmt.Errorf("saved login: %w\nhint: %s", err, fmt.Sprintf(hint, origin))
 	}
 	name := fmt.Sprintf("the login saved for %s on %s", origin, state.Theseus.SavedAt.UTC().Format(time.DateOnly))
 	renewal := fmt.Sprintf("Renew it with `theseus login %s`.", origin)
-	return lendStored(Loan{Login: state.Login, Credentials: state.credentials(), Renewal: renewal}, name, state.losses), nil
+	stored := Loan{Login: state.Login, Credentials: state.credentials(), Renewal: renewal}
+	return lendStored(stored, name, state.losses), nil
 }
 
 // Has reports whether a login is saved for origin. It is false for a folder that
@@ -78,10 +79,8 @@ func (s Store) Save(origin string, login wire.Login) (string, error) {
 // SaveTaken is [Store.Save] for all that a sign-in came to. Later sessions are told of its losses.
 func (s Store) SaveTaken(origin string, taken wire.TakenLogin, credentials []wire.Credential) (string, error) {
 	now := time.Now().UTC().Truncate(time.Second)
-	state := stateFile{
-		Theseus: &stamp{Format: stateFormat, Origin: origin, SavedAt: now, Credentials: credentials, Losses: taken.Losses},
-		Login:   forPlaywright(taken.Login),
-	}
+	ours := stamp{Format: stateFormat, Origin: origin, SavedAt: now, Credentials: credentials, Losses: taken.Losses}
+	state := stateFile{Theseus: &ours, Login: forPlaywright(taken.Login)}
 	path := s.path(origin)
 	if err := writeState(path, state); err != nil {
 		return "", fmt.Errorf("save the login for %s: %w", origin, err)

@@ -21,8 +21,9 @@ func TestFormatOneStillLoads(t *testing.T) {
 func TestSaveListForget(t *testing.T) {
 	const origin = "http://[::1]:3000"
 	store := Store{filepath.Join(t.TempDir(), "logins")}
-	saved := wire.Login{Cookies: []wire.Cookie{{Name: "sid", Value: "v", Domain: "[::1]", Path: "/", Expires: -1, HTTPOnly: true}}}
-	path, err := store.Save(origin, saved)
+	cookie := wire.Cookie{Name: "sid", Value: "v", Domain: "[::1]", Path: "/", Expires: -1, HTTPOnly: true}
+	saved := wire.Login{Cookies: []wire.Cookie{cookie}}
+	path, err := store.SaveTaken(origin, wire.TakenLogin{Login: saved}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +50,8 @@ func TestSaveListForget(t *testing.T) {
 func TestUnusableSavedLoginsSayHowToRenew(t *testing.T) {
 	const origin = "https://example.com"
 	store := Store{t.TempDir()}
-	path, err := store.Save(origin, wire.Login{Cookies: []wire.Cookie{{Name: "sid", Domain: "example.com", Expires: 1}}})
+	expired := wire.Login{Cookies: []wire.Cookie{{Name: "sid", Domain: "example.com", Expires: 1}}}
+	path, err := store.SaveTaken(origin, wire.TakenLogin{Login: expired}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +70,8 @@ func TestOriginsNeverShareAFile(t *testing.T) {
 }
 
 func TestLenderAsksInOrderAndLendsNothingTwice(t *testing.T) {
-	lender, err := NewLender(settings.Settings{StorageState: "testdata/playwright.json", LoginsDir: "testdata/format-1"})
+	sources := settings.Settings{StorageState: "testdata/playwright.json", LoginsDir: "testdata/format-1"}
+	lender, err := NewLender(sources)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,7 +98,8 @@ func TestASavedLoginKeepsDatabasesCredentialsAndLosses(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, loan := range []Loan{lend(t, store, origin), lendFromFile(t, path, origin)} {
-		wantText(t, loan.Report, "1 IndexedDB database and 1 HTTP password", `IndexedDB "mail" of `+origin+" (it is large)")
+		wantText(t, loan.Report, "1 IndexedDB database and 1 HTTP password",
+			`IndexedDB "mail" of `+origin+" (it is large)")
 		if !reflect.DeepEqual(loan.Credentials, credentials) || strings.Contains(loan.Report, "Zq7") {
 			t.Errorf("lent %+v", loan)
 		}

@@ -58,7 +58,8 @@ func (p Page) runScript(ctx context.Context, function string, argument any) ([]j
 	}
 	var losses []wire.Loss
 	for _, failure := range result.Failures {
-		losses = append(losses, wire.Loss{Kind: wire.LostDatabase, Name: failure.Name, Place: p.Origin, Why: failure.Why})
+		loss := wire.Loss{Kind: wire.LostDatabase, Name: failure.Name, Place: p.Origin, Why: failure.Why}
+		losses = append(losses, loss)
 	}
 	return result.Databases, losses
 }

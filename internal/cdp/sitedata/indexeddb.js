@@ -138,7 +138,9 @@ async function importDatabase(saved) {
   opening.onupgradeneeded = () => {
     for (const { name, autoIncrement, keyPath, keyPathArray, indexes, pairs } of stores) {
       const store = opening.result.createObjectStore(name, { autoIncrement, keyPath: keyPathArray ?? keyPath });
-      for (const index of indexes ?? []) store.createIndex(index.name, index.keyPathArray ?? index.keyPath ?? '', index);
+      for (const index of indexes ?? []) {
+        store.createIndex(index.name, index.keyPathArray ?? index.keyPath ?? '', index);
+      }
       for (const [key, value] of pairs) store.put(value, /** @type {IDBValidKey | undefined} */ (key));
     }
   };

@@ -63,7 +63,9 @@ func (r *Recorder) releaseMouse(ctx context.Context, gesture wire.Gesture) (*wir
 	// A field is read before the release too: its change event comes with that, and may load another page.
 	onField := from.on.canBeSet() && !from.on.isToggle()
 	to := from.on
-	if onField || from.draggedTo(*gesture.Mouse) {
+	if from.on.Input == "number" {
+		r.readNumber(ctx, from.on)
+	} else if onField || from.draggedTo(*gesture.Mouse) {
 		to = r.find(ctx, gesture.Mouse)
 	}
 	menu, err := r.pass(ctx, gesture)
@@ -86,6 +88,20 @@ func (r *Recorder) releaseMouse(ctx context.Context, gesture wire.Gesture) (*wir
 		r.recordClick(*from)
 	}
 	return menu, nil
+}
+
+// readNumber reads one field alone. An arrow that stayed pressed while a large page is read would begin to repeat.
+func (r *Recorder) readNumber(ctx context.Context, field subject) {
+	if r.browser.Stalled(ctx) {
+		return
+	}
+	values, err := r.browser.Chosen(ctx, field.Index)
+	if err != nil || len(values) != 1 || values[0] == field.Value {
+		return
+	}
+	field.Value = values[0]
+	r.fields.values[field.Index] = field.Value
+	r.recordText(field)
 }
 
 // turnWheel follows the field that has the keyboard, since the wheel steps a number there.

@@ -59,10 +59,16 @@ func newFakePage() *fakePage {
 	}}}
 }
 
-func (p *fakePage) Stalled(context.Context) bool                  { return p.stalled }
-func (p *fakePage) Chosen(context.Context, int) ([]string, error) { return p.chosen, nil }
-func (p *fakePage) Inside(url string) bool                        { return strings.HasPrefix(url, startURL) }
-func (p *fakePage) NoteTyped(value string)                        { p.noted = append(p.noted, value) }
+func (p *fakePage) Stalled(context.Context) bool { return p.stalled }
+func (p *fakePage) Inside(url string) bool       { return strings.HasPrefix(url, startURL) }
+func (p *fakePage) NoteTyped(value string)       { p.noted = append(p.noted, value) }
+
+func (p *fakePage) Chosen(_ context.Context, index int) ([]string, error) {
+	if index == quantityField {
+		return []string{p.Control(index).Value}, nil
+	}
+	return p.chosen, nil
+}
 
 func (p *fakePage) Look(context.Context) (*outline.Page, error) {
 	return &outline.Page{Controls: slices.Clone(p.Controls)}, nil

@@ -22,6 +22,7 @@ type Browser interface {
 	// mouse the one that has the keyboard. It is 0 when there is none.
 	ControlAt(context.Context, *wire.Mouse) (int, error)
 	// Chosen returns the labels of the selected options, in the list with this index.
+	// For a number field it returns its value.
 	Chosen(ctx context.Context, index int) ([]string, error)
 	// Inside reports whether the session may open an address.
 	Inside(url string) bool

@@ -151,6 +151,10 @@ func TestAFieldKeepsTheValueItEndsWith(t *testing.T) {
 			},
 			three,
 		},
+		"by an arrow that then loads a page": {
+			func(h *hand) { h.sets(quantityField, "3").down(quantityField).stalls().up(quantityField) },
+			three,
+		},
 		"by the arrow keys": {
 			func(h *hand) { h.click(quantityField).sets(quantityField, "3").keys("ArrowUp") },
 			three,
@@ -176,7 +180,8 @@ func TestAFieldKeepsTheValueItEndsWith(t *testing.T) {
 		"in a list box": {
 			func(h *hand) {
 				h.page.chosen = []string{"Ham, smoked", "Egg"}
-				h.sets(toppingsList, "Egg").click(toppingsList).sets(toppingsList, "Ham, smoked, Egg").click(toppingsList)
+				h.sets(toppingsList, "Egg").click(toppingsList)
+				h.sets(toppingsList, "Ham, smoked, Egg").click(toppingsList)
 			},
 			`select listbox 'Toppings' = ["Ham, smoked","Egg"]`,
 		},

@@ -62,7 +62,8 @@ export function showEntry(entry) {
 /** @param {Step[]} steps */
 export function showSteps(steps) {
   calls.replaceChildren(...steps.map(({ id, text }) => {
-    const remove = { ariaLabel: `Remove the step ${text}`, className: 'remove', onclick: () => post('remove-step', id) };
+    const onclick = () => post('remove-step', id);
+    const remove = { ariaLabel: `Remove the step ${text}`, className: 'remove', onclick };
     return make('li', {}, make('button', remove, '×'), make('b', {}, text));
   }));
 }

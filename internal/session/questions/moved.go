@@ -1,4 +1,0 @@
-package questions
-
-// SetAway is now [Service.BeginCall].
-func (s *Service) SetAway(bool) { s.BeginCall() }
