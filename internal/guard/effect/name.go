@@ -73,6 +73,10 @@ func leadsWithRead(name words.Phrase) bool {
 		return true
 	case slices.ContainsFunc(objects, onlyChanges), mayChange(objects.Last()):
 		return false
+	case verb == "load":
+		return words.IsPlural(objects.Last()) || slices.Contains(objects, "more") // loadSnapshot restores one
+	case verb == "test":
+		return words.Checked[objects.Last()]
 	}
 	return words.Listing[verb] || words.Inspecting[verb] && len(objects) > 0
 }

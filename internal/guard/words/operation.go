@@ -9,9 +9,9 @@ var (
 	// Listing words read when they lead a name, and are nouns too: list_add changes a list.
 	Listing = NewSet(`list search msearch qsearch query preview filter browse count stats view`)
 	// Inspecting verbs read when an object follows. Alone, they may mark something: /messages/3/read.
-	Inspecting = NewSet(`read show load check retrieve is has can exists compare estimate calculate render inspect`)
-	// Checked words make a "check" after them a test, where item_check would tick a box.
-	Checked = NewSet(`health sanity spell version status session availability`)
+	Inspecting = NewSet(`read show check retrieve is has can exists compare estimate calculate render inspect`)
+	// Checked things are only looked at by a "check" or a "test": item_check ticks a box, and test_email sends one.
+	Checked = NewSet(`health sanity spell version status session availability permission permissions`)
 	// Marking words, alone after an item, record that it was seen or chosen.
 	Marking = NewSet(`view count filter stats`)
 	// Searching words name the few pages whose forms only read.
