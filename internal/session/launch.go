@@ -19,6 +19,7 @@ import (
 	"github.com/theseus/theseus/internal/session/questions"
 	"github.com/theseus/theseus/internal/session/signin"
 	"github.com/theseus/theseus/internal/session/tools"
+	"github.com/theseus/theseus/internal/session/wording"
 	"github.com/theseus/theseus/internal/session/writes"
 	"github.com/theseus/theseus/internal/wire"
 	"github.com/theseus/theseus/profiles"
@@ -138,6 +139,7 @@ func (st *starter) connect(ctx context.Context) error {
 // assemble makes the parts that need the engine and the journal.
 func (st *starter) assemble() {
 	s, o := st.Session, st.options
+	isSealed := s.rules.Plan().Policy.Sealed
 	browser := &driver.Driver{
 		Link: s.engine.Link(), Vault: s.vault, News: s.news, Clock: s.life.clock, CallNumber: s.journal.NextCall,
 	}
@@ -148,12 +150,13 @@ func (st *starter) assemble() {
 	s.pictures = &illustrator{browser: browser, journal: s.journal}
 	s.results = &resultMaker{
 		life: s.life, meter: limits.NewMeter(st.budget()), vault: s.vault, news: s.news, journal: s.journal, browser: browser,
+		words: wording.Writer{Sealed: isSealed},
 		// An exploration has limits of its own, and shows them with ShowLimits.
 		tellsLimits: o.Kind == KindAgent || o.Kind == KindFlow,
 	}
 	st.intake = &intake.Intake{
 		Vault: s.vault, Journal: s.journal, Judge: st.judge, News: s.news, Writes: s.kit.Writes, Loads: &browser.Loads,
-		Watcher: &s.results.watcher, RecordFields: o.Settings.RecordFields, Sealed: s.rules.Plan().Policy.Sealed,
+		Watcher: &s.results.watcher, RecordFields: o.Settings.RecordFields, Sealed: isSealed,
 	}
 	s.questions = &questions.Service{
 		Intake: st.intake, Clock: s.life.clock, Life: s.life.ctx,

@@ -59,6 +59,19 @@ func TestAReadOnlySessionSendsNoWrite(t *testing.T) {
 	}
 }
 
+func TestAReadOnlySessionOffersNoEntryForAWrite(t *testing.T) {
+	r := newRig(t)
+	r.options.ReadOnly = true
+	r.start()
+	link := likelyRead("/posts")
+	link.Effect = effect.Write
+	link.Why = "it names an action"
+	r.holdOnAct(link)
+	got := r.do(tools.Navigate{URL: "/posts"}).Text
+	r.match(got, `because it names an action, and this session sends no write`)
+	r.noMatch(got, `adding`)
+}
+
 func TestEndingTakesInTheLastWrites(t *testing.T) {
 	r := newRig(t)
 	r.start()

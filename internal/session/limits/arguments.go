@@ -20,7 +20,7 @@ const (
 var maxLengths = map[string]int{
 	"start_url": 2048, "url": 2048,
 	"value": 10_000,
-	"text": 2000, "reason": 2000, "goal": 2000,
+	"text":  2000, "reason": 2000, "goal": 2000,
 	"success_criterion": 1000, "description": 1000,
 }
 

@@ -1,6 +1,7 @@
 package wording
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,7 +98,11 @@ func (w *Writer) whyHeld(write record.Write) string {
 	if !surprises || !w.isFirst("why "+write.String()) {
 		return ""
 	}
-	return ". It was held because " + view.Safe(advice.Explain(write.Write)) + "."
+	why := advice.Explain(write.Write)
+	if w.Sealed && !write.Blocked {
+		why = cmp.Or(write.Why, "it could change data") + ", and this session sends no write whatever a profile allows"
+	}
+	return ". It was held because " + view.Safe(why) + "."
 }
 
 func (w *Writer) heldReads(reads []record.Write) []string {

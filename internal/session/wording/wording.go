@@ -25,6 +25,9 @@ const (
 // A Writer words the results of one session. It gives each explanation once, as the agent
 // pays for every word. The zero value is ready, and it is safe for concurrent use.
 type Writer struct {
+	// Sealed is a session that sends no write, so that no profile entry would let one through.
+	Sealed bool
+
 	mu        sync.Mutex
 	explained map[string]bool
 }
