@@ -12,7 +12,8 @@ import (
 )
 
 var plainMarks = strings.NewReplacer(
-	"‘", "'", "’", "'", "ʼ", "'", "“", `"`, "”", `"`, "‐", "-", "–", "-", "—", " - ", "−", "-",
+	"‘", "'", "’", "'", "ʼ", "'", "“", `"`, "”", `"`, "‐", "-", "–", "-", "—", " - ",
+	"− ", "-", "−", "-", // unlike a dash, a minus sign belongs to the number after a space
 	"ß", "ss", "ẞ", "SS", "İ", "I", "ı", "i", // these change length or letter with their case
 )
 

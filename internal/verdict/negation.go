@@ -21,7 +21,7 @@ const (
 // in English.
 var (
 	negators = words.NewSet(`not no non never neither nor none nothing nobody cannot unable without
-		nicht nichts kein keine keinen keiner keinem keines nie niemals ohne pas jamais aucun aucune sans impossible
+		nicht nichts kein keine keinen keiner keinem keines nie niemals ohne pas jamais aucun aucune impossible
 		nunca ningún ninguna ninguno não nao nenhum nenhuma nessun nessuna nessuno senza niet geen nooit zonder
 		inte ej ikke ingen inga inget ei nem nu nelze není değil tidak belum không chưa не нет ни без немає
 		δεν μη όχι לא אין لا لم لن ليس غير नहीं 안 못`)
@@ -35,8 +35,8 @@ var (
 		ist sind wurde wurden konnte kann hat noch est a n'a n'est ne se ha fue foi è is werd`)
 	// laterNegators deny the phrase that they follow. "No" and "without" begin something new there.
 	laterNegators = words.NewSet(`not never cannot nicht pas jamais não niet inte ikke değil не नहीं`)
-	// idioms are the words after which a negator denies nothing: "not only", "don't forget", "no worries".
-	idioms = words.NewSet(`only just forget worry worries problem nur`)
+	// idioms are the words after which a negator denies nothing: "not only", "no worries", "not you?".
+	idioms = words.NewSet(`only just forget worry worries problem nur you`)
 )
 
 var (
@@ -46,7 +46,8 @@ var (
 	// answeredNo follows a label, as in "Paid: no".
 	answeredNo = regexp.MustCompile(`(?i)^\s*[:?=-]\s*(?:no|false|never|none|not yet|failed|nein|non|não|nee|нет|否|いいえ)` +
 		`\s*(?:$|[.,;!\n])`)
-	negatingPrefix = regexp.MustCompile(`(?i)(?:^|\PL)(?:non|un|not|no|nicht)-$`)
+	negatingPrefix = regexp.MustCompile(`(?i)(?:^|\PL)(?:non|un|in|dis|de|anti|not|no|nicht)-$`)
+	negatingSuffix = regexp.MustCompile(`(?i)^-(?:free|less)\b`)
 
 	// Chinese puts its negator before the verb. Japanese and Korean put theirs after.
 	unspacedBefore = regexp.MustCompile(`(?:[不未没沒無无非]|没有|沒有|尚未|未能|不能|无法|無法)[被能会會是曾]?$|` +
@@ -67,7 +68,7 @@ func (p place) isNegated() bool {
 	if negatingPrefix.MatchString(before) || unspacedBefore.MatchString(before) {
 		return true
 	}
-	if answeredNo.MatchString(after) || unspacedAfter.MatchString(after) {
+	if negatingSuffix.MatchString(after) || answeredNo.MatchString(after) || unspacedAfter.MatchString(after) {
 		return true
 	}
 	return deniesWhatFollows(clauseBefore(before, p.found), p.found) || deniesWhatCameBefore(clauseAfter(after))
@@ -107,8 +108,9 @@ func deniesWhatFollows(lead []string, found string) bool {
 		case turns[word]:
 			return false
 		case word == "no" && unicode.IsDigit(firstRune(next)), idioms[next]: // "order no 12"
-		case word == "without" || word == "sans" || word == "non":
-			if len(lead)-i <= 2 { // "without delay your order was placed" denies only the delay
+		case word == "without", word == "non", isAdvice(lead[:i+1]):
+			// These deny only what is next to them: "without delay it was sent", "do not share your code 1234".
+			if len(lead)-i <= 2 {
 				return true
 			}
 		case isNegator(word), next == "to" && (failures[word] || word == "yet"):
@@ -116,6 +118,12 @@ func deniesWhatFollows(lead []string, found string) bool {
 		}
 	}
 	return false
+}
+
+// isAdvice reports whether a clause's first words tell the reader what not to do.
+func isAdvice(opening []string) bool {
+	said := strings.TrimPrefix(strings.Join(opening, " "), "please ")
+	return said == "do not" || said == "don't"
 }
 
 // deniesWhatCameBefore takes the words that follow a phrase, as in "could not be loaded".

@@ -26,11 +26,12 @@ var (
 	otherOrs = words.NewSet(`oder ou o oppure eller lub albo nebo veya или або 或 或者 または もしくは か 또는`)
 	// asides begin a remark that is not about the phrase, as in "'Done' once the dialog has closed".
 	asides = words.NewSet(`after before when once because so since`)
-	// denials ask for absence, and so do vanishings where they are said of a phrase.
+	// denials ask for absence. So do vanishings, where they are said of a phrase.
 	denials    = words.NewSet(`not no never neither nor none nothing nowhere without instead rather cannot`)
-	vanishings = words.NewSet(`gone absent absence missing hidden invisible removed cleared dismissed closed away
-		disappear disappears disappeared vanish vanishes vanished lack lacks lacking hide hides stop stops stopped
-		omit omits exclude excludes free fail fails avoid avoids`)
+	vanishings = words.NewSet(`absence away disappear disappears disappeared vanish vanishes vanished
+		lack lacks lacking hide hides stop stops stopped omit omits exclude excludes fail fails avoid avoids`)
+	// states are vanishings that may describe something else, as in "the closed list shows 'A'".
+	states = words.NewSet(`gone absent missing hidden invisible removed cleared dismissed closed free`)
 	// conditions make a phrase count only in some cases, which no criterion can say.
 	conditions = words.NewSet(`unless except if otherwise else anything`)
 	// showings say that a page has a phrase, and fillers say nothing.
@@ -144,10 +145,9 @@ func statementsOf(phrases, around []string) ([]*statement, error) {
 func wordsOf(text string) []string {
 	var said []string
 	for _, word := range sentenceWord.FindAllString(strings.ToLower(level(text)), -1) {
-		switch {
-		case strings.HasSuffix(word, "n't"):
+		if strings.HasSuffix(word, "n't") {
 			said = append(said, "does", "not")
-		default:
+		} else {
 			said = append(said, strings.TrimSuffix(word, "'s"))
 		}
 	}
@@ -213,12 +213,13 @@ func (s *statement) clauses() (Criterion, error) {
 	if lead := strings.Join(s.lead, " "); !absent && anyOf.MatchString(lead) {
 		hasAnd, hasOr = false, true
 	}
+	deniedBefore := denialIn(s.lead, len(s.lead)) >= 0
 	switch {
 	case hasAnd && hasOr:
 		return nil, errUnclearChoice
-	case absent && hasAnd && slices.ContainsFunc(s.lead, isDenial): // "no 'Error' and 'Saved'"
+	case absent && hasAnd && deniedBefore: // "no 'Error' and 'Saved'"
 		return nil, unclear("and")
-	case absent && hasOr && !slices.ContainsFunc(s.lead, isDenial): // "'A' or 'B' is gone"
+	case absent && hasOr && !deniedBefore: // "'A' or 'B' is gone"
 		return Criterion{slices.Concat(Lacks(s.phrases...)...)}, nil
 	case absent:
 		return Lacks(s.phrases...), nil
@@ -230,7 +231,17 @@ func (s *statement) clauses() (Criterion, error) {
 	return Shows(s.phrases...), nil
 }
 
-func isDenial(word string) bool { return denials[word] || vanishings[word] }
+// denialIn returns the place of the first word that asks for absence, or -1. The phrases stand before said[listAt].
+func denialIn(said []string, listAt int) int {
+	for i, word := range said {
+		followsArticle := i > 0 && i != listAt && (said[i-1] == "the" || said[i-1] == "a" || said[i-1] == "an")
+		leadsToShowing := i < listAt && showings.HasAny(said[i+1:listAt])
+		if denials[word] || vanishings[word] || states[word] && !followsArticle && !leadsToShowing {
+			return i
+		}
+	}
+	return -1
+}
 
 // denies reports whether the statement asks for absence. Then it must hold no word that could mean more,
 // as "disabled" does in "'Save' is not disabled".
@@ -239,7 +250,7 @@ func (s *statement) denies() (bool, error) {
 	if at := slices.IndexFunc(said, needsOtherWording); at >= 0 {
 		return false, unclear(said[at])
 	}
-	at := slices.IndexFunc(said, isDenial)
+	at := denialIn(said, len(s.lead))
 	if at < 0 {
 		return false, nil
 	}

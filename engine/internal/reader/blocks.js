@@ -51,8 +51,8 @@ function jointOf(before, after) {
   const sameLine = Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top) > height / 3;
   const distance = Math.max(other.left - one.right, one.left - other.right) / height;
   if (before.setting.item !== after.setting.item && (!sameLine || distance > APART)) return null;
-  const twoLinks = before.setting.link && after.setting.link && before.setting.link !== after.setting.link;
-  if (twoLinks || sameLine && distance > APART) return GAP;
+  const leavesLink = before.setting.link && before.setting.link !== after.setting.link;
+  if (leavesLink && (after.setting.link || distance > TOUCHING) || sameLine && distance > APART) return GAP;
   if (!sameLine || distance > TOUCHING) return ' ';
   if (before.style === after.style) return '';
   // An icon's name in a font of icons, or a count in a badge, touches its neighbour and is no part of the word.
