@@ -48,7 +48,8 @@ func ParseLaunch(args []string) (Launch, error) {
 		err = errors.New("it needs a browser and a scratch folder")
 	}
 	if err != nil {
-		return Launch{}, fmt.Errorf("start the engine: %w\nhint: Theseus starts it by itself, from an image of the same version", err)
+		const hint = "Theseus starts it by itself, from an image of the same version"
+		return Launch{}, fmt.Errorf("start the engine: %w\nhint: %s", err, hint)
 	}
 	return l, nil
 }
@@ -76,7 +77,8 @@ func AwaitGreeting(conn io.Reader) error {
 		return errors.New("the image does not hold Theseus's engine\nhint: check THESEUS_IMAGE, or unset it")
 	}
 	if version.Conflict(theirs, version.String()) {
-		return fmt.Errorf("the image holds Theseus %s, and this is %s\nhint: set THESEUS_IMAGE to an image of this version, or unset it", theirs, version.String())
+		const hint = "set THESEUS_IMAGE to an image of this version, or unset it"
+		return fmt.Errorf("the image holds Theseus %s, and this is %s\nhint: %s", theirs, version.String(), hint)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/text/cut"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -128,5 +129,5 @@ func originOf(url string) string {
 		return origin.String()
 	}
 	scheme, _, _ := strings.Cut(url, ":")
-	return "a " + clip(scheme, 20) + ": address"
+	return "a " + cut.Bytes(scheme, 20) + ": address"
 }

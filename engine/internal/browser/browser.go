@@ -17,6 +17,7 @@ import (
 
 	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/text/cut"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -134,14 +135,6 @@ const maxNoticeBytes = 4096
 
 // notify sends the host a notice. It blocks while the host is behind, so no lock may be held.
 func (c *core) notify(kind wire.NoticeKind, text, url string) {
-	notice := &wire.Notice{Kind: kind, Text: clip(text, maxNoticeBytes), URL: clip(url, maxNoticeBytes)}
+	notice := &wire.Notice{Kind: kind, Text: cut.Bytes(text, maxNoticeBytes), URL: cut.Bytes(url, maxNoticeBytes)}
 	_ = c.link.Emit(wire.Event{Notice: notice}) // with the link gone, the engine is about to exit
-}
-
-// clip cuts text to at most limit bytes, between two characters.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "")
 }

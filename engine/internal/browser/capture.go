@@ -87,7 +87,7 @@ func (s *shot) frame(ctx context.Context) (page.CaptureScreenshotParams, error) 
 		s.picture.Cut = content.Height > maxPageHeight
 	}
 	if s.FullPage && content.Width > s.area.Width+1 {
-		s.picture.Notes = append(s.picture.Notes, wire.Note{Text: "The page scrolls sideways, and that part is left out"})
+		s.note("The page scrolls sideways, and that part is left out")
 	}
 	s.picture.Scale = min(1, maxPictureSide/max(s.area.Width, s.area.Height))
 	s.area.Scale = s.picture.Scale / s.tabs.emulator.appearance.get().device.PixelRatio
@@ -96,6 +96,8 @@ func (s *shot) frame(ctx context.Context) (page.CaptureScreenshotParams, error) 
 	}
 	return params, nil
 }
+
+func (s *shot) note(text string) { s.picture.Notes = append(s.picture.Notes, wire.Note{Text: text}) }
 
 func (s *shot) expose(ctx context.Context, params page.CaptureScreenshotParams) (err error) {
 	t := s.top.tab
@@ -132,15 +134,15 @@ func (s *shot) showPanes(ctx context.Context) (restore func(), err error) {
 			s.resize(ctx, min(usual+hidden.Pane, maxPageHeight)), s.top.call(ctx, &hidden, "hiddenHeights"))
 	}
 	if hidden.Pane > 0 || s.hasScrollingFrame(ctx) {
-		const text = "A part of the page scrolls by itself, and what is out of sight there is left out"
-		s.picture.Notes = append(s.picture.Notes, wire.Note{Text: text})
+		s.note("A part of the page scrolls by itself, and what is out of sight there is left out")
 	}
 	return restore, err
 }
 
 func (s *shot) resize(ctx context.Context, height int) error {
 	t := s.top.tab
-	if _, err := ask(ctx, t, t.session, emulation.SetDeviceMetricsOverride, s.tabs.emulator.metrics(height)); err != nil {
+	metrics := s.tabs.emulator.metrics(height)
+	if _, err := ask(ctx, t, t.session, emulation.SetDeviceMetricsOverride, metrics); err != nil {
 		return err
 	}
 	// The page hears of the new size in one frame, and a script's layout for it is there in the next.

@@ -84,7 +84,11 @@ func (f choosing) requireKeptText(ctx context.Context) error {
 	}
 	if !keeps(held, f.Text) && !typing(f).pageShowsText(ctx) {
 		f.verify = nil
-		f.failure = f.field.fault("offers no option like that, and forgets text that is not chosen from its list")
+		problem := "offers no option like that, and forgets text that is not chosen from its list"
+		if strings.Contains(f.Text, ",") {
+			problem += "; for several options, give a JSON list"
+		}
+		f.failure = f.field.fault("%s", problem)
 		return nil
 	}
 	return ignoreGone(f.field.call(ctx, new(bool), "takeFocus"))

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/theseus/theseus/internal/cdp"
+	"github.com/theseus/theseus/internal/text/cut"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -53,9 +54,10 @@ func (ds *dialogs) follow(handlers cdp.Handlers) {
 // receive keeps a new dialog for the host to answer, unless it must not hold the browser up.
 func (ds *dialogs) receive(t *tab, session cdp.Session, e *page.EventJavascriptDialogOpening) {
 	d := &dialog{tab: t, prefill: e.DefaultPrompt, openedBy: ds.causes.current()}
-	d.Type, d.Message, d.Default = string(e.Type), clip(e.Message, maxNoticeBytes), clip(d.prefill, maxNoticeBytes)
+	d.Type = string(e.Type)
+	d.Message, d.Default = cut.Bytes(e.Message, maxNoticeBytes), cut.Bytes(d.prefill, maxNoticeBytes)
 	state, action := t.get(), ds.effects.get()
-	leaving := action.leaving == t && action.leavingDocument == state.document
+	leaving := action.underWay && action.leaving == t && action.leavingDocument == state.document
 	switch {
 	case leaving && e.Type == page.DialogTypeBeforeunload:
 		ds.notify(wire.NoticeDialog, "The page warned of unsaved changes, and was left as asked.", "")

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/theseus/theseus/internal/cdp"
+	"github.com/theseus/theseus/internal/text/cut"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -82,7 +83,7 @@ func (ds *downloads) follow(handlers cdp.Handlers) {
 }
 
 func (ds *downloads) begin(e *cdpbrowser.EventDownloadWillBegin) {
-	d := download{clip(e.SuggestedFilename, maxFileNameBytes), time.Now()}
+	d := download{cut.Bytes(e.SuggestedFilename, maxFileNameBytes), time.Now()}
 	ds.mu.Lock()
 	ds.running[e.GUID], ds.expected = d, time.Time{}
 	tooMany := len(ds.running) > maxDownloadsAtOnce

@@ -27,7 +27,7 @@ const (
 	fillEdit     fillWay = "edit"   // editable content
 	fillRelay    fillWay = "relay"  // a code editor that takes its keys through a hidden field
 	fillKeys     fillWay = "keys"   // a hidden field whose keys the page shows elsewhere
-	fillParts    fillWay = "parts"  // a date or time that is typed part by part
+	fillParts    fillWay = "parts"  // a date, a time or a code that is typed part by part
 )
 
 // A fillPlan is that of fill.js.
@@ -46,7 +46,7 @@ type fillPlan struct {
 	Parts   []fieldPart `json:"parts"`
 }
 
-// A fieldPart is one part of a date or time, with the keys to type into it.
+// A fieldPart is one part of a date, a time or a code, with the keys to type into it.
 type fieldPart struct {
 	ID   int    `json:"id"`
 	Keys string `json:"keys"`
@@ -84,7 +84,7 @@ func (f filling) permitSecret() error {
 	case !slices.Contains(f.Secret.Origins, f.plan.Origin):
 		const message = "is in a frame of %s, and the profile does not let that origin have this secret"
 		return f.field.fault(message, f.plan.Origin)
-	case f.plan.How != fillType && f.plan.How != fillKeys, !f.plan.Password && !f.Secret.AnyField:
+	case !slices.Contains([]fillWay{fillType, fillKeys, fillParts}, f.plan.How), !f.plan.Password && !f.Secret.AnyField:
 		return f.field.fault("is not a password field, and the profile lets this secret be typed only into one")
 	}
 	return nil

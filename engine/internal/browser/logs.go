@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/theseus/theseus/internal/cdp"
+	"github.com/theseus/theseus/internal/text/cut"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -124,7 +125,7 @@ func (l *logBook) addRequest(r *request, failure string) {
 func (l *logBook) appendLocked(entries []wire.LogEntry, entry wire.LogEntry) []wire.LogEntry {
 	l.seq++
 	entry.Seq, entry.At = l.seq, time.Now()
-	entry.Text, entry.URL = clip(entry.Text, maxLogText), clip(entry.URL, maxLogText)
+	entry.Text, entry.URL = cut.Bytes(entry.Text, maxLogText), cut.Bytes(entry.URL, maxLogText)
 	entries = append(entries, entry)
 	return entries[max(0, len(entries)-maxLogEntries):]
 }
@@ -153,7 +154,7 @@ func objectText(object *runtime.RemoteObject) string {
 	hasProperties := object.Preview != nil && len(object.Preview.Properties) > 0
 	switch {
 	case object.Type == runtime.RemoteObjectTypeString && cdp.Decode(object.Value, &text) == nil:
-		return clip(text, maxLogText)
+		return cut.Bytes(text, maxLogText)
 	case hasProperties && object.Subtype != runtime.RemoteObjectSubtypeError:
 		var properties []string
 		for _, property := range object.Preview.Properties {

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"github.com/theseus/theseus/internal/cdp"
+	"github.com/theseus/theseus/internal/text/cut"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -51,7 +52,7 @@ var digits = regexp.MustCompile(`[0-9.]{2,}|[0-9]`)
 
 // shape is the same for each round of a poll, whatever its counters and timestamps.
 func (r *request) shape() string {
-	return r.method + " " + digits.ReplaceAllString(clip(r.url, 300), "")
+	return r.method + " " + digits.ReplaceAllString(cut.Bytes(r.url, 300), "")
 }
 
 func (r *request) isData() bool {

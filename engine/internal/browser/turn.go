@@ -173,7 +173,8 @@ func (t *tab) revive(ctx context.Context, home, trouble string) error {
 	}
 	for _, url := range []string{home, blankPage} {
 		if url != own && t.loadAfresh(ctx, url) {
-			return wire.Faultf(wire.FaultPage, "%s; the page cannot be kept open, so the tab now shows %s", trouble, url)
+			const message = "%s; the page cannot be kept open, so the tab now shows %s"
+			return wire.Faultf(wire.FaultPage, message, trouble, url)
 		}
 	}
 	return wire.Faultf(wire.FaultPage, "%s; close the tab, or end the session", trouble)

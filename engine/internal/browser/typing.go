@@ -74,7 +74,7 @@ func (f typing) enterText(ctx context.Context, text string, keyByKey bool) error
 		return f.field.fault("%s", selected.Problem)
 	}
 	// In a field that is empty, Backspace would remove the choice or the character before it.
-	if (text == "" || keyByKey) && !selected.Empty {
+	if (text == "" || keyByKey && f.plan.How != fillKeys) && !selected.Empty {
 		if err := f.field.world.tab.pressKey(ctx, namedKey("backspace")); err != nil {
 			return err
 		}
@@ -169,10 +169,11 @@ func (f typing) requireFocus(ctx context.Context) error {
 	return f.field.fault("does not keep the keyboard focus")
 }
 
-// typeParts types a date or time into its parts. If one does not keep its value, all get back what they had.
+// typeParts types a date, a time or a code into its parts.
+// If one does not keep its value, all get back what they had.
 func (f typing) typeParts(ctx context.Context) error {
 	var before []fieldPart
-	if err := f.field.call(ctx, &before, "heldParts"); err != nil {
+	if err := f.field.call(ctx, &before, "heldParts", f.plan.Parts); err != nil {
 		return err
 	}
 	f.verify = func(ctx context.Context) error {
@@ -183,7 +184,7 @@ func (f typing) typeParts(ctx context.Context) error {
 		if err := errors.Join(f.enterParts(ctx, before), f.settle(ctx)); err != nil {
 			return err
 		}
-		return f.field.fault("did not keep the value: the page made it '%s', so its old value was put back", wrong)
+		return f.notKept(wrong, true)
 	}
 	return f.enterParts(ctx, f.plan.Parts)
 }
@@ -193,7 +194,7 @@ func (f typing) enterParts(ctx context.Context, parts []fieldPart) error {
 	for _, part := range parts {
 		e := element{f.field.world, part.ID}
 		var took bool
-		if err := e.call(ctx, &took, "takeFocus"); err != nil || !took {
+		if err := e.call(ctx, &took, "focusPart"); err != nil || !took {
 			return ignoreGone(err) // the check that follows says what is missing
 		}
 		// The page selects the part's text a frame after it has got the focus.
@@ -233,11 +234,15 @@ func (f typing) checkText(ctx context.Context) error {
 		f.note("", "The page took the text out of the field, and shows it")
 		return nil
 	}
+	return f.notKept(held, f.plan.How == fillType && f.restore(ctx, held))
+}
+
+func (f typing) notKept(held string, restored bool) error {
 	problem := fmt.Sprintf("did not keep the value: the page made it '%s'", held)
 	if f.field.Input == "password" || f.Secret != nil {
 		problem = "did not keep the value: the page changed or refused it"
 	}
-	if f.plan.How == fillType && f.restore(ctx, held) {
+	if restored {
 		problem += ", so its old value was put back"
 	}
 	return f.field.fault("%s", problem)

@@ -115,7 +115,8 @@ func drawTag(picture *image.RGBA, tag image.Rectangle, mark Mark) {
 		for row, bits := range digits[character-'0'] {
 			for column := range digitWidth {
 				if bits>>(digitWidth-1-column)&1 != 0 {
-					fill(picture, image.Rect(0, 0, dot, dot).Add(corner).Add(image.Pt(column, row).Mul(dot)), color.White)
+					at := corner.Add(image.Pt(column, row).Mul(dot))
+					fill(picture, image.Rect(0, 0, dot, dot).Add(at), color.White)
 				}
 			}
 		}

@@ -16,7 +16,9 @@
  * @property {Label[]} [labels]
  */
 
-const SAMPLE_POINTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.1], [0.04, 0.9], [0.96, 0.9]];
+const SAMPLE_POINTS = [
+  [0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.1], [0.96, 0.1], [0.04, 0.9], [0.96, 0.9],
+];
 
 /**
  * @param {Element} element
@@ -37,12 +39,19 @@ function aimAt(element, request) {
     aim = findPoint(element, request);
     if (aim.problem !== 'covered') break;
   }
-  if (!aim || aim.problem === 'hidden') return { problem: 'hidden', point: revealPoint(element, request.attempt), labels };
+  if (!aim || aim.problem === 'hidden') {
+    return { problem: 'hidden', point: revealPoint(element, request.attempt), labels };
+  }
   if (aim.problem === 'covered' && aim.point && request.attempt > 0) closeSuggestionsAt(aim.point, element);
   if (aim.problem || !aim.point) return { ...aim, labels };
   const hit = elementAt(aim.point.x, aim.point.y) ?? element;
   const moving = lineage(element).some((around) => Element.prototype.getAnimations.call(around).some(isPassing));
-  return { ...aim, problem: moving ? 'moving' : undefined, hovered: matches(hit, ':hover'), labels: hit === element ? labels : labelsAt(element, hit) };
+  return {
+    point: aim.point,
+    problem: moving ? 'moving' : undefined,
+    hovered: matches(hit, ':hover'),
+    labels: hit === element ? labels : labelsAt(element, hit),
+  };
 }
 
 /**
@@ -53,7 +62,8 @@ function aimAt(element, request) {
 function closeSuggestionsAt({ x, y }, element) {
   const [field, hit] = [focusedElement(), elementAt(x, y)];
   if (!(field instanceof HTMLInputElement) || field === element || !hit) return;
-  if (listsOf(field).slice(1).some((list) => lineage(hit).includes(list) && !lineage(element).includes(list))) field.blur();
+  const covers = (/** @type {Element} */ list) => lineage(hit).includes(list) && !lineage(element).includes(list);
+  if (listsOf(field).slice(1).some(covers)) field.blur();
 }
 
 /**
@@ -122,7 +132,9 @@ function findPoint(element, request) {
       if (reaches(hit, element, request)) return { point };
       // An ancestor under the pointer means the control is clipped or takes no pointer yet.
       const covered = !lineage(surface).includes(hit) || document.querySelector(':modal') !== null;
-      if (covered && miss.problem === 'hidden') miss = { problem: 'covered', cover: describeCover(hit, element), point };
+      if (covered && miss.problem === 'hidden') {
+        miss = { problem: 'covered', cover: describeCover(hit, element), point };
+      }
     }
   }
   return miss;
@@ -134,7 +146,8 @@ function findPoint(element, request) {
  */
 function centreOfArea(area) {
   const numbers = area.coords.split(/[\s,]+/).map(Number).slice(0, area.shape.startsWith('circ') ? 2 : undefined);
-  const mean = (/** @type {number} */ axis) => numbers.filter((_, i) => i % 2 === axis).reduce((sum, n) => sum + n, 0) / (numbers.length / 2);
+  const mean = (/** @type {number} */ axis) => (
+    numbers.filter((_, i) => i % 2 === axis).reduce((sum, n) => sum + n, 0) / (numbers.length / 2));
   return numbers.length >= 2 ? { x: mean(0), y: mean(1) } : undefined;
 }
 
@@ -160,15 +173,19 @@ function reaches(hit, element, request) {
   const chain = lineage(hit);
   const at = chain.findIndex((around) => own.includes(around));
   if (at < 0) {
-    // Text drawn over a field, such as a floating label, does not keep the keyboard from it, nor a list's value a click.
-    const wrapper = lineage(element).slice(1, 3).findLast((around) => rectOf(around).height < rectOf(element).height * 3 + 20);
+    // Text drawn over a field, such as a floating label, does not keep the keyboard from it.
+    const maxHeight = rectOf(element).height * 3 + 20;
+    const wrapper = lineage(element).slice(1, 3).findLast((around) => rectOf(around).height < maxHeight);
     if (!wrapper || !chain.includes(wrapper) || getComputedStyle(hit).position === 'fixed') return false;
-    return Boolean(request.typing) || matches(element, 'input[role=combobox]') && hit !== wrapper && !chain.slice(0, chain.indexOf(wrapper)).some(controlRole);
+    // Nor does the value drawn over a list keep a click from it.
+    const isValue = hit !== wrapper && !chain.slice(0, chain.indexOf(wrapper)).some(controlRole);
+    return Boolean(request.typing) || matches(element, 'input[role=combobox]') && isValue;
   }
   const between = chain.slice(0, at);
   if (between.some((inner) => ['iframe', 'frame'].includes(tagOf(inner)))) return false;
   if (request.offset || request.typing || request.anyState) return true;
-  const isOwnControl = (/** @type {Element} */ inner) => controlRole(inner) !== '' || !controlRole(element) && listenerRoles.get(inner) === 'clickable';
+  const isOwnControl = (/** @type {Element} */ inner) => (
+    controlRole(inner) !== '' || !controlRole(element) && listenerRoles.get(inner) === 'clickable');
   // A wrapper that holds one control with the same words, such as a tab around its link, is that control.
   return !between.some((inner) => isOwnControl(inner) && shownText(inner) !== shownText(element));
 }
@@ -181,7 +198,8 @@ function reaches(hit, element, request) {
 function describeCover(hit, element) {
   const shared = lineage(element);
   const layers = lineage(hit).filter((around) => !shared.includes(around));
-  const modal = [...document.querySelectorAll(':modal, [aria-modal=true]')].find((dialog) => isRendered(dialog) && !shared.includes(dialog));
+  const modal = [...document.querySelectorAll(':modal, [aria-modal=true]')]
+    .find((dialog) => isRendered(dialog) && !shared.includes(dialog));
   const named = [...layers, ...modal ? [modal] : []].find((layer) => looseName(layer)) ?? hit;
   const kind = controlRole(named) || explicitRole(named) || tagOf(named);
   const text = shownText(named) || looseName(named);
@@ -197,16 +215,18 @@ function describeCover(hit, element) {
 function revealPoint(element, attempt) {
   const chain = lineage(element);
   const onPage = (/** @type {Element} */ box) => isRendered(box) && rectOf(box).height > 1 && rectOf(box).right > 0 &&
-    !lineage(box).some((around) => isOffPage(around, getComputedStyle(around)) || isCollapsed(around, getComputedStyle(around)));
+    !isFoldedAway(box) && !lineage(box).some((around) => isOffPage(around, getComputedStyle(around)));
   const at = chain.findIndex((around, i) => i > 0 && onPage(around));
   if (at < 0) return undefined;
   const trigger = previousElementOf(chain[at - 1]);
   if (attempt % 6 >= 4) {
-    const focusable = isRendered(element) ? element : [trigger, ...selectAll(chain[at], 'a[href], button, input, [tabindex]')].find((near) => near && isRendered(near));
+    const nearby = [element, trigger, ...selectAll(chain[at], 'a[href], button, input, [tabindex]')];
+    const focusable = nearby.find((near) => near && isRendered(near));
     if (focusable instanceof HTMLElement) HTMLElement.prototype.focus.call(focusable, { preventScroll: true });
   }
   const holder = attempt % 6 >= 2 && trigger && onPage(trigger) ? trigger : chain[at];
-  const pointOn = () => [...samplePoints(holder)].find(({ x, y }) => lineage(elementAt(x, y) ?? element).includes(holder));
+  const pointOn = () => [...samplePoints(holder)]
+    .find(({ x, y }) => lineage(elementAt(x, y) ?? element).includes(holder));
   if (!pointOn()) Element.prototype.scrollIntoView.call(holder, { block: 'center', behavior: 'instant' });
   return pointOn();
 }

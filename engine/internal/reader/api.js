@@ -16,7 +16,8 @@ function onElement(work) {
 /** @param {Element | null} element */
 function describeFocus(element) {
   if (!element) return null;
-  return { id: idOf(element), frame: ['iframe', 'frame'].includes(tagOf(element)), none: ['html', 'body'].includes(tagOf(element)) && !isEditor(element) };
+  const isPage = ['html', 'body'].includes(tagOf(element)) && !isEditor(element);
+  return { id: idOf(element), frame: ['iframe', 'frame'].includes(tagOf(element)), none: isPage };
 }
 
 function api() {
@@ -35,15 +36,18 @@ function api() {
     readWithin: onElement(readWithin),
     visibleText,
     origin: () => origin,
-    locate: (/** @type {string} */ text) => elementsSaying(text).map((element) =>
-      describeAny(element instanceof HTMLLabelElement && element.control || lineage(element).find(controlRole) || element)),
+    locate: (/** @type {string} */ text) => elementsSaying(text).map((element) => {
+      const labelled = element instanceof HTMLLabelElement ? element.control : null;
+      return describeAny(labelled ?? lineage(element).find(controlRole) ?? element);
+    }),
     describe: onElement(describeAny),
     focus: () => describeFocus(focusedElement()),
     /** @type {(point: Point) => unknown} */
     at: ({ x, y }) => {
       const chain = lineage(elementAt(x, y) ?? document.documentElement);
       const label = chain.find((at) => at instanceof HTMLLabelElement && at.control);
-      const control = chain.find(controlRole) ?? (label instanceof HTMLLabelElement ? label.control : chain.find((at) => idsByElement.has(at) && tagOf(at) !== 'form'));
+      const numbered = chain.find((at) => idsByElement.has(at) && tagOf(at) !== 'form');
+      const control = chain.find(controlRole) ?? (label instanceof HTMLLabelElement ? label.control : numbered);
       return describeFocus(['iframe', 'frame'].includes(tagOf(chain[0])) ? chain[0] : control ?? null);
     },
     intoFrame: onElement((frame, /** @type {Point} */ { x, y }) => {
@@ -80,6 +84,7 @@ function api() {
     findSuggestion: onElement(findSuggestion),
     ignoredChoice: onElement(ignoredChoice),
     listIsOpen: onElement(listIsOpen),
+    focusPart: onElement(focusPart),
     heldParts: onElement(heldParts),
     partsUnlike: onElement(partsUnlike),
     heldBeforeFill: onElement((element) => heldBeforeFill.get(element) ?? null),

@@ -54,7 +54,8 @@ function describeAction(control, element) {
   const text = shownText(element);
   if (text && text !== control.n) control.t = text;
   if (!text) control.ic = true;
-  if (element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement) control.h = element.href.slice(0, MAX_NAME_LENGTH * 2);
+  const isLink = element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement;
+  if (isLink) control.h = element.href.slice(0, MAX_NAME_LENGTH * 2);
   if (isSubmitButton(element)) control.sb = true;
 }
 
@@ -68,7 +69,8 @@ function describeField(control, element, kind) {
   control.fn = attr(element, 'name')?.slice(0, MAX_NEARBY_LENGTH) || undefined;
   control.e = problemOf(element) || undefined;
   if (kind === 'radio') control.g = groupName(element) || undefined;
-  if (kind !== 'radio' && kind !== 'checkbox') control.v = fieldValue(element, control.r).slice(0, MAX_VALUE_LENGTH) || undefined;
+  const hasValue = kind !== 'radio' && kind !== 'checkbox';
+  if (hasValue) control.v = fieldValue(element, control.r).slice(0, MAX_VALUE_LENGTH) || undefined;
   if (element instanceof HTMLSelectElement) {
     control.o = optionsOf(element).slice(0, FIRST_OPTIONS).map(optionLabel);
     control.oc = optionsOf(element).length;
@@ -88,10 +90,16 @@ const optionLabel = (option) => squeeze(option.label).slice(0, MAX_NAME_LENGTH);
  */
 function fieldValue(element, role) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(optionLabel).join(', ');
-  if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(', ');
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return holdsPassword(element) ? '' : element.value;
+  if (element instanceof HTMLInputElement && element.files) {
+    return [...element.files].map((file) => file.name).join(', ');
+  }
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    return holdsPassword(element) ? '' : element.value;
+  }
   if (ownParts(element).length > 0) return textOfParts(ownParts(element));
-  if (element instanceof HTMLElement && isEditor(element)) return element.innerText.replaceAll('\uFEFF', '').replaceAll('\n\n', '\n').trim();
+  if (element instanceof HTMLElement && isEditor(element)) {
+    return element.innerText.replaceAll('\uFEFF', '').replaceAll('\n\n', '\n').trim();
+  }
   if (role === 'listbox') return selectAll(element, '[aria-selected=true]').map(shownText).join(', ');
   return attr(element, 'aria-valuetext') ?? attr(element, 'aria-valuenow') ?? shownText(element);
 }
@@ -102,8 +110,10 @@ function fieldValue(element, role) {
  */
 function statesOf(element, kind) {
   const states = [];
+  const isMixed = attr(element, 'aria-checked') === 'mixed' ||
+    kind === 'checkbox' && matches(element, ':indeterminate');
   if (attr(element, 'aria-pressed') === 'true') states.push('pressed');
-  else if (attr(element, 'aria-checked') === 'mixed' || kind === 'checkbox' && matches(element, ':indeterminate')) states.push('mixed');
+  else if (isMixed) states.push('mixed');
   else if (isChecked(element)) states.push('checked');
   if (attr(element, 'aria-selected') === 'true') states.push('selected');
   const details = tagOf(element) === 'summary' ? parentOf(element) : null;
@@ -121,7 +131,8 @@ function statesOf(element, kind) {
 }
 
 /** A class such as is-invalid or field_with_errors, but not one with a condition, such as invalid:border-red. */
-const WRONG_CLASS = /(?:^|\s)(?!no[nt]?[-_]|ng-)(?:[\w-]*[-_])?(?:errors?|invalid|wrong)(?:[-_](?:input|field|state))?(?:\s|$)/i;
+const WRONG_CLASS =
+  /(?:^|\s)(?!no[nt]?[-_]|ng-)(?:[\w-]*[-_])?(?:errors?|invalid|wrong)(?:[-_](?:input|field|state))?(?:\s|$)/i;
 
 /**
  * Whether a class marks a field as wrong: its own, or that of a box around it and no other field.
@@ -167,7 +178,8 @@ const looseControls = new WeakMap();
 const namesByPlace = new Map();
 
 /** @type {(element: Element) => boolean} */
-const isContainer = (element) => selectAll(element, 'a[href], button, input, select, [role=button], [role=menuitem]').length > 0;
+const isContainer = (element) => (
+  selectAll(element, 'a[href], button, input, select, [role=button], [role=menuitem]').length > 0);
 
 /**
  * Describes any element, for a message or for a click on plain text.
@@ -176,8 +188,9 @@ const isContainer = (element) => selectAll(element, 'a[href], button, input, sel
 function describeAny(element) {
   const role = controlRole(element) || (partsOf(element).length > 0 ? 'group' : '');
   const listed = looseControls.get(element);
+  const looseRole = () => listed?.r ?? (behaviourRole(element) || 'text');
   const control = role ? describeControl(element, role) :
-    describeControl(element, listed?.r ?? (behaviourRole(element) || 'text'), listed && isContainer(element) ? listed.n : looseName(element));
+    describeControl(element, looseRole(), listed && isContainer(element) ? listed.n : looseName(element));
   return control.n ? control : { ...control, n: namesByPlace.get(control.i) ?? '', mu: true };
 }
 
@@ -187,6 +200,8 @@ function describeAny(element) {
  */
 function looseName(element) {
   const heading = selectAll(element, 'h1, h2, h3, h4, h5, h6, [role=heading]').find(isRendered);
-  const name = squeeze(attr(element, 'aria-label') ?? '') || heading && shownText(heading) || accessibleName(element, 'clickable');
-  return /[\p{L}\p{N}]/u.test(name) ? name : squeeze(attr(element, 'title') ?? '') || name; // a lone symbol says less than a title
+  const name = squeeze(attr(element, 'aria-label') ?? '') || heading && shownText(heading) ||
+    accessibleName(element, 'clickable');
+  // A lone symbol says less than a title.
+  return /[\p{L}\p{N}]/u.test(name) ? name : squeeze(attr(element, 'title') ?? '') || name;
 }

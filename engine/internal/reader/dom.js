@@ -62,7 +62,9 @@ function childrenOf(element) {
     if (assigned.length > 0) return assigned;
   }
   const children = [];
-  for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child)) children.push(child);
+  for (let child = firstChildOf(shadowOf(element) ?? element); child; child = nextSiblingOf(child)) {
+    children.push(child);
+  }
   if (element instanceof HTMLDetailsElement && !element.open) {
     return children.filter((child) => child instanceof Element && tagOf(child) === 'summary').slice(0, 1);
   }

@@ -9,8 +9,10 @@ const MAX_CARET_WIDTH = 20;
 function editorAround(element) {
   if (!(element instanceof HTMLTextAreaElement) || !isRendered(element)) return undefined;
   const boxes = lineage(element).slice(0, 3);
-  const isSliver = (/** @type {Element} */ box) => getComputedStyle(box).display !== 'contents' && rectOf(box).width <= MAX_CARET_WIDTH;
-  if (rectOf(element).height > 1 && !isSliver(element) && !(isSliver(boxes[1]) && isFoldedAway(element))) return undefined;
+  const isSliver = (/** @type {Element} */ box) => (
+    getComputedStyle(box).display !== 'contents' && rectOf(box).width <= MAX_CARET_WIDTH);
+  const hasNoRoom = rectOf(element).height <= 1 || isSliver(element) || isSliver(boxes[1]) && isFoldedAway(element);
+  if (!hasNoRoom) return undefined;
   const editor = boxes.slice(1).find((box) => !isSliver(box) && rectOf(box).height > 1);
   if (!editor || matches(editor, 'body, form') || isFoldedAway(editor)) return undefined;
   return selectAll(editor, 'a[href], button, input, select').some(isRendered) ? undefined : editor;
@@ -24,5 +26,6 @@ function editorAround(element) {
 function offerPaste(element, text) {
   const clipboardData = new DataTransfer();
   clipboardData.setData('text/plain', text);
-  return !element.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
+  return !element.dispatchEvent(event);
 }

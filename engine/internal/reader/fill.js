@@ -1,8 +1,12 @@
 // The page's side of filling a field. The keys and clicks themselves come from the engine.
 
-/** Inputs that Chromium edits in a pop-up of its own, with an example of the value each takes. @type {Record<string, string>} */
+/**
+ * Inputs that Chromium edits in a pop-up of its own, with an example of the value each takes.
+ * @type {Record<string, string>}
+ */
 const PICKER_FORMATS = {
-  color: '#1a2b3c', date: '2025-01-31', 'datetime-local': '2025-01-31T13:45', month: '2025-01', range: '5', time: '13:45', week: '2025-W05',
+  color: '#1a2b3c', date: '2025-01-31', 'datetime-local': '2025-01-31T13:45', month: '2025-01', range: '5',
+  time: '13:45', week: '2025-W05',
 };
 const MAX_LISTED_CHOICES = 12;
 
@@ -15,7 +19,7 @@ const MAX_LISTED_CHOICES = 12;
  * @property {string} [problem]
  * @property {string} [remedy] a wire.Remedy for the problem
  * @property {string[]} [choices] the items of a value that is a list
- * @property {{id: number, keys: string}[]} [parts]
+ * @property {TypedPart[]} [parts]
  * @property {boolean} [suggests] the field may answer typing with a list, a little later
  * @property {boolean} [answers] the page may answer typing in some other way
  * @property {boolean} [password]
@@ -57,7 +61,9 @@ function planByKind(element, value) {
   const isLocked = attr(element, 'aria-readonly') === 'true' && attr(element, 'inputmode') !== 'none';
   const onlyOpens = isReadOnly(element) && explicitRole(element) === 'combobox' && !isLocked;
   if (kind === 'select' || onlyOpens) return { how: 'open', choices: listedChoices(value) };
-  if (isReadOnly(element) && !element.hasAttribute('onfocus')) return { problem: 'is read-only; if it opens a picker, click it' };
+  if (isReadOnly(element) && !element.hasAttribute('onfocus')) {
+    return { problem: 'is read-only; if it opens a picker, click it' };
+  }
   if (kind === 'parts') return planParts(ownParts(element), value);
   if (kind === 'editor') return { how: 'edit' };
   const editor = editorAround(element);
@@ -81,7 +87,11 @@ function planTyping(field, kind, value) {
   if (kind !== 'textarea' && /[\r\n]/.test(value)) {
     return { problem: 'holds one line, and the value has a line break', remedy: 'press-key' };
   }
-  if (kind === 'number' && value !== '' && !Number.isFinite(Number(value))) return { problem: 'takes a number, such as 12.5' };
+  const boxes = codeBoxesFrom(field);
+  if (boxes.length > 0 && boxes.length === [...value].length) {
+    return { how: 'parts', parts: boxes.map((box, i) => ({ id: idOf(box), keys: [...value][i] })) };
+  }
+  if (kind === 'number' && !Number.isFinite(Number(value))) return { problem: 'takes a number, such as 12.5' };
   if (field.maxLength >= 0 && value.length > field.maxLength && kind !== 'number') {
     const problem = `takes at most ${field.maxLength} characters (maxlength), and the value has ${value.length}`;
     return { problem, remedy: 'fill-several' };
@@ -90,8 +100,8 @@ function planTyping(field, kind, value) {
   return { how: 'type', suggests, answers: listenerRoles.has(field) || kind === 'search' };
 }
 
-const SUGGESTING_FIELD = '[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [class*=autocomplete], ' +
-  '[class*=typeahead]';
+const SUGGESTING_FIELD =
+  '[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [class*=autocomplete], [class*=typeahead]';
 
 /**
  * A field that nobody can see is there to catch keys for something else.
@@ -113,8 +123,11 @@ function planToggle(element, kind, value) {
   const wanted = parseSwitch(value);
   if (kind === 'radio') {
     const group = radiosBeside(element);
-    const named = wanted === undefined ? bestMatch(group, value, (radio) => [describeAny(radio).n, attr(radio, 'value') ?? '']) : element;
-    if (!named) return { problem: `has no such choice; the choices are ${listChoices(group.map((radio) => describeAny(radio).n))}` };
+    const namesOf = (/** @type {Element} */ radio) => [describeAny(radio).n, attr(radio, 'value') ?? ''];
+    const named = wanted === undefined ? bestMatch(group, value, namesOf) : element;
+    if (!named) {
+      return { problem: `has no such choice; the choices are ${listChoices(group.map((radio) => namesOf(radio)[0]))}` };
+    }
     if (wanted === false && isChecked(element)) return { problem: 'cannot be cleared; choose another in its group' };
     return wanted === false || isChecked(named) ? { how: 'none' } : { how: 'click', target: idOf(named) };
   }
@@ -139,7 +152,8 @@ function planSelect(select, value) {
   if (chosen.some((option) => matches(option, ':disabled'))) return { problem: 'has that option disabled' };
   // With no button to press afterwards, choosing is the action.
   const actsAtOnce = attr(select, 'onchange') !== null || !select.form || defaultButtonOf(select).length === 0;
-  return { how: 'assign', labels: actsAtOnce ? chosen.map((option) => ({ text: optionLabel(option), link: true })) : [] };
+  const labels = chosen.map((option) => ({ text: optionLabel(option), link: true }));
+  return { how: 'assign', labels: actsAtOnce ? labels : [] };
 }
 
 /**
@@ -149,7 +163,8 @@ function planSelect(select, value) {
  * @returns {HTMLOptionElement[] | undefined}
  */
 function chooseOptions(select, value) {
-  const find = (/** @type {string} */ wanted) => bestMatch(optionsOf(select), wanted, (option) => [optionLabel(option), option.value]);
+  const find = (/** @type {string} */ wanted) => (
+    bestMatch(optionsOf(select), wanted, (option) => [optionLabel(option), option.value]));
   const whole = find(value);
   if (whole || !select.multiple) return whole && [whole];
   const isList = listedChoices(value).length > 0 || value.trim() === '[]';
@@ -170,7 +185,8 @@ function bestMatch(choices, wanted, namesOf) {
   const named = choices.map((choice) => ({ choice, names: namesOf(choice) }));
   const folded = squeeze(wanted).toLowerCase();
   const exact = named.find(({ names }) => names[0] === wanted) ?? named.find(({ names }) => names[1] === wanted) ??
-    named.find(({ names }) => names[0].toLowerCase() === folded) ?? named.find(({ names }) => names[1]?.toLowerCase() === folded);
+    named.find(({ names }) => names[0].toLowerCase() === folded) ??
+    named.find(({ names }) => names[1]?.toLowerCase() === folded);
   if (exact || !folded) return exact?.choice;
   const words = (/** @type {string} */ text) => ` ${text.replace(/[^\p{L}\p{N}]+/gu, ' ').trim()} `;
   const partial = named.filter(({ names }) => words(names[0].toLowerCase()).includes(words(folded)));
@@ -243,13 +259,15 @@ function selectContent(element) {
 function paste(element, text) {
   if (!(element instanceof HTMLTextAreaElement)) return false;
   element.setRangeText(text, element.selectionStart, element.selectionEnd, 'end');
-  return element.dispatchEvent(new InputEvent('input', { bubbles: true, composed: true, inputType: 'insertFromPaste', data: text }));
+  const event = new InputEvent('input', { bubbles: true, composed: true, inputType: 'insertFromPaste', data: text });
+  return element.dispatchEvent(event);
 }
 
 /** @param {Element} element */
 function hasFocus(element) {
   const focused = focusedElement();
-  return focused !== null && (lineage(focused).includes(element) || isEditor(focused) && lineage(element).includes(focused));
+  if (!focused) return false;
+  return lineage(focused).includes(element) || isEditor(focused) && lineage(element).includes(focused);
 }
 
 /**

@@ -12,9 +12,11 @@ function fingerprint() {
   for (const watched of watchedRootList.flatMap((reference) => reference.deref() ?? [])) {
     if (watched.getAnimations().length > 0) return '';
     facts.push([...watched.styleSheets, ...watched.adoptedStyleSheets].map(ruleCount));
-    facts.push([...watched.querySelectorAll(':hover, :focus, :popover-open, :invalid, :indeterminate, :checked')].map((element) => tagOf(element) + rectOf(element).top));
+    const inState = watched.querySelectorAll(':hover, :focus, :popover-open, :invalid, :indeterminate, :checked');
+    facts.push([...inState].map((element) => tagOf(element) + rectOf(element).top));
     for (const field of watched.querySelectorAll('input, textarea, select')) {
-      facts.push(fieldValue(field, ''), isChecked(field), holdsPassword(field) && heldBy(field) !== '', problemOf(field));
+      const hasPassword = holdsPassword(field) && heldBy(field) !== '';
+      facts.push(fieldValue(field, ''), isChecked(field), hasPassword, problemOf(field));
     }
   }
   return JSON.stringify(facts);

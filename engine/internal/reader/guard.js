@@ -46,7 +46,9 @@ function looseLabels(at, element) {
   if (link || isContainer(at)) return labels;
   const text = shownText(at);
   if (text.length <= MAX_LABEL_LENGTH) labels.push({ text: text || iconName(at), link });
-  if (at === element || text.length <= MAX_LISTENER_TEXT) labels.push({ text: looseName(at).slice(0, MAX_LABEL_LENGTH), link });
+  if (at === element || text.length <= MAX_LISTENER_TEXT) {
+    labels.push({ text: looseName(at).slice(0, MAX_LABEL_LENGTH), link });
+  }
   return labels;
 }
 
@@ -57,7 +59,8 @@ function looseLabels(at, element) {
  */
 function dropLabels(element) {
   const zones = lineage(element).filter((at) => at === element || behaviourRole(at) === 'dropzone');
-  return [...activationLabels(element), ...zones.map((zone) => ({ text: describeAny(zone).n.slice(0, MAX_LABEL_LENGTH) }))];
+  const zoneLabels = zones.map((zone) => ({ text: describeAny(zone).n.slice(0, MAX_LABEL_LENGTH) }));
+  return [...activationLabels(element), ...zoneLabels];
 }
 
 /**
@@ -68,11 +71,14 @@ function dropLabels(element) {
  * @returns {Element[]}
  */
 function keyTargets(element, key, chord) {
-  const targets = chord ? [...document.querySelectorAll('[accesskey]')].filter((keyed) => attr(keyed, 'accesskey')?.toLowerCase() === key.toLowerCase()) : [];
+  const hasThisKey = (/** @type {Element} */ keyed) => attr(keyed, 'accesskey')?.toLowerCase() === key.toLowerCase();
+  const targets = chord ? [...document.querySelectorAll('[accesskey]')].filter(hasThisKey) : [];
   if (key === 'Enter' || key === ' ') {
     if (!['html', 'body'].includes(tagOf(element))) targets.push(element);
-    if (key === 'Enter' || !matches(element, ':read-write')) targets.push(...referencedBy(element, 'aria-activedescendant'));
-    const submitsImplicitly = element instanceof HTMLInputElement && INPUT_ROLES[element.type] !== 'button' || element instanceof HTMLSelectElement;
+    const isTypedAsText = key === ' ' && matches(element, ':read-write');
+    if (!isTypedAsText) targets.push(...referencedBy(element, 'aria-activedescendant'));
+    const submitsImplicitly = element instanceof HTMLSelectElement ||
+      element instanceof HTMLInputElement && INPUT_ROLES[element.type] !== 'button';
     if (key === 'Enter' && (submitsImplicitly || chord)) targets.push(...defaultButtonOf(element));
   }
   if (key.startsWith('Arrow') && controlRole(element) === 'radio') {
@@ -103,7 +109,8 @@ function defaultButtonOf(field) {
  */
 function radiosBeside(radio) {
   if (radio instanceof HTMLInputElement && radio.name) {
-    return [...rootOf(radio).querySelectorAll('input')].filter((other) => other.type === 'radio' && other.name === radio.name && other.form === radio.form);
+    return [...rootOf(radio).querySelectorAll('input')]
+      .filter((other) => other.type === 'radio' && other.name === radio.name && other.form === radio.form);
   }
   const group = lineage(radio).find((around) => matches(around, 'fieldset, [role=radiogroup], [role=menu]'));
   return group ? selectAll(group, '[role=radio], [role=menuitemradio], input[type=radio]') : [radio];
@@ -181,7 +188,9 @@ function keepPressOn(element, aim, judged, watch) {
   for (const type of MOUSE_EVENTS) addEventListener(type, onMouse, { capture: true, signal: watch.stop.signal });
 }
 
-const MOUSE_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const MOUSE_EVENTS = [
+  'pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu',
+];
 
 /**
  * The element that a mouse event goes to. The event hides one in a closed shadow root, which is looked up.
@@ -193,7 +202,8 @@ function targetOf(event) {
 }
 
 /**
- * Returns the way to ask which fields kept a form from being sent. A script that only checks a field sends the same event.
+ * Returns the way to ask which fields kept a form from being sent.
+ * A script that only checks a field sends the same event.
  * @param {AddEventListenerOptions} options
  */
 function watchValidation(options) {
@@ -203,9 +213,12 @@ function watchValidation(options) {
   addEventListener('invalid', ({ target }) => {
     if (target instanceof Element) invalid.set(target, `'${describeAny(target).n}': ${problemOf(target)}`);
   }, options);
-  addEventListener('click', (event) => { attempted ||= event.composedPath().some((at) => at instanceof Element && isSubmitButton(at)); }, options);
+  addEventListener('click', (event) => {
+    attempted ||= event.composedPath().some((at) => at instanceof Element && isSubmitButton(at));
+  }, options);
   addEventListener('keydown', ({ key }) => { attempted ||= key === 'Enter'; }, options);
-  addEventListener('focusin', ({ target }) => { attempted ||= invalid.has(target); }, options); // as requestSubmit and reportValidity do
+  // requestSubmit and reportValidity move the focus to the first invalid field.
+  addEventListener('focusin', ({ target }) => { attempted ||= invalid.has(target); }, options);
   return () => (attempted ? [...invalid.values()] : []);
 }
 

@@ -90,7 +90,8 @@ function unlistedChange() {
   const { element, scrolls, selection, look, event } = journal;
   const tip = look !== undefined && element ? tooltipOf(element) : '';
   if (tip) return { text: `Its tooltip says '${tip}'` };
-  if (selectedText() !== selection && selectedText() && !matches(focusedElement() ?? document.body, 'input, textarea')) {
+  const isInField = matches(focusedElement() ?? document.documentElement, 'input, textarea');
+  if (selectedText() !== selection && selectedText() && !isInField) {
     return { text: `The selected text is '${selectedText().slice(0, MAX_NAME_LENGTH)}'` };
   }
   const scrolled = look === undefined && [...scrolls].some(([box, place]) => scrollPlaceOf(box) !== place);

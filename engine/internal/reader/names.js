@@ -21,7 +21,8 @@ function accessibleName(element, role) {
   const naming = { seen: new Set([element]), referenced: false, withHidden: false, depth: 0 };
   const fromContent = !FIELD_ROLES.has(role) && role !== 'group' && !isEditor(element);
   const name = squeeze(authoredName(element, naming)) || (fromContent ? squeeze(contentName(element, naming)) : '') ||
-    squeeze(attr(element, 'title') ?? '') || squeeze(attr(element, 'placeholder') ?? attr(element, 'aria-placeholder') ?? '');
+    squeeze(attr(element, 'title') ?? '') ||
+    squeeze(attr(element, 'placeholder') ?? attr(element, 'aria-placeholder') ?? '');
   return name.slice(0, MAX_NAME_LENGTH);
 }
 
@@ -34,7 +35,8 @@ function accessibleName(element, role) {
 function authoredName(element, naming) {
   if (!naming.referenced && attr(element, 'aria-labelledby')) {
     const name = referencedBy(element, 'aria-labelledby').map((source) => {
-      const inner = { ...naming, seen: new Set(naming.seen), referenced: true, withHidden: !isRendered(source) || attr(source, 'aria-hidden') === 'true' };
+      const withHidden = !isRendered(source) || attr(source, 'aria-hidden') === 'true';
+      const inner = { ...naming, seen: new Set(naming.seen), referenced: true, withHidden };
       return source === element ? attr(element, 'aria-label') ?? contentName(element, inner) : partName(source, inner);
     }).join(' ');
     if (name.trim()) return name;
@@ -56,7 +58,9 @@ function hostLanguageName(element, naming) {
   }).join(' ');
   if (labelled.trim()) return labelled;
   if (element instanceof HTMLInputElement) {
-    if (element.type === 'image') return attr(element, 'alt') || attr(element, 'value') || attr(element, 'title') || 'Submit';
+    if (element.type === 'image') {
+      return attr(element, 'alt') || attr(element, 'value') || attr(element, 'title') || 'Submit';
+    }
     if (element.type === 'submit') return attr(element, 'value') ?? 'Submit';
     if (element.type === 'reset') return attr(element, 'value') ?? 'Reset';
     return element.type === 'button' ? element.value : '';
@@ -84,7 +88,8 @@ function partName(element, naming) {
   const authored = ['none', 'presentation'].includes(explicitRole(element)) ? '' : authoredName(element, inner);
   if (authored.trim()) return ` ${authored} `;
   const content = contentName(element, inner);
-  const title = element instanceof HTMLImageElement && attr(element, 'alt') === null || role || naming.referenced ? attr(element, 'title') : null;
+  const lacksAlt = element instanceof HTMLImageElement && attr(element, 'alt') === null;
+  const title = lacksAlt || role || naming.referenced ? attr(element, 'title') : null;
   if (!content.trim() && title) return ` ${title} `;
   return style.display === 'inline' ? content : ` ${content} `;
 }
@@ -124,7 +129,8 @@ function generatedText(element, pseudo) {
   if (style.visibility !== 'visible' && getComputedStyle(element).visibility === 'visible') return '';
   const pieces = [...content.matchAll(/url\("(?:[^"\\]|\\.)*"\)|"(?:[^"\\]|\\.)*"|\//g)].map(([piece]) => piece);
   const text = pieces.slice(pieces.lastIndexOf('/') + 1).filter((piece) => piece.startsWith('"'))
-    .map((piece) => piece.slice(1, -1).replace(/\\([0-9a-f]{1,6} ?|.)/g, (_, escaped) => (/^[0-9a-f]/.test(escaped) ? ' ' : escaped))).join('');
+    .map((piece) => piece.slice(1, -1)).join('')
+    .replace(/\\([0-9a-f]{1,6} ?|.)/g, (_, escaped) => (/^[0-9a-f]/.test(escaped) ? ' ' : escaped));
   return style.display === 'inline' ? text : ` ${text} `;
 }
 
@@ -178,7 +184,8 @@ function nearbyName(element, role) {
     }
   }
   // A list that the page draws shows its value or its purpose, and which of them cannot be told.
-  return role === 'combobox' && inputKind(element, role) === 'select' && tagOf(element) !== 'select' ? shownText(element).slice(0, MAX_NEARBY_LENGTH) : '';
+  const isDrawnList = role === 'combobox' && inputKind(element, role) === 'select' && tagOf(element) !== 'select';
+  return isDrawnList ? shownText(element).slice(0, MAX_NEARBY_LENGTH) : '';
 }
 
 /** @type {(node: Node) => Node | null} */
@@ -193,7 +200,8 @@ function textBeside(element, step) {
   for (let node = step(element); node; node = step(node)) {
     let text = node instanceof Text ? squeeze(node.data) : '';
     if (node instanceof Element && isRendered(node) && attr(node, 'aria-hidden') !== 'true') {
-      if (controlRole(node) || selectAll(node, 'input:not([type=hidden]), select, textarea, button, [role=combobox]').length > 0) return '';
+      const inner = selectAll(node, 'input:not([type=hidden]), select, textarea, button, [role=combobox]');
+      if (controlRole(node) || inner.length > 0) return '';
       text = shownText(node);
     }
     if (text) return text.length <= MAX_NEARBY_LENGTH ? text.replace(/\s*:$/, '') : '';

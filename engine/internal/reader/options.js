@@ -13,14 +13,16 @@
  */
 
 /** @type {(element: Element) => Element[]} */
-const listsOf = (element) => [element, ...referencedBy(element, 'aria-controls'), ...referencedBy(element, 'aria-owns')];
+const listsOf = (element) => (
+  [element, ...referencedBy(element, 'aria-controls'), ...referencedBy(element, 'aria-owns')]);
 
 /**
  * The options on show in a custom list.
  * @param {Element} element the combobox or listbox
  */
 function openOptionsOf(element) {
-  const marked = (/** @type {Element} */ list) => selectAll(list, '[role=option], [role=menuitemradio]').filter(isRendered);
+  const marked = (/** @type {Element} */ list) => (
+    selectAll(list, '[role=option], [role=menuitemradio]').filter(isRendered));
   const optionsIn = (/** @type {Element} */ list) => marked(list).filter((option) => !isFoldedAway(option));
   const shownIn = (/** @type {Element} */ list) => (
     optionsIn(list).length === 0 && marked(list).length > 0 ? drawnBeside(list) : optionsIn(list));
@@ -78,7 +80,8 @@ const splitChoices = (value, separator) => value.split(separator).map((part) => 
  * @param {string} text
  */
 function showsChoice(element, text) {
-  const isAlone = (/** @type {Element} */ box) => selectAll(box, 'input:not([type=hidden]), [role=combobox]').length <= 1;
+  const isAlone = (/** @type {Element} */ box) => (
+    selectAll(box, 'input:not([type=hidden], [aria-hidden=true]), [role=combobox]').length <= 1);
   const field = lineage(element).slice(0, 4).filter((box) => isAlone(box) && !matches(box, 'body, html, form')).at(-1);
   const isChip = (/** @type {Element} */ part) => hasOwnText(part) && isRendered(part) &&
     shownText(part).toLowerCase() === squeeze(text).toLowerCase() &&
@@ -96,7 +99,8 @@ function offerOf(element, value, option) {
   const options = listChoices(openOptionsOf(element).map(shownText));
   const several = takesSeveral(element);
   // A click on a chosen option would take it away again. In other lists the mark may be only the highlight.
-  const isChosen = option && isSelected(option) && (several || controlRole(element) === 'listbox');
+  const isChosen = option && isSelected(option) &&
+    (several || controlRole(element) === 'listbox' || showsChoice(element, shownText(option)));
   const isHighlight = option && referencedBy(element, 'aria-activedescendant').includes(option) &&
     element instanceof HTMLInputElement && !showsChoice(element, shownText(option));
   if (isChosen && !isHighlight) return { how: 'none', options };
@@ -113,7 +117,8 @@ function offerOf(element, value, option) {
  * @returns {Offer}
  */
 function findSuggestion(element, value) {
-  const same = openOptionsOf(element).filter((option) => shownText(option).toLowerCase() === squeeze(value).toLowerCase());
+  const folded = squeeze(value).toLowerCase();
+  const same = openOptionsOf(element).filter((option) => shownText(option).toLowerCase() === folded);
   const onlyFilters = labelsOf(element).length > 0 && !attr(element, 'name') &&
     !/search|find/i.test(accessibleName(element, 'combobox'));
   const searches = attr(element, 'type') === 'search' && !onlyFilters ||
@@ -128,7 +133,8 @@ function findSuggestion(element, value) {
  * @returns {Offer}
  */
 function findOption(element, value) {
-  const namesOf = (/** @type {Element} */ option) => [accessibleName(option, 'option'), attr(option, 'data-value') ?? ''];
+  const namesOf = (/** @type {Element} */ option) => (
+    [accessibleName(option, 'option'), attr(option, 'data-value') ?? '']);
   return offerOf(element, value, bestMatch(openOptionsOf(element), value, namesOf));
 }
 

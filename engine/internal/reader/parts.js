@@ -1,4 +1,4 @@
-// Date and time fields that a page draws as a group of parts, each of which is a spin button that takes digits.
+// Fields that a page draws in parts: a date or time as a group of spin buttons, or a code as a row of boxes.
 
 /** @type {(element: Element) => boolean} */
 const isPart = (element) => explicitRole(element) === 'spinbutton' && !(element instanceof HTMLInputElement) &&
@@ -72,7 +72,8 @@ function planParts(parts, value) {
  * @param {string[]} pieces one for each other part
  */
 function withHalfOfDay(parts, pieces) {
-  const hour = parts.findIndex((part) => ['11', '12', '23'].includes(attr(part, 'aria-valuemax') ?? '') && !kindOfPart(part));
+  const countsHours = (/** @type {Element} */ part) => ['11', '12', '23'].includes(attr(part, 'aria-valuemax') ?? '');
+  const hour = parts.findIndex((part) => countsHours(part) && !kindOfPart(part));
   const last = parts[parts.length - 1];
   const takesWords = Number(attr(last, 'aria-valuemax') ?? 0) <= 12 && parts.indexOf(last) > hour;
   if (hour < 0 || !takesWords || pieces.length !== parts.length - 1 || !(Number(pieces[hour]) < 24)) return pieces;
@@ -83,27 +84,71 @@ function withHalfOfDay(parts, pieces) {
 /** @type {(element: Element) => Element[]} */
 const ownParts = (element) => (isPart(element) ? [element] : partsOf(element));
 
+/** A box for one character of a code is no wider than this. */
+const MAX_CODE_BOX_WIDTH = 72;
+const MIN_CODE_BOXES = 4;
+
 /**
- * What each part holds. One that shows a placeholder holds nothing.
- * @param {Element} element
+ * The row of boxes, one for each character of a code, that begins with this field. Any other field has none.
+ * @param {Element} field
  */
-function heldParts(element) {
-  const isSet = (/** @type {Element} */ part) => attr(part, 'aria-valuenow') !== null || /^[ap]m$/i.test(textOfPart(part));
-  return ownParts(element).map((part) => ({ id: idOf(part), keys: isSet(part) ? textOfPart(part) : '' }));
+function codeBoxesFrom(field) {
+  const own = rectOf(field);
+  if (own.width > MAX_CODE_BOX_WIDTH && attr(field, 'maxlength') !== '1') return [];
+  const isAlike = (/** @type {Element} */ box) => Math.abs(rectOf(box).width - own.width) < 2 &&
+    Math.abs(rectOf(box).top - own.top) < 2 && attr(box, 'type') === attr(field, 'type');
+  const rows = lineage(field).slice(1, 4).map((around) => selectAll(around, 'input').filter(isAlike));
+  const boxes = rows.at(-1) ?? [];
+  // A row of quantities looks the same, so something must say that these take one character each.
+  const saysCode = matches(field, '[maxlength="1"], [size="1"], [autocomplete=one-time-code]') ||
+    /\b(?:code|digit|character|otp|pin)\b/i.test(describeAny(field).n);
+  return boxes.length >= MIN_CODE_BOXES && boxes[0] === field && saysCode ? boxes : [];
+}
+
+/** @typedef {{id: number, keys: string}} TypedPart */
+
+/**
+ * Focuses a part so that typing replaces it, and says whether that worked.
+ * @param {Element} part
+ */
+function focusPart(part) {
+  if (part instanceof HTMLElement) part.focus({ preventScroll: true });
+  if (part instanceof HTMLInputElement) part.select();
+  return hasFocus(part);
+}
+
+/**
+ * What a part holds. One that shows a placeholder holds nothing.
+ * @param {Element | null} part
+ */
+function heldByPart(part) {
+  if (!part || part instanceof HTMLInputElement) return part?.value ?? '';
+  return attr(part, 'aria-valuenow') !== null || /\d|^[ap]m$/i.test(textOfPart(part)) ? textOfPart(part) : '';
+}
+
+/** @type {(field: Element, parts: TypedPart[]) => TypedPart[]} */
+const heldParts = (_field, parts) => parts.map(({ id }) => ({ id, keys: heldByPart(elementOf(id)) }));
+
+/**
+ * Whether a part shows what was typed into it: 7 may have become 07 or July, and P may have become PM.
+ * @param {TypedPart} typed
+ */
+function partKeeps({ id, keys }) {
+  const part = elementOf(id);
+  if (!part) return true; // the page took the whole value and moved on
+  const [held, wanted] = [heldByPart(part).toLowerCase(), keys.toLowerCase()];
+  if (!wanted) return !/\d/.test(held);
+  if (!/^\d+$/.test(wanted)) return held !== '' && (held.startsWith(wanted) || wanted.startsWith(held));
+  return Number(/^\d+$/.test(held) ? held : attr(part, 'aria-valuenow') ?? NaN) === Number(wanted);
 }
 
 /**
  * The field's text if a part does not show what was typed into it, and otherwise ''.
- * @param {Element} element
- * @param {{id: number, keys: string}[]} typed
+ * @param {Element} field
+ * @param {TypedPart[]} typed
  */
-function partsUnlike(element, typed) {
-  const parts = ownParts(element);
-  const fits = typed.every(({ keys }, i) => {
-    const text = parts[i] ? textOfPart(parts[i]).toLowerCase() : '';
-    if (keys === '') return !/\d/.test(text);
-    if (!/^\d+$/.test(keys)) return text !== '' && (text.startsWith(keys.toLowerCase()) || keys.toLowerCase().startsWith(text));
-    return Number(/^\d+$/.test(text) ? text : parts[i] && attr(parts[i], 'aria-valuenow') || NaN) === Number(keys);
-  });
-  return fits ? '' : textOfParts(parts) || 'empty';
+function partsUnlike(field, typed) {
+  if (typed.every(partKeeps)) return '';
+  const boxes = heldParts(field, typed).map(({ keys }) => keys).join('');
+  return (ownParts(field).length > 0 ? textOfParts(ownParts(field)) : boxes) || 'empty';
 }

@@ -255,9 +255,12 @@ class Reading {
     const { width, height } = rectOf(element);
     if (text === 0 && (around.aside || width < 2 || height < 2 || drawsAToggle(element))) return;
     const whole = looseName(element);
-    const ownText = () => squeeze(tokens.slice(start).map((token) => (typeof token === 'string' ? token : ' ')).join(''));
-    const name = inner > 0 && whole === accessibleName(element, role) ? squeeze(attr(element, 'aria-label') ?? '') || ownText() : whole;
-    const saysItAll = inner === 0 && name.length <= MAX_LABEL_LENGTH && (name.includes(ownText()) || text <= 2) && !tokens.slice(start).some((token) => typeof token === 'object' && 'line' in token);
+    const content = () => tokens.slice(start);
+    const ownText = () => squeeze(content().map((token) => (typeof token === 'string' ? token : ' ')).join(''));
+    const namesItsControls = inner > 0 && whole === accessibleName(element, role);
+    const name = namesItsControls ? squeeze(attr(element, 'aria-label') ?? '') || ownText() : whole;
+    const saysItAll = inner === 0 && name.length <= MAX_LABEL_LENGTH && (name.includes(ownText()) || text <= 2) &&
+      !content().some((token) => typeof token === 'object' && 'line' in token);
     if (saysItAll) tokens.length = start + 1;
     looseControls.set(element, tokens[start] = describeControl(element, role, name.slice(0, MAX_LABEL_LENGTH)));
     this.controlCount++;

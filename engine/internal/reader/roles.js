@@ -87,7 +87,8 @@ function isList(element) {
   const items = childrenOf(element).filter((child) => child instanceof Element);
   if (['ul', 'ol', 'tbody'].includes(tagOf(element))) return items.length > 0;
   const kindOf = (/** @type {Element} */ item) => `${tagOf(item)}.${attr(item, 'class')?.split(' ')[0] ?? ''}`;
-  return items.length > 2 && getComputedStyle(element).cursor !== 'pointer' && items.every((item) => kindOf(item) === kindOf(items[0])) &&
+  return items.length > 2 && getComputedStyle(element).cursor !== 'pointer' &&
+    items.every((item) => kindOf(item) === kindOf(items[0])) &&
     getComputedStyle(items[0]).display !== 'inline';
 }
 
@@ -116,7 +117,8 @@ const passwordFields = new WeakSet();
  */
 function holdsPassword(element) {
   if (!(element instanceof HTMLInputElement)) return false;
-  const masked = element.type === 'password' || /-password\b/.test(element.autocomplete) && element.name.includes('pass') ||
+  const masked = element.type === 'password' ||
+    /-password\b/.test(element.autocomplete) && element.name.includes('pass') ||
     getComputedStyle(element).getPropertyValue('-webkit-text-security') !== 'none';
   if (masked) passwordFields.add(element);
   return passwordFields.has(element);
@@ -154,7 +156,10 @@ function formOf(element) {
   return Element.prototype.closest.call(element, 'form');
 }
 
-/** Each root's labels by their control, kept until the running call ends. @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
+/**
+ * Each root's labels by their control, kept until the running call ends.
+ * @type {Map<Node, Map<Element, HTMLLabelElement[]>>}
+ */
 const labelsByRoot = new Map();
 
 /**

@@ -15,9 +15,10 @@ function elementsSaying(wanted) {
     let mentions = false;
     for (const child of childrenOf(element)) {
       if (child instanceof Element) visit(child, depth + 1);
-      else if (child instanceof Text && child.data.trim()) mentions ||= folded.includes(squeeze(child.data).toLowerCase());
+      if (child instanceof Text && child.data.trim()) mentions ||= folded.includes(squeeze(child.data).toLowerCase());
     }
-    if (mentions && found.length === before && isRendered(element) && shownText(element).toLowerCase() === folded) found.push(element);
+    const isInnermost = mentions && found.length === before;
+    if (isInnermost && isRendered(element) && shownText(element).toLowerCase() === folded) found.push(element);
   };
   const root = documentElementOf(document);
   if (root) visit(root, 0);

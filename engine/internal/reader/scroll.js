@@ -7,13 +7,15 @@
  */
 function scrollArea(element, direction) {
   const sideways = direction === 'left' || direction === 'right';
-  const room = (/** @type {Element} */ box) => (sideways ? box.scrollWidth - box.clientWidth : box.scrollHeight - box.clientHeight);
-  const scrolls = (/** @type {Element} */ box) => room(box) > 1 && /auto|scroll/.test(getComputedStyle(box)[sideways ? 'overflowX' : 'overflowY']);
+  const room = (/** @type {Element} */ box) => (sideways ? box.scrollWidth - box.clientWidth : hiddenHeightOf(box));
+  const overflow = sideways ? 'overflowX' : 'overflowY';
+  const scrolls = (/** @type {Element} */ box) => room(box) > 1 && /auto|scroll/.test(getComputedStyle(box)[overflow]);
   const page = document.scrollingElement;
   const modal = [...document.querySelectorAll(':modal, [aria-modal=true]')].findLast(isRendered);
   const largestIn = (/** @type {Element} */ root) => [root, ...selectAll(root, '*')].filter(scrolls)
     .sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
-  const area = (element ? lineage(element).find((around) => around !== page && scrolls(around)) : modal && largestIn(modal)) ??
+  const around = (/** @type {Element} */ inner) => lineage(inner).find((box) => box !== page && scrolls(box));
+  const area = (element ? around(element) : modal && largestIn(modal)) ??
     (page && room(page) <= 1 ? largestIn(page) : undefined) ?? page;
   if (!area || room(area) <= 1) return { fixed: true };
   const position = () => Math.abs(sideways ? area.scrollLeft : area.scrollTop);

@@ -7,10 +7,13 @@ const ICON_CLASS = new RegExp(`(?:^|\\s)(?:${ICON_SETS})-(?!(?:${ICON_STYLES})(?
 const PICTURE_WORDS = new Set(`icon icons ico ic img svg png gif btn button sprite sprites glyph symbol small large
   sm md lg xl xs outline outlined filled solid regular rounded default white black gray grey`.split(/\s+/));
 /** Words of a class or an id that say how a thing is laid out or built, and not what it is. */
-const LAYOUT_WORDS = new Set([...PICTURE_WORDS, ...`image buttons link item items round primary secondary active disabled
+const LAYOUT_WORDS = new Set([...PICTURE_WORDS, ...`image buttons link item items round
+  primary secondary active disabled
   hover root wrapper container inner outer box ui base material inline block flex grid relative absolute cursor pointer
   text border center left right top bottom none auto full fa fas far clickable data justify shrink transition opacity
   hidden ghost`.split(/\s+/)]);
+/** A class that a style library made, or that holds a condition or a value. */
+const UTILITY_CLASS = /[:[/]|^(?:css-|sc-|ng-|Mui|bg-|text-)/;
 const NAMING_ATTRIBUTES = ['data-tooltip', 'data-tooltip-content', 'data-tip', 'data-title', 'data-original-title',
   'data-bs-original-title', 'data-bs-title', 'data-label', 'data-name', 'name'];
 /** An unnamed control no larger than this is called an icon. */
@@ -83,7 +86,7 @@ function nameWithoutWords(element) {
   if (element instanceof SVGGraphicsElement && element.ownerSVGElement) return shapeName(element);
   const icon = iconName(element);
   if (icon) return icon;
-  const classes = (attr(element, 'class') ?? '').split(/\s+/).filter((name) => !/[:[/]|^(?:css-|sc-|ng-|Mui|bg-|text-)/.test(name));
+  const classes = (attr(element, 'class') ?? '').split(/\s+/).filter((name) => !UTILITY_CLASS.test(name));
   const codes = [attr(element, 'data-action'), attr(element, 'data-testid'), attr(element, 'id'), ...classes.reverse()];
   const words = codes.map((code) => wordsOfCode(code ?? '', LAYOUT_WORDS)).find(Boolean) ?? '';
   const { width, height } = rectOf(element);
@@ -125,7 +128,8 @@ const centresApart = (a, b) => Math.hypot(a.left + a.right - b.left - b.right, a
 function labelOfShape(shape, svg) {
   const [box, { labels, shapes }] = [rectOf(shape), partsOfDrawing(svg)];
   const near = labels.filter((label) => gapBetween(box, label.box) <= MAX_LABEL_GAP);
-  near.sort((a, b) => gapBetween(box, a.box) - gapBetween(box, b.box) || centresApart(box, a.box) - centresApart(box, b.box));
+  near.sort((a, b) => gapBetween(box, a.box) - gapBetween(box, b.box) ||
+    centresApart(box, a.box) - centresApart(box, b.box));
   const isOwn = (/** @type {DOMRect} */ label) => !shapes.some((other) => other.tag === tagOf(shape) &&
     gapBetween(other.box, box) > 0 && gapBetween(other.box, label) < gapBetween(box, label));
   return near.slice(0, 3).find((label) => isOwn(label.box))?.text ?? '';

@@ -17,7 +17,10 @@ const changeWaiters = new Set();
 const recentChanges = new WeakMap();
 /** @type {WeakSet<Node>} */
 const watchedRoots = new WeakSet();
-/** The same roots in a list, since each has animations and styles of its own. @type {WeakRef<Document | ShadowRoot>[]} */
+/**
+ * The same roots in a list, since each has animations and styles of its own.
+ * @type {WeakRef<Document | ShadowRoot>[]}
+ */
 const watchedRootList = [];
 
 const changeObserver = new MutationObserver(countMutations);
@@ -67,11 +70,16 @@ function isPassing(animation) {
   const { effect } = animation;
   if (animation.playState !== 'running' || !(effect instanceof KeyframeEffect)) return false;
   if (Number(effect.getComputedTiming().endTime) - Number(animation.currentTime) > MAX_PASSING_MS) return false;
-  return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) =>
-    /^(?:transform|translate|scale|opacity|visibility|top|left|right|bottom|margin|(?:max)?(?:height|width)|gridTemplate)/i.test(property)));
+  return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => MOVING_PROPERTY.test(property)));
 }
 
-/** How things stood at the last frame that was waited for; null once something has been scrolled. @type {{mutations: number, request: number} | null} */
+const MOVING_PROPERTY =
+  /^(?:transform|translate|scale|opacity|visibility|top|left|right|bottom|margin|(?:max)?(?:height|width)|grid)/i;
+
+/**
+ * How things stood at the last frame that was waited for; null once something has been scrolled.
+ * @type {{mutations: number, request: number} | null}
+ */
 let lastFrame = null;
 
 function noteScrolling() {
@@ -101,7 +109,8 @@ async function nextFrame(ifNeeded) {
     });
     await timers();
   }
-  return { changes: changeCount, still: changeCount === before && !watchedRootList.some((root) => root.deref()?.getAnimations().some(isPassing)) };
+  const isAnimating = () => watchedRootList.some((root) => root.deref()?.getAnimations().some(isPassing));
+  return { changes: changeCount, still: changeCount === before && !isAnimating() };
 }
 
 /**

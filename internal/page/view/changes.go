@@ -21,7 +21,8 @@ func (v *View) Since(earlier *View) string {
 	now, before := v.outlines(), earlier.outlines()
 	added, gone := surplus(now, before), surplus(before, now)
 	if len(added) == 0 && len(gone) == 0 && v.Page.Modal == earlier.Page.Modal {
-		if added = reordered(now, before); len(added) > 0 {
+		added = reordered(now, before)
+		if len(added) > 0 {
 			out = append(out, News+"The order changed:")
 		}
 	}
@@ -69,7 +70,8 @@ func (v *View) changedLines(earlier *View, added []int) []line {
 			continue
 		}
 		for _, part := range source.Parts {
-			if now, before := v.controls[part.Control], earlier.controls[part.Control]; now != nil && before != nil && !sameState(now, before) {
+			now, before := v.controls[part.Control], earlier.controls[part.Control]
+			if now != nil && before != nil && !sameState(now, before) {
 				changed = append(changed, line{describe(*now), i})
 			}
 		}
@@ -78,7 +80,8 @@ func (v *View) changedLines(earlier *View, added []int) []line {
 }
 
 func sameState(a, b *outline.Control) bool {
-	return a.Name == b.Name && a.Value == b.Value && a.OptionCount == b.OptionCount && slices.Equal(a.States, b.States) && slices.Equal(a.Options, b.Options)
+	sameOptions := a.OptionCount == b.OptionCount && slices.Equal(a.Options, b.Options)
+	return a.Name == b.Name && a.Value == b.Value && slices.Equal(a.States, b.States) && sameOptions
 }
 
 // surplus returns the positions in a of what b lacks, counting repeats.
@@ -89,7 +92,8 @@ func surplus(a, b []string) []int {
 	}
 	var only []int
 	for i, text := range a {
-		if counts[text]--; counts[text] < 0 {
+		counts[text]--
+		if counts[text] < 0 {
 			only = append(only, i)
 		}
 	}

@@ -14,7 +14,8 @@ const contextReach = 200
 func (v *View) hasEquals(c *outline.Control) bool {
 	equals := v.equals[[2]string{c.Role, c.Name}]
 	const enough = 8 // to look at, where thousands share a name
-	return slices.ContainsFunc(equals[:min(len(equals), enough)], func(other *outline.Control) bool { return !sameDestination(c, other) })
+	differs := func(other *outline.Control) bool { return !sameDestination(c, other) }
+	return slices.ContainsFunc(equals[:min(len(equals), enough)], differs)
 }
 
 // sameDestination reports whether two controls are one, or are links to one real address.
@@ -44,7 +45,8 @@ func (v *View) lookAlike(source outline.Line) *outline.Control {
 	return nil
 }
 
-// contextOf tells a control from its equals: by its row, else by a heading that is its alone, else by the text before it.
+// contextOf tells a control from its equals: by its row,
+// else by a heading that is its alone, else by the text before it.
 func (v *View) contextOf(c *outline.Control) string {
 	at := v.lineOf[c.Index]
 	if at >= len(v.Page.Lines) {
@@ -63,7 +65,8 @@ func (v *View) contextOf(c *outline.Control) string {
 			break
 		}
 		words := v.ownWords(source)
-		if words != "" && (source.Kind == outline.LineHeading || source.Kind == outline.LineDialog || source.Kind == outline.LineFrame) {
+		opensSection := source.Kind == outline.LineHeading || v.marker(i) != ""
+		if words != "" && opensSection {
 			return "under " + Quote(words, maxContext)
 		}
 		if after == "" && words != "" {

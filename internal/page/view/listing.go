@@ -41,12 +41,14 @@ func texts(lines []line) []string {
 // window writes one read's worth of lines from offset, and says how to get the rest.
 func (v *View) window(lines []line, offset int, otherWays string) (string, error) {
 	if offset < 0 || offset > 0 && offset >= len(lines) {
-		return "", wire.Faultf(wire.FaultInput, "offset %d is outside this listing, which has lines 0 to %d", offset, max(len(lines)-1, 0))
+		const message = "offset %d is outside this listing, which has lines 0 to %d"
+		return "", wire.Faultf(wire.FaultInput, message, offset, max(len(lines)-1, 0))
 	}
 	end := offset + fit(lines[offset:], readTokens)
 	out := append([]string{v.header()}, texts(lines[offset:end])...)
 	if end < len(lines) {
-		out = append(out, fmt.Sprintf("%s%d of %d lines are left out: go on with offset=%d%s.", News, len(lines)-end, len(lines), end, otherWays))
+		const format = "%s%d of %d lines are left out: go on with offset=%d%s."
+		out = append(out, fmt.Sprintf(format, News, len(lines)-end, len(lines), end, otherWays))
 	} else if v.Page.Cut {
 		out = append(out, News+"The page is larger than can be read, and its end is left out.")
 	}
@@ -75,16 +77,17 @@ func (v *View) Read(find string, offset int) (string, error) {
 // find returns the lines that hold the text, each run of them under its heading.
 func (v *View) find(text string) []line {
 	wanted := fold(text)
+	holdsIt := func(part outline.Part) bool {
+		c := v.controls[part.Control]
+		return c != nil && (c.Text != "" || c.Value != "") && strings.Contains(fold(c.Text+"\n"+c.Value), wanted)
+	}
 	var found []line
 	var heading *line
 	for _, l := range v.allLines() {
 		source := v.Page.Lines[l.source]
 		hit := strings.Contains(fold(l.text), wanted)
 		if !hit && len(l.text) < maxLine/2 { // the listing cuts long names and values, and splits a phrase at a link
-			hit = strings.Contains(fold(v.plain(source)), wanted) || slices.ContainsFunc(source.Parts, func(part outline.Part) bool {
-				c := v.controls[part.Control]
-				return c != nil && (c.Text != "" || c.Value != "") && strings.Contains(fold(c.Text+"\n"+c.Value), wanted)
-			})
+			hit = strings.Contains(fold(v.plain(source)), wanted) || slices.ContainsFunc(source.Parts, holdsIt)
 		}
 		if source.Kind == outline.LineHeading || source.Kind == outline.LineDialog {
 			heading = &l
@@ -117,7 +120,9 @@ func (v *View) glance() string {
 func (v *View) Problems(only []outline.Control) []string {
 	const neighbours = 2 // a field's message is usually this near to it
 	near := func(at int) bool {
-		return len(only) == 0 || slices.ContainsFunc(only, func(c outline.Control) bool { return at >= v.lineOf[c.Index] && at <= v.lineOf[c.Index]+neighbours })
+		return len(only) == 0 || slices.ContainsFunc(only, func(c outline.Control) bool {
+			return at >= v.lineOf[c.Index] && at <= v.lineOf[c.Index]+neighbours
+		})
 	}
 	var found []line
 	for i, source := range v.Page.Lines {
@@ -131,8 +136,10 @@ func (v *View) Problems(only []outline.Control) []string {
 			if c == nil || c.Problem == "" && !slices.Contains(c.States, "invalid") {
 				continue
 			}
-			if len(only) == 0 || slices.ContainsFunc(only, func(other outline.Control) bool { return other.Index == c.Index }) {
-				found = append(found, line{strings.TrimSuffix(describe(*c)+": "+Clip(Safe(c.Problem), maxLine/4), ": "), i})
+			isIt := func(other outline.Control) bool { return other.Index == c.Index }
+			if len(only) == 0 || slices.ContainsFunc(only, isIt) {
+				text := describe(*c) + ": " + Clip(Safe(c.Problem), maxLine/4)
+				found = append(found, line{strings.TrimSuffix(text, ": "), i})
 			}
 		}
 	}

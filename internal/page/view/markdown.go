@@ -30,6 +30,9 @@ func (v *View) Markdown(query string, links bool, offset int) (string, error) {
 	return v.window(best, offset, "")
 }
 
+// runningKinds are the lines that follow their like with no blank line between.
+var runningKinds = []outline.LineKind{outline.LineRow, outline.LineItem, outline.LineCode}
+
 func (v *View) markdownLines(links bool) []line {
 	var lines []line
 	previous := outline.LineKind("start")
@@ -42,7 +45,7 @@ func (v *View) markdownLines(links bool) []line {
 		if previous == outline.LineCode && source.Kind != outline.LineCode {
 			add("```")
 		}
-		runsOn := previous == source.Kind && slices.Contains([]outline.LineKind{outline.LineRow, outline.LineItem, outline.LineCode}, previous)
+		runsOn := previous == source.Kind && slices.Contains(runningKinds, previous)
 		if len(lines) > 0 && !runsOn {
 			add("")
 		}
@@ -89,7 +92,8 @@ func (v *View) markdownWords(source outline.Line, links bool) (words []string, c
 			words, cells = append(words, "|"), cells+1
 		case c != nil && links && strings.HasPrefix(c.Href, "http"):
 			address := strings.NewReplacer("(", "%28", ")", "%29", " ", "%20").Replace(Safe(c.Href))
-			words = append(words, Safe("["+strings.NewReplacer("[", `\[`, "]", `\]`).Replace(Clip(text, maxName))+"]")+"("+Clip(address, maxLine)+")")
+			label := strings.NewReplacer("[", `\[`, "]", `\]`).Replace(Clip(text, maxName))
+			words = append(words, Safe("["+label+"]")+"("+Clip(address, maxLine)+")")
 		case len(words) > 0 && words[len(words)-1] != "|" && len(text) < maxLine && strings.IndexAny(text, ".,;:") == 0:
 			words[len(words)-1] += text // punctuation after a link
 		case text != "":
@@ -184,11 +188,16 @@ func (v *View) bestPassages(lines []line, query string) []line {
 	return best
 }
 
-// terms splits text into words without their commonest English endings. In scripts with no spaces each character is one.
+func isUnspaced(r rune) bool {
+	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
+
+// terms splits text into words without their commonest English
+// endings. In scripts with no spaces each character is one.
 func terms(text string) []string {
 	var found []string
 	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !isWordCharacter(r) }) {
-		if strings.ContainsFunc(word, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) }) {
+		if strings.ContainsFunc(word, isUnspaced) {
 			found = append(found, strings.Split(word, "")...)
 			continue
 		}

@@ -13,12 +13,13 @@ import (
 
 func isWordCharacter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-var aside = regexp.MustCompile(`\s*\([^)]*\)\s*$`)
+var closingBrackets = regexp.MustCompile(`\s*\([^)]*\)\s*$`)
 
 // bare drops the marks around a folded name and a last part in brackets, as in "email (required):".
 func bare(name string) string {
 	isMark := func(r rune) bool { return !isWordCharacter(r) && r != ')' }
-	if stripped := strings.TrimFunc(aside.ReplaceAllString(strings.TrimFunc(name, isMark), ""), isMark); stripped != "" {
+	stripped := strings.TrimFunc(closingBrackets.ReplaceAllString(strings.TrimFunc(name, isMark), ""), isMark)
+	if stripped != "" {
 		return stripped
 	}
 	return name
@@ -51,10 +52,12 @@ func nameTests(name string) []nameTest {
 func (v *View) Clickable(name string) []outline.Control {
 	found := v.closest(nameTests(name), func(*outline.Control) bool { return true })
 	// A field that only borrows its name from a button's neighbour is not what a click means.
-	if named := slices.DeleteFunc(slices.Clone(found), func(c outline.Control) bool { return c.Fallback && c.Input != "" }); len(named) > 0 {
+	borrowsName := func(c outline.Control) bool { return c.Fallback && c.Input != "" }
+	if named := slices.DeleteFunc(slices.Clone(found), borrowsName); len(named) > 0 {
 		found = named
 	}
-	if len(found) > 1 && !slices.ContainsFunc(found, func(c outline.Control) bool { return !sameDestination(&c, &found[0]) }) {
+	leadsElsewhere := func(c outline.Control) bool { return !sameDestination(&c, &found[0]) }
+	if len(found) > 1 && !slices.ContainsFunc(found, leadsElsewhere) {
 		return found[:1]
 	}
 	return found
@@ -73,7 +76,8 @@ func (v *View) Fillable(label string) []outline.Control {
 	found := v.closest(tests, func(c *outline.Control) bool { return c.Input != "" })
 	// An open list goes by the name of its field.
 	isList := func(c outline.Control) bool { return c.Role == "listbox" }
-	if slices.ContainsFunc(found, func(c outline.Control) bool { return slices.Contains(c.States, "expanded") && !isList(c) }) {
+	isOpenField := func(c outline.Control) bool { return slices.Contains(c.States, "expanded") && !isList(c) }
+	if slices.ContainsFunc(found, isOpenField) {
 		found = slices.DeleteFunc(found, isList)
 	}
 	otherGroup := func(c outline.Control) bool {
@@ -103,7 +107,8 @@ func (v *View) closest(tests []nameTest, eligible func(*outline.Control) bool) [
 
 // InReach narrows controls to those in the open modal dialog, if any are.
 func (v *View) InReach(controls []outline.Control) []outline.Control {
-	if inModal := slices.DeleteFunc(slices.Clone(controls), func(c outline.Control) bool { return v.lineOf[c.Index] >= v.Page.Modal }); len(inModal) > 0 {
+	isBehind := func(c outline.Control) bool { return v.lineOf[c.Index] >= v.Page.Modal }
+	if inModal := slices.DeleteFunc(slices.Clone(controls), isBehind); len(inModal) > 0 {
 		return inModal
 	}
 	return controls

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/theseus/theseus/internal/text/cut"
 )
 
 // News begins each line that Theseus adds to a result, after the first.
@@ -58,13 +60,8 @@ func Quote(text string, limit int) string {
 
 // Clip cuts text to limit characters, ending it with an ellipsis if it was longer.
 func Clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for i := range text {
-		if limit--; limit < 0 {
-			return strings.TrimRight(text[:i], " ") + "…"
-		}
+	if kept := cut.Chars(text, limit); len(kept) < len(text) {
+		return strings.TrimRight(kept, " ") + "…"
 	}
 	return text
 }
@@ -111,9 +108,11 @@ func Tokens(text string) int {
 		case r >= utf8.RuneSelf:
 			continues, per = unicode.IsLetter(previous), 2
 		case unicode.IsLetter(r):
-			continues, per = unicode.IsLetter(previous) && (unicode.IsLower(r) || unicode.IsUpper(previous)), lettersPerToken
+			beginsWord := unicode.IsUpper(r) && !unicode.IsUpper(previous)
+			continues, per = unicode.IsLetter(previous) && !beginsWord, lettersPerToken
 		case unicode.IsDigit(r):
-			if continues, per = unicode.IsDigit(previous), digitsPerToken; previous == ' ' {
+			continues, per = unicode.IsDigit(previous), digitsPerToken
+			if previous == ' ' {
 				tokens++ // a space joins a word that follows it, but not a number
 			}
 		default:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/cut"
 )
 
 // How many characters of each thing a listing shows.
@@ -44,7 +45,8 @@ type line struct {
 func Of(page *outline.Page) *View {
 	v := &View{
 		Page: page, controls: make(map[int]*outline.Control, len(page.Controls)),
-		equals: make(map[[2]string][]*outline.Control, len(page.Controls)), lineOf: make(map[int]int, len(page.Controls)),
+		equals: make(map[[2]string][]*outline.Control, len(page.Controls)),
+		lineOf: make(map[int]int, len(page.Controls)),
 	}
 	for i := range page.Controls {
 		c := &page.Controls[i]
@@ -157,15 +159,15 @@ func prefixOf(source outline.Line) string {
 
 // pieces cuts text, at spaces where it can, so that no piece is longer than a line.
 func pieces(text string) []string {
-	var cut []string
+	var short []string
 	for len(text) > maxLine {
 		end := strings.LastIndexByte(text[:maxLine], ' ')
 		if end < maxLine/2 {
-			end = len(strings.ToValidUTF8(text[:maxLine], ""))
+			end = len(cut.Bytes(text, maxLine))
 		}
-		cut, text = append(cut, text[:end]), strings.TrimPrefix(text[end:], " ")
+		short, text = append(short, text[:end]), strings.TrimPrefix(text[end:], " ")
 	}
-	return append(cut, text)
+	return append(short, text)
 }
 
 func wrap(prefix string, words []string) []string {
@@ -229,7 +231,8 @@ func describe(c outline.Control) string {
 		words = append(words, word(state))
 	}
 	text = strings.Join(words, " ")
-	options := slices.DeleteFunc(slices.Clone(c.Options[:min(len(c.Options), maxListed)]), func(option string) bool { return option == "" })
+	options := slices.Clone(c.Options[:min(len(c.Options), maxListed)])
+	options = slices.DeleteFunc(options, func(option string) bool { return option == "" })
 	if len(options) > 0 {
 		for i, option := range options {
 			options[i] = Clip(option, maxOption)
@@ -242,7 +245,8 @@ func describe(c outline.Control) string {
 	return text
 }
 
-// Rank gives a control's place, from 1, among those of equal role, name and frame, and how many those are. Both are 0 if the page lacks it.
+// Rank gives a control's place, from 1, among those of equal role, name
+// and frame, and how many those are. Both are 0 if the page lacks it.
 func Rank(page *outline.Page, index int) (rank, equals int) {
 	wanted := page.Control(index)
 	if wanted == nil {
@@ -250,7 +254,8 @@ func Rank(page *outline.Page, index int) (rank, equals int) {
 	}
 	for _, c := range page.Controls {
 		if c.Role == wanted.Role && c.Name == wanted.Name && c.Frame == wanted.Frame {
-			if equals++; c.Index == index {
+			equals++
+			if c.Index == index {
 				rank = equals
 			}
 		}
