@@ -132,7 +132,7 @@ func TestActionsThatCannotWorkSaySo(t *testing.T) {
 		{"a value that does not stick", `<input aria-label=Digits oninput="value = value.replace(/\D/g, '')"><input aria-label=Short maxlength=3>
 			<input aria-label=Day type=date><select aria-label=Size><option>Small<option disabled>Large</select>`,
 			func(_ *testing.T, p *onPage) {
-				p.Fail("fill", field("Digits", "abc1"), `did not keep the value: it holds '1'`)
+				p.Fail("fill", field("Digits", "abc1"), `did not keep the value: the page made it '1'`)
 				p.Fail("fill", field("Short", "abcd"), `at most 3`)
 				p.Fail("fill", field("Short", "a\nb"), `one line`)
 				p.Fail("fill", field("Day", "31/01/2025"), `like 2025-01-31`)

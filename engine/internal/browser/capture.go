@@ -73,7 +73,13 @@ func (s *shot) take(ctx context.Context) error {
 // frame works out what the picture shows. It has a pixel for each CSS pixel, whatever the device's
 // ratio, so that a distance in it is one that a click's offset can use.
 func (s *shot) frame(ctx context.Context) (page.CaptureScreenshotParams, error) {
-	params := page.CaptureScreenshotParams{CaptureBeyondViewport: new(s.FullPage)}
+	params := page.CaptureScreenshotParams{CaptureBeyondViewport: new(s.FullPage), OptimizeForSpeed: new(s.Small)}
+	hardware := s.tabs.emulator.appearance.get().device
+	isTakenAsItIs := hardware.PixelRatio == 1 && max(hardware.Width, hardware.Height) <= maxPictureSide
+	if isTakenAsItIs && !s.FullPage && !s.Numbers {
+		s.picture.Scale = 1
+		return params, nil
+	}
 	t := s.top.tab
 	layout, err := ask(ctx, t, t.session, page.GetLayoutMetrics, protocol.Empty{})
 	if err != nil {
@@ -90,7 +96,7 @@ func (s *shot) frame(ctx context.Context) (page.CaptureScreenshotParams, error) 
 		s.note("The page scrolls sideways, and that part is left out")
 	}
 	s.picture.Scale = min(1, maxPictureSide/max(s.area.Width, s.area.Height))
-	s.area.Scale = s.picture.Scale / s.tabs.emulator.appearance.get().device.PixelRatio
+	s.area.Scale = s.picture.Scale / hardware.PixelRatio
 	if s.FullPage || s.area.Scale != 1 {
 		params.Clip = &s.area
 	}

@@ -58,7 +58,7 @@ func (f choosing) chooseByTyping(ctx context.Context) error {
 	case err != nil:
 		return err
 	case len(found.Choices) > 0:
-		f.verify = nil
+		f.verify, f.plan.Choices = nil, found.Choices
 		return f.chooseEach(ctx, found.Choices, f.typeAndFind)
 	case found.Disabled:
 		return f.giveUp(ctx, f.Text, found, nil)
@@ -75,10 +75,7 @@ func (f choosing) chooseByTyping(ctx context.Context) error {
 
 // requireKeptText leaves a field that suggested nothing, to see whether it takes text that is no option.
 func (f choosing) requireKeptText(ctx context.Context) error {
-	if err := errors.Join(f.field.call(ctx, new(bool), "dropFocus"), f.settle(ctx)); err != nil {
-		return err
-	}
-	held, err := f.field.held(ctx)
+	held, err := f.heldOnceLeft(ctx)
 	if err != nil {
 		return ignoreGone(err)
 	}
@@ -92,6 +89,14 @@ func (f choosing) requireKeptText(ctx context.Context) error {
 		return nil
 	}
 	return ignoreGone(f.field.call(ctx, new(bool), "takeFocus"))
+}
+
+// heldOnceLeft returns what the field holds after it has lost the focus, which is when it forgets a mere search.
+func (f choosing) heldOnceLeft(ctx context.Context) (string, error) {
+	if err := errors.Join(f.field.call(ctx, new(bool), "dropFocus"), f.settle(ctx)); err != nil {
+		return "", err
+	}
+	return f.field.held(ctx)
 }
 
 // A finder brings the option for a value into sight.
@@ -110,7 +115,7 @@ func (f choosing) chooseEach(ctx context.Context, values []string, find finder) 
 			return err
 		}
 		if f.verify != nil {
-			f.failure, f.verify = ignoreGone(f.verify(ctx)), nil
+			f.failure, f.verify = f.verify(ctx), nil
 		}
 		if f.failure != nil {
 			return nil
@@ -175,20 +180,31 @@ func (f choosing) take(ctx context.Context, found offer) error {
 	if err != nil {
 		return err
 	}
-	if f.plan.Suggests && len(f.plan.Choices) == 0 {
-		f.note("", "The suggestion '%s' was chosen", option.Name)
-	}
+	isOnlyChoice := f.plan.Suggests && len(f.plan.Choices) == 0
 	if err := (clicking{f.action}).clickOn(ctx, option); err != nil {
 		return err
 	}
 	f.verify = func(ctx context.Context) error {
-		var ignored bool
-		if err := f.field.call(ctx, &ignored, "ignoredChoice", option.id); err != nil || !ignored {
-			return err
+		err := ignoreGone(f.checkChoice(ctx, option))
+		if err == nil && isOnlyChoice {
+			f.note("", "The suggestion '%s' was chosen", option.Name)
 		}
-		return f.field.fault("did not take '%s' when that was clicked; the page may not allow it", option.Name)
+		return err
 	}
 	return nil
+}
+
+func (f choosing) checkChoice(ctx context.Context, option *control) error {
+	var ignored bool
+	if err := f.field.call(ctx, &ignored, "ignoredChoice", option.id); err != nil || !ignored {
+		return err
+	}
+	if f.plan.How == fillType {
+		if held, err := f.heldOnceLeft(ctx); err != nil || keeps(held, option.Name) {
+			return err
+		}
+	}
+	return f.field.fault("did not take '%s' when that was clicked; the page may not allow it", option.Name)
 }
 
 // giveUp fails the fill for want of an option, and leaves the list closed and no search text in the field.

@@ -98,6 +98,7 @@ function lineage(element) {
  * The elements an attribute such as aria-labelledby names.
  * @param {Element} element
  * @param {string} name
+ * @returns {Element[]}
  */
 function referencedBy(element, name) {
   const ids = attr(element, name)?.trim().split(/\s+/) ?? [];

@@ -149,7 +149,8 @@ function ignoredChoice(element, optionId) {
   countMutations(changeObserver.takeRecords());
   const hasNewContent = journal?.records.some(({ type }) => type !== 'attributes');
   const hasTick = selectAll(option, ':checked').length > 0;
-  return !hasNewContent && !hasTick && !heldBy(element).toLowerCase().includes(shownText(option).toLowerCase());
+  const isValue = heldBy(element).toLowerCase().includes(shownText(option).toLowerCase());
+  return !hasNewContent && !hasTick && (!isValue || matches(element, 'input:read-write'));
 }
 
 /** @type {(element: Element) => boolean} */

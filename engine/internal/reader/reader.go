@@ -5,7 +5,6 @@ package reader
 import (
 	"embed"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -26,8 +25,14 @@ func loadOrder() []string {
 	return order
 }
 
-// commentLines matches the lines that are comment alone, and indentation: a third of what each document is sent.
-var commentLines = regexp.MustCompile(`(?m)^ *(//.*|/\*\*[^*\n]*(\*/)?|\*( .*|/)?)$|^ +`)
+// isComment reports whether a line with no indentation is comment alone.
+func isComment(line string) bool {
+	if strings.HasPrefix(line, "/**") {
+		_, rest, _ := strings.Cut(line, "*/")
+		return strings.TrimSpace(rest) == ""
+	}
+	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "* ") || line == "*\n" || line == "*/\n"
+}
 
 // Source returns an expression whose value is the object that api.js builds.
 var Source = sync.OnceValue(func() string {
@@ -38,7 +43,12 @@ var Source = sync.OnceValue(func() string {
 		if err != nil {
 			panic(err) // the files are embedded
 		}
-		source.Write(commentLines.ReplaceAll(text, nil))
+		// Comments and indentation are a third of what each document would be sent.
+		for line := range strings.Lines(string(text)) {
+			if bare := strings.TrimLeft(line, " "); !isComment(bare) {
+				source.WriteString(bare)
+			}
+		}
 	}
 	source.WriteString("return api(); })()")
 	return source.String()
