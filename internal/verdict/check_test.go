@@ -201,9 +201,10 @@ func TestACheckQuotesWhatHolds(t *testing.T) {
 	}
 }
 
-func TestASecretIsMaskedAcrossWordEdges(t *testing.T) {
-	sight := sightOf("¦合¦言葉¦", "¦東京¦都¦").Masked(strings.NewReplacer("合言葉", "***").Replace)
-	if !slices.Equal(sight.Blocks, sightOf("***", "¦東京¦都¦").Blocks) {
+func TestASecretIsMaskedAcrossMarks(t *testing.T) {
+	sight := sightOf("¦合¦言葉¦", "abc\u200a123", "¦東京¦都¦")
+	sight = sight.Masked(strings.NewReplacer("合言葉", "***", "abc123", "***").Replace)
+	if !slices.Equal(sight.Blocks, sightOf("***", "***", "¦東京¦都¦").Blocks) {
 		t.Errorf("got %+v", sight.Blocks)
 	}
 }

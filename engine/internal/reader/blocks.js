@@ -19,6 +19,7 @@
  */
 
 const GAP = '\n';
+const SEAM = '\u200a';
 const WORD_EDGE = '\u200b';
 /** Distances between two pieces, in heights of their line: less than a space, and more than one. */
 const TOUCHING = 0.12;
@@ -53,12 +54,21 @@ function jointOf(before, after) {
   if (before.setting.item !== after.setting.item && (!sameLine || distance > APART)) return null;
   const leavesLink = before.setting.link && before.setting.link !== after.setting.link;
   if (leavesLink && (after.setting.link || distance > TOUCHING) || sameLine && distance > APART) return GAP;
-  if (!sameLine || distance > TOUCHING) return ' ';
+  if (!sameLine || distance > TOUCHING) return SEAM;
   if (before.style === after.style) return '';
   // An icon's name in a font of icons, or a count in a badge, touches its neighbour and is no part of the word.
   const seam = before.text.slice(-1) + after.text[0];
   const startsAnew = /^(?:\p{Ll}\p{Lu}|\p{L}\d)/u.test(seam) && before.text.length > 1;
-  return startsAnew || /^\w\w/.test(seam) && before.style.fontFamily !== after.style.fontFamily ? ' ' : '';
+  return startsAnew || /^\w\w/.test(seam) && before.style.fontFamily !== after.style.fontFamily ? SEAM : '';
+}
+
+/**
+ * The one character that stands for a run of white space.
+ * @param {string} space
+ */
+function oneSpace(space) {
+  if (space.includes(GAP)) return GAP;
+  return space === SEAM ? SEAM : ' ';
 }
 
 class BlockList {
@@ -92,8 +102,7 @@ class BlockList {
   }
 
   end() {
-    const tidy = (/** @type {string} */ text) =>
-      markWords(text.replace(/\s+/g, (space) => (space.includes(GAP) ? GAP : ' ')).trim());
+    const tidy = (/** @type {string} */ text) => markWords(text.replace(/\s+/g, oneSpace).trim());
     const [t, s] = [tidy(this.text), this.text === this.withStruck ? '' : tidy(this.withStruck)];
     if (t || s) this.blocks.push({ t, s: s || undefined });
     this.text = this.withStruck = '';

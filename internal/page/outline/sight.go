@@ -6,6 +6,8 @@ import "strings"
 const (
 	// Gap stands where the page parts two pieces of a block by more than a space: a line break, or a wide margin.
 	Gap = '\n'
+	// Seam stands where two elements read as parted by a space, though the page's text has none.
+	Seam = '\u200a'
 	// WordEdge stands before and after each word of a script that is written without spaces.
 	WordEdge = '\u200b'
 )
@@ -49,7 +51,8 @@ func (s Sight) Text() string {
 // Masked returns a copy whose text has passed through mask.
 func (s Sight) Masked(mask func(string) string) Sight {
 	apply := func(text string) string {
-		plain := withoutEdges(text) // a mark inside a secret would hide it from mask
+		// A mark inside a secret would hide it from mask.
+		plain := strings.ReplaceAll(withoutEdges(text), string(Seam), "")
 		if masked := mask(plain); masked != plain {
 			return masked
 		}
