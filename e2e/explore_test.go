@@ -347,3 +347,17 @@ func TestExploreWarnsOfHeldReads(t *testing.T) {
 		t.Errorf("with named reads:\n%s", exploreText(named))
 	}
 }
+
+func TestAWatchedExplorationShowsItsLimitsAndAddresses(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{
+		"/": `<a href=/orders>Orders</a>`, "/orders": `<a href=/older>Older</a>`, "/older": harness.Hang,
+	})
+	running := harness.New(t, "THESEUS_TIMEOUT_MS=120000").Spawn("explore", site.URL, "--headed", "--max-pages=50")
+	view, _ := openView(t, running)
+	view.awaitText("48 left")
+	view.await("document.getElementById('calls').innerText.includes('/orders')")
+	view.await(`!/\d{1,3}(,\d{3}){2}/.test(document.body.innerText)`)
+	running.Signal(os.Interrupt)
+	running.Wait()
+}

@@ -139,7 +139,8 @@ func (r *Report) compareWrites(before []Write) {
 	}
 }
 
-// continues reports whether w is the baseline's write. Earlier versions masked more of a path and named fewer operations.
+// continues reports whether w is the baseline's write.
+// Earlier versions masked more of a path and named fewer operations.
 func (w Write) continues(old Write) bool {
 	sameSegment := func(now, before string) bool { return now == before || before == maskedSegment }
 	samePath := slices.EqualFunc(strings.Split(w.URL, "/"), strings.Split(old.URL, "/"), sameSegment)
@@ -172,7 +173,8 @@ func (r *Report) comparePages(baseline *Report) {
 	r.compareCount("controls", r.Counts.Controls+r.Counts.ControlsLeft, baseline.Counts.Controls)
 }
 
-// fateOf looks for a template of the baseline. why says what keeps it from being seen, unless that is listed as an error.
+// fateOf looks for a template of the baseline.
+// why says what keeps it from being seen, unless that is listed as an error.
 func (r *Report) fateOf(old Template) (found bool, why string) {
 	for _, now := range r.Map {
 		if !samePage(now.Template, old.Template) {

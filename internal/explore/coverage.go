@@ -94,7 +94,8 @@ func (c *coverage) describe(r *Report, hasBaseline bool) {
 		}
 	}
 	if len(links) > 0 {
-		text := fmt.Sprintf("The site denied %d of the %s followed: %s.", c.deniedLinks, phrase.Count(c.followed, "link"), some(links))
+		text := fmt.Sprintf("The site denied %d of the %s followed: %s.",
+			c.deniedLinks, phrase.Count(c.followed, "link"), some(links))
 		shutOut := c.deniedLinks >= minShutOut && 100*c.deniedLinks >= shutOutPercent*c.followed
 		if shutOut && !hasBaseline {
 			r.addShortfall("%s See 'theseus login', or lower --rate after a 429.", text)

@@ -30,6 +30,8 @@ type driver struct {
 	covered coverage
 	// sighted are the errors of the attempt under way, which are not filed yet.
 	sighted []Error
+	// served is nil but during a second attempt.
+	served map[string]bool
 	// page is what the browser shows. It is empty when that cannot be read.
 	page *layout
 	// here is the place the browser is in, or nil after a step that may have disturbed it.
@@ -184,6 +186,7 @@ func (d *driver) readLogs(ctx context.Context) []wire.LogEntry {
 	if len(entries) > 0 {
 		d.logSeq = entries[len(entries)-1].Seq
 	}
+	d.noteServed(entries)
 	d.found.noteAnswers(entries)
 	d.covered.addRequests(entries, d.found.shown)
 	return entries

@@ -146,8 +146,7 @@ func (f *findings) noteAnswers(entries []wire.LogEntry) {
 			continue
 		}
 		known.Stray = slices.ContainsFunc(entries, func(entry wire.LogEntry) bool {
-			answered := entry.Status > 0 && entry.Status < http.StatusBadRequest
-			return answered && !entry.Faked && f.shown(entry.URL) == known.URL
+			return wasServed(entry) && f.shown(entry.URL) == known.URL
 		})
 	}
 }

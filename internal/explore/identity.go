@@ -12,7 +12,8 @@ var (
 	uuid         = regexp.MustCompile(`(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`)
 	hexadecimal  = regexp.MustCompile(`^(?:[0-9a-f]{6,}|[0-9A-F]{6,})$`)
 	// labelledID matches "request id: abc", "traceId=abc", "ref #abc" and "req_abc".
-	labelledID = regexp.MustCompile(`((?:\b(?i:id|ref|reference|trace|digest|nonce)|[a-z]I[dD]|_id)["']?\s*[:=#]\s*["']?|` +
+	labelledID = regexp.MustCompile(`((?:\b(?i:id|ref|reference|trace|digest|nonce)|[a-z]I[dD]|_id)` +
+		`["']?\s*[:=#]\s*["']?|` +
 		`\b(?i:(?:request|trace|event|error|correlation|session)[ -]id) |\breq[_-])[\w.+/=-]+`)
 	dayOrMonth = regexp.MustCompile(`\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b`)
 )

@@ -2,8 +2,11 @@ package explore
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"time"
+
+	"github.com/theseus/theseus/internal/wire"
 )
 
 // retryPause gives a server that is restarting, or a proxy that has lost it, a moment.
@@ -20,15 +23,47 @@ func (d *driver) withRetry(ctx context.Context, attempt func() (done bool)) bool
 	}
 	first := d.sighted
 	d.sighted, d.here = nil, nil
+	d.served = map[string]bool{}
 	d.pace.rest(retryPause)
 	done = attempt()
-	repeated := done && d.alive(ctx)
-	for _, found := range first {
-		found.Stray = repeated && !slices.ContainsFunc(d.sighted, found.sameAs)
-		d.found.addError(found)
+	if done && d.alive(ctx) {
+		markStrays(first, d.sighted, d.served)
 	}
+	d.sighted, d.served = slices.Concat(first, d.sighted), nil
 	d.fileErrors()
 	return done
+}
+
+// markStrays marks the errors of a first attempt that a second has shown to be chance. served has the
+// templates that were answered then: a request that was not made again has shown nothing.
+func markStrays(first, second []Error, served map[string]bool) {
+	recovered := false
+	for i, found := range first {
+		isPage := len(found.Pages) == 0
+		gone := !slices.ContainsFunc(second, found.sameAs)
+		if found.Kind == ServerError && gone && (isPage || served[templateOf(found.URL)]) {
+			first[i].Stray, recovered = true, true
+		}
+	}
+	// Other errors are excused only as the effect of such a failure.
+	for i, found := range first {
+		if recovered && found.Kind != ServerError && !slices.ContainsFunc(second, found.sameAs) {
+			first[i].Stray = true
+		}
+	}
+}
+
+// noteServed keeps the templates that are answered during a second attempt.
+func (d *driver) noteServed(entries []wire.LogEntry) {
+	for _, entry := range entries {
+		if d.served != nil && wasServed(entry) {
+			d.served[templateOf(d.found.shown(entry.URL))] = true
+		}
+	}
+}
+
+func wasServed(entry wire.LogEntry) bool {
+	return entry.Status > 0 && entry.Status < http.StatusBadRequest && !entry.Faked
 }
 
 // sight keeps errors back until it is known whether they are stray.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 // schemaURL is where editors fetch the JSON Schema of a flow.
@@ -50,12 +52,7 @@ func (v Variable) marshal() string {
 		text += " " + scalar(*v.Default)
 	}
 	if v.About != "" {
-		text += " # " + strings.Map(func(r rune) rune {
-			if unicode.IsPrint(r) {
-				return r
-			}
-			return ' '
-		}, v.About)
+		text += " # " + termsafe.Line(termsafe.Flat(v.About))
 	}
 	return text
 }
@@ -150,8 +147,9 @@ func scalar(text string) string {
 	text = strings.ToValidUTF8(text, "\uFFFD")
 	unprintable := func(r rune) bool { return !unicode.IsPrint(r) }
 	misread := !plainStart.MatchString(text) || plainBreaks.MatchString(text) || yamlWords.MatchString(text)
-	if misread || strings.ContainsFunc(text, unprintable) {
-		return strconv.Quote(text)
+	if misread || strings.ContainsFunc(text, unprintable) || termsafe.Line(text) != text {
+		// A flow may be printed into a CI log, where page text must not be a command.
+		return string(termsafe.JSON([]byte(strconv.Quote(text))))
 	}
 	return text
 }

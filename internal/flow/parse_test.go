@@ -232,7 +232,7 @@ func TestEveryProblemIsListed(t *testing.T) {
 
 func TestPageTextSurvivesBeingWritten(t *testing.T) {
 	awkward := rapid.SampledFrom([]string{
-		"${HOME}", "$", "{", "}", "'", `"`, "“", "”", ": ", ":", " #", "\n- back", "\x1b[2J", "\u2028", "\u202e", "\ufeff", `\`, "null", "button ", " - ", "[", ",", "a", "7", "?", "&", "*",
+		"##[error]", "${HOME}", "$", "{", "}", "'", `"`, "“", "”", ": ", ":", " #", "\n- back", "\x1b[2J", "\u2028", "\u202e", "\ufeff", `\`, "null", "button ", " - ", "[", ",", "a", "7", "?", "&", "*",
 	})
 	text := rapid.Map(rapid.SliceOfN(rapid.OneOf(awkward, rapid.StringMatching(`[^\x00]`)), 0, 5), func(parts []string) string { return strings.Join(parts, "") })
 	seeded.Check(t, func(t *rapid.T) {

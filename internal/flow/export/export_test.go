@@ -211,3 +211,15 @@ func TestEveryActionIsWritten(t *testing.T) {
 		}
 	}
 }
+
+func TestPageTextInAnExportIsNoCICommand(t *testing.T) {
+	const name = "a##[error]b"
+	run := runOnDisk(t, record.Summary{StartURL: "http://a.test/", Criterion: "'" + name + "'"}, []record.Call{
+		{Tool: "fill", Args: map[string]any{"value_length": 3, "value_typed": 1}, Fields: []record.Control{only("textbox", name, "text")}},
+	})
+	for _, format := range Formats {
+		if got := render(t, run, format); strings.Contains(got, "##[") || !strings.Contains(got, `a##\u005berror]b`) {
+			t.Errorf("%s:\n%s", format, got)
+		}
+	}
+}

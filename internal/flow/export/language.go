@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
 // A language says how one of Playwright's languages spells what the two have in common.
@@ -96,5 +98,6 @@ func (l *language) quote(text string) string {
 			fmt.Fprintf(&literal, l.codePoint, r)
 		}
 	}
-	return `"` + literal.String() + `"`
+	// A test may be printed into a CI log, where page text must not be a command.
+	return `"` + string(termsafe.JSON([]byte(literal.String()))) + `"`
 }
