@@ -120,7 +120,7 @@ func (a clicking) pressAt(ctx context.Context, c *control, at wire.Point, click 
 	err := c.world.tab.sendMouse(ctx, a.clickEvents(at)...)
 	report := a.endWatch(ctx)
 	if report.Slipped {
-		a.verify = func(ctx context.Context) error {
+		a.verify = func(context.Context) error {
 			if a.world.changesSeen != a.changesBefore || settling(a).hasActedBeyondDocument(c.world.tab) {
 				return nil // the press alone did its work
 			}
