@@ -107,7 +107,7 @@ func TestAPasswordInAStartURLIsInNoResult(t *testing.T) {
 func TestHTTPUsersAreNotShownOtherSitesProfiles(t *testing.T) {
 	t.Parallel()
 	site := harness.Serve(t, harness.Routes{"/": "Welcome"})
-	h := harness.New(t, "THESEUS_START_ALLOW="+site.URL)
+	h := harness.New(t, "THESEUS_START_ALLOW="+site.URL+"/**")
 	h.WriteProfile("zq-payroll.yaml", "origins: [https://zq-payroll.example]\ncaps: {max_turn: 60}\n")
 	h.WriteProfile("zq-notes.yaml.txt", "origins: [https://zq-notes.example]\n")
 	c := startLabServer(h).connect("one", false)

@@ -53,7 +53,8 @@ function jointOf(before, after) {
   const distance = Math.max(other.left - one.right, one.left - other.right) / height;
   if (before.setting.item !== after.setting.item && (!sameLine || distance > APART)) return null;
   const leavesLink = before.setting.link && before.setting.link !== after.setting.link;
-  if (leavesLink && (after.setting.link || distance > TOUCHING) || sameLine && distance > APART) return GAP;
+  const spaced = distance > TOUCHING || /^\s/.test(after.text);
+  if (leavesLink && (after.setting.link || spaced) || sameLine && distance > APART) return GAP;
   if (!sameLine || distance > TOUCHING) return SEAM;
   if (before.style === after.style) return '';
   // An icon's name in a font of icons, or a count in a badge, touches its neighbour and is no part of the word.
