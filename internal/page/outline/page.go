@@ -1,8 +1,6 @@
 // Package outline is a page as the engine reads it: its lines and its controls.
 package outline
 
-import "slices"
-
 // A Page is the current tab in reading order. All its text comes from the site and is untrusted.
 type Page struct {
 	URL   string `json:"url"`
@@ -105,7 +103,17 @@ func (p *Page) Control(index int) *Control {
 	return nil
 }
 
-// AsksForPassword tells a sign-in form from one that changes a password, which has several such fields. The page may be nil.
+// AsksForPassword tells a sign-in form from one that changes a password, which has several such fields.
+// The page may be nil.
 func (p *Page) AsksForPassword() bool {
-	return p != nil && len(slices.DeleteFunc(slices.Clone(p.Controls), func(c Control) bool { return c.Input != "password" })) == 1
+	if p == nil {
+		return false
+	}
+	fields := 0
+	for _, control := range p.Controls {
+		if control.Input == "password" {
+			fields++
+		}
+	}
+	return fields == 1
 }

@@ -53,7 +53,7 @@ func (r *Run) AddNamedRead(read Write) error {
 			reads[i].Approved = reads[i].Approved || read.Approved
 		case len(reads) < maxNamedReads:
 			first := NamedRead{Request: request, Call: read.Call, Count: 1, Approved: read.Approved}
-			r.summary.NamedReads = append(reads, first)
+			r.summary.NamedReads = append(r.summary.NamedReads, first)
 		default:
 			r.noteLocked(fmt.Sprintf("only the first %d kinds of named read are listed", maxNamedReads))
 		}

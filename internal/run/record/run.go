@@ -184,7 +184,8 @@ func (r *Run) AddRefusal(kind, detail string) {
 		case i >= 0:
 			refusals[i].Count++
 		case len(refusals) < maxRefusals:
-			r.summary.Refusals = append(refusals, Refusal{Kind: kind, Detail: detail, Call: r.calls, Count: 1})
+			first := Refusal{Kind: kind, Detail: detail, Call: r.calls, Count: 1}
+			r.summary.Refusals = append(r.summary.Refusals, first)
 		default:
 			r.noteLocked(fmt.Sprintf("only the first %d kinds of refusal are listed", maxRefusals))
 		}

@@ -28,7 +28,7 @@ type Stored struct {
 	Live bool
 }
 
-// UsersDir, in the runs folder, holds a runs folder for each user of an HTTP server.
+// UsersDir lies in the runs folder, and holds a runs folder for each user of an HTTP server.
 const UsersDir = "users"
 
 var runID = regexp.MustCompile(`^\d{8}-\d{6}-\w+$`)
