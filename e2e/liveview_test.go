@@ -185,3 +185,18 @@ func TestBadgeWarnsOfAnAllowEntry(t *testing.T) {
 	view, _ := openView(t, c.Server)
 	view.await("document.querySelector('#policy.alarm').innerText === 'Some writes are sent'")
 }
+
+func TestAnExplorationShowsItsOwnLimitsAndAddresses(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{
+		"/":      `<a href=/about>About</a>`,
+		"/about": `<a href=/last>Last</a>`,
+		"/last":  harness.Hang, // keeps the exploration going while it is watched
+	})
+	command := harness.New(t, "THESEUS_TIMEOUT_MS=120000").Spawn("explore", site.URL, "--headed")
+	view, _ := openView(t, command)
+	view.awaitText(site.URL + "/about")
+	view.await(`/Pages/.test(limits.innerText) && !/\d,\d{3},\d{3}/.test(limits.innerText)`)
+	view.click("#stop")
+	view.awaitText("Report:")
+}
