@@ -17,6 +17,7 @@ func TestEachInputIsItsRequestsCause(t *testing.T) {
 		<select aria-label=Do onchange="post('/chosen')"><option>Nothing<option value=7>Careen</select>
 		<button onclick="confirm('Sure?') && post('/confirmed')">Scuttle</button>
 		<div draggable=true>Crate</div><div ondragover="event.preventDefault()" ondrop="post('/dropped')">Deck</div>
+		<a href=/ahead onmouseenter="post(href)">Weigh anchor</a>
 		<form method=post action=/posted><button>Cast off</button></form>`})
 	c := harness.New(t).Connect()
 	c.Start(site.URL, "Never shown")
@@ -28,6 +29,7 @@ func TestEachInputIsItsRequestsCause(t *testing.T) {
 	c.Click("Scuttle")
 	c.Call("dialog", harness.Args{"accept": true})
 	c.Call("drag", harness.Args{"from": harness.IndexOf(t, listing, "Crate"), "to": harness.IndexOf(t, listing, "Deck")})
+	c.Call("hover", harness.Args{"index": harness.IndexOf(t, listing, "Weigh anchor")})
 	c.Click("Cast off")
 	c.End()
 
@@ -43,7 +45,8 @@ func TestEachInputIsItsRequestsCause(t *testing.T) {
 		"/chosen":    "action 5 option 'Careen' false",
 		"/confirmed": "action 7 button 'Scuttle' false",
 		"/dropped":   "action 8 draggable 'Crate' false",
-		"/posted":    "action 9 button 'Cast off' true",
+		"/ahead":     "action 9 link 'Weigh anchor' true",
+		"/posted":    "action 10 button 'Cast off' true",
 	} {
 		if causes[path] != want {
 			t.Errorf("the cause of %s is %q, want %q", path, causes[path], want)

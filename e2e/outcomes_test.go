@@ -76,6 +76,13 @@ func TestAFillSaysWhatCameOfIt(t *testing.T) {
 		{"a field that makes a tag of its text", `<input aria-label=Tags
 			oninput="if (value.endsWith(';')) { out.append(Object.assign(document.createElement('b'), {textContent: value})); value = '' }">`,
 			func(t *testing.T, p *onPage) { harness.Match(t, p.Fill("Tags", "red;"), `took the text`, `\nred;\n`) }},
+		{"a page that takes only keys", `<input aria-label=Shell onkeydown="out.append(event.key); return false" onbeforeinput="return false">`,
+			func(t *testing.T, p *onPage) { harness.Match(t, p.Fill("Shell", "pwd"), `\npwd\n`) }},
+		{"a console whose field is off the page", `<div style="height:50px">$<textarea aria-label=Shell style="position:absolute;left:-9999px"
+			onkeydown="out.append(event.key); return false"></textarea></div>`,
+			func(t *testing.T, p *onPage) { harness.Match(t, p.Fill("Shell", "pwd"), `\npwd\n`) }},
+		{"groups that only ARIA names", `<div role=group aria-label=Home><input aria-label=Port></div><div role=group aria-label=Away><input aria-label=Port></div>`,
+			func(t *testing.T, p *onPage) { harness.Match(t, p.Read(), `Home: \[\d+\] textbox 'Port'\nAway: `) }},
 		{"a class marks a field as wrong", `<p class="row has-error"><input aria-label=Berth></p><input aria-label=Boat class="invalid:red no-error">`,
 			func(t *testing.T, p *onPage) {
 				problems := p.Call("inspect_error", nil)
@@ -97,6 +104,19 @@ func TestNothingChangedIsSaidOnlyWhenSo(t *testing.T) {
 					harness.NoMatch(t, result, nothing)
 				}
 			}},
+		{"what leaves no trace in the markup", `<button onclick="boat.animate({translate: '90px'}, {fill: 'forwards'})">Drift</button>
+			<button onclick="document.styleSheets[0].insertRule('p { color: red }')">Paint</button><button onclick="log.focus()">Write</button>
+			<style></style><div id=boat>Boat</div><input id=log aria-label=Log>`,
+			func(t *testing.T, p *onPage) {
+				harness.Match(t, p.Click("Drift"), `'Boat' moved`)
+				harness.Match(t, p.Click("Paint"), `style sheet changed`)
+				harness.Match(t, p.Click("Write"), `focus is now on textbox 'Log'`)
+			}},
+		{"a tooltip that a style sheet delays", `<style>span { visibility: hidden; transition: visibility 0s .3s } button:hover + span { visibility: visible }</style>
+			<p style="margin:300px"><button>Help</button><span>Slow words</span>`,
+			func(t *testing.T, p *onPage) { harness.Match(t, p.Call("hover", p.on("Help")), `Slow words`) }},
+		{"a radio that refuses", `<label><input type=radio onclick="return false">Astern</label>`,
+			func(_ *testing.T, p *onPage) { p.Fail("click", named("Astern"), `did not change`) }},
 		{"a look that passes, beside one that never rests", `<button onmousedown="className = 'down'" onmouseup="className = ''">Idle</button>
 			<div id=spin></div><script>for (let i = 0; i < 30; i++) setTimeout(() => spin.style.rotate = i + 'deg', i); setInterval(() => spin.style.rotate = Date.now() % 360 + 'deg', 20)</script>`,
 			func(t *testing.T, p *onPage) {
@@ -128,6 +148,19 @@ func (p *onPage) picture(args harness.Args) (image.Image, string) {
 	picture, _, err := image.Decode(bytes.NewReader(result.Image.Data))
 	harness.Check(p.T, err)
 	return picture, result.Text
+}
+
+func TestASelectionIsNotQuotedWhereItCouldBePartOfASecret(t *testing.T) {
+	t.Parallel()
+	site := harness.Serve(t, harness.Routes{"/": `<p role=button style="font:20px monospace" aria-label=Key>zq-long-secret</p>`})
+	home := harness.New(t)
+	home.WriteProfile("site.yaml", "origins: ["+site.URL+"]\nsecrets: [KEY]\n")
+	home.Env = append(home.Env, "THESEUS_SECRETS_FILE="+home.WriteFile("secrets.env", "KEY=zq-long-secret\n"))
+	c := home.Connect()
+	c.Start(site.URL, "Never shown")
+	result := c.Call("drag", harness.Args{"from": c.Index("Key"), "from_x": 1, "from_y": 9, "to_x": 84, "to_y": 9})
+	harness.Match(t, result, `Some text is selected`)
+	harness.NoMatch(t, result, `zq-`)
 }
 
 func TestWhatHasNoNameCanBeReached(t *testing.T) {

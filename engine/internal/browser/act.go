@@ -222,10 +222,13 @@ func (a *action) noteUnlistedChange(ctx context.Context) {
 		return
 	}
 	var change wire.Note
-	if a.world == nil || a.world.call(ctx, &change, "unlistedChange") != nil {
+	// The host masks only a whole secret, and a selection could be any part of one.
+	quoteSelection := !a.setup.get().CoverSecrets
+	if a.world == nil || a.world.call(ctx, &change, "unlistedChange", quoteSelection) != nil {
 		return
 	}
-	a.outcome.Unchanged = change.Text == "" && a.world.parent == nil // the documents around a frame were not watched
+	isOnlyDocument := a.world.parent == nil && len(a.world.children) == 0 // no other was watched
+	a.outcome.Unchanged = change.Text == "" && isOnlyDocument
 	if change.Text != "" && a.Kind != wire.ActScroll {
 		a.outcome.Notes = append(a.outcome.Notes, change)
 	}

@@ -79,7 +79,7 @@ func (f choosing) requireKeptText(ctx context.Context) error {
 	if err != nil {
 		return ignoreGone(err)
 	}
-	if !keeps(held, f.Text) && !typing(f).pageShowsText(ctx) {
+	if !keeps(held, f.Text) && !typing(f).pageShows(ctx, f.Text) {
 		f.verify = nil
 		problem := "offers no option like that, and forgets text that is not chosen from its list"
 		if strings.Contains(f.Text, ",") {

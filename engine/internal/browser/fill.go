@@ -109,17 +109,22 @@ func (f filling) fill(ctx context.Context) error {
 		}
 		return f.withField(ctx, f.field, typing(f).typeValue)
 	case fillKeys:
-		return f.withField(ctx, f.field, typing(f).typeIntoCatcher)
+		return f.withTarget(ctx, typing(f).typeIntoCatcher)
 	case fillParts:
 		return f.withField(ctx, f.field, typing(f).typeParts)
 	case fillRelay:
-		editor, err := f.reader.describe(ctx, element{f.field.world, f.plan.Target})
-		if err != nil {
-			return err
-		}
-		return f.withField(ctx, editor, typing(f).typeIntoCodeEditor)
+		return f.withTarget(ctx, typing(f).typeIntoCodeEditor)
 	}
 	return f.field.fault("takes no value")
+}
+
+// withTarget is withField for a field that the plan's target shows.
+func (f filling) withTarget(ctx context.Context, enter func(context.Context) error) error {
+	surface, err := f.reader.describe(ctx, element{f.field.world, f.plan.Target})
+	if err != nil {
+		return err
+	}
+	return f.withField(ctx, surface, enter)
 }
 
 // withField runs enter if the fill is permitted, and a person could reach the surface that shows the field.

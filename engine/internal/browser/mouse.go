@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	protocol "github.com/chromedp/cdproto/cdp"
@@ -62,13 +63,14 @@ func (a clicking) click(ctx context.Context) error {
 		a.effectPatience, a.listingPatience = effectPatience, effectPatience
 	case c.Input == "select" && c.OptionCount > 0:
 		a.note(wire.RemedyFill, "Its options cannot be clicked")
-	case c.Input == "checkbox" && !a.Right && !a.Double:
+	case a.Right || a.Double:
+	case c.Input == "checkbox", c.Input == "radio" && !slices.Contains(c.States, "checked"):
 		a.verify = c.toggles(ctx)
 	}
 	return a.clickOn(ctx, c)
 }
 
-// toggles returns a check that the checkbox has changed from what it is now.
+// toggles returns a check that the checkbox or radio has changed from what it is now.
 func (c *control) toggles(ctx context.Context) func(context.Context) error {
 	before, err := c.held(ctx)
 	if err != nil {
@@ -99,6 +101,12 @@ func (a clicking) clickOn(ctx context.Context, c *control) error {
 			if missed, err := a.pressAt(ctx, c, *seen.Point, click); missed == "" {
 				return err
 			}
+		}
+	}
+	// A page may fetch a link as soon as the pointer rests on it.
+	if c.Href != "" && a.permitFound(ctx, c.element, "labels") == nil {
+		if err := a.watch(ctx, c.element, watchRequest{Presses: true}); err != nil {
+			return err
 		}
 	}
 	at, err := a.reach(ctx, c, click.Aim, permit)
@@ -158,7 +166,8 @@ func (a clicking) hover(ctx context.Context) error {
 	if page, err := a.reader.read(ctx, wire.Reading{}); err == nil {
 		a.listingBefore = &page
 	}
-	if err := a.watch(ctx, c.element, watchRequest{Hover: true}); err != nil {
+	// A link counts as pressed, since a page may fetch it ahead of the click.
+	if err := a.watch(ctx, c.element, watchRequest{Hover: true, Presses: c.Href != ""}); err != nil {
 		return err
 	}
 	_, err = a.reach(ctx, c, aimRequest{AnyState: true}, anyLabels)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 
-	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -41,62 +40,85 @@ func (f typing) typeValue(ctx context.Context) error {
 
 // replaceText puts text in place of the field's: at once, and key by key if the page does not take that.
 func (f typing) replaceText(ctx context.Context, text string) error {
-	for _, keyByKey := range []bool{false, true} {
-		if err := f.enterText(ctx, text, keyByKey); err != nil {
-			return err
-		}
-		held, err := f.field.held(ctx)
-		if err != nil {
-			return err
-		}
-		isTaken := keeps(held, text) || held == "" && f.pageShowsText(ctx)
-		if isTaken || f.plan.How == fillEdit || len(text) > maxKeyByKey {
-			break
-		}
+	taken, err := f.enterAtOnce(ctx, text)
+	if err == nil && !taken && f.plan.How != fillEdit && isTypable(text) {
+		err = f.enterKeyByKey(ctx, text)
 	}
-	if f.plan.How != fillType {
-		return nil
+	if err != nil || f.plan.How != fillType {
+		return err
 	}
 	return f.field.call(ctx, &f.changesBefore, "commitTyping")
 }
 
-// enterText types text over all that the field holds. The last character is always
-// a real key, since suggestion lists and counters often listen for nothing else.
-func (f typing) enterText(ctx context.Context, text string, keyByKey bool) error {
+// isTypable reports whether text can be typed key by key, with no key that would act, as Enter and Tab do.
+func isTypable(text string) bool {
+	return len(text) <= maxKeyByKey && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
+// selectContent focuses the field and selects its text, and with erase also deletes that. It returns the text.
+func (f typing) selectContent(ctx context.Context, erase bool) (string, error) {
 	var selected struct {
 		Problem string `json:"problem"`
-		Empty   bool   `json:"empty"`
+		Text    string `json:"text"`
 	}
 	if err := f.field.call(ctx, &selected, "selectContent"); err != nil {
-		return err
+		return "", err
 	}
 	if selected.Problem != "" {
-		return f.field.fault("%s", selected.Problem)
+		return "", f.field.fault("%s", selected.Problem)
 	}
 	// In a field that is empty, Backspace would remove the choice or the character before it.
-	if (text == "" || keyByKey && f.plan.How != fillKeys) && !selected.Empty {
-		if err := f.field.world.tab.pressKey(ctx, namedKey("backspace")); err != nil {
-			return err
-		}
+	if !erase || selected.Text == "" && f.field.Input != "editor" {
+		return selected.Text, nil
+	}
+	return selected.Text, f.field.world.tab.pressKey(ctx, namedKey("backspace"))
+}
+
+// enterAtOnce inserts text over all that the field holds, and reports whether the page took it. The
+// last character is a real key, since suggestion lists and counters often listen for nothing else.
+func (f typing) enterAtOnce(ctx context.Context, text string) (taken bool, err error) {
+	before, err := f.selectContent(ctx, text == "")
+	if err != nil {
+		return false, err
 	}
 	bulk, keyed := text, ""
 	last, size := utf8.DecodeLastRuneInString(text)
-	switch {
-	case keyByKey && !strings.ContainsFunc(text, unicode.IsControl):
-		bulk, keyed = "", text
-	case last < unicode.MaxASCII && unicode.IsPrint(last) && f.field.Input != "editor":
+	if last < unicode.MaxASCII && unicode.IsPrint(last) && f.field.Input != "editor" {
 		bulk, keyed = text[:len(text)-size], text[len(text)-size:]
 	}
 	if err := f.insert(ctx, bulk); err != nil {
+		return false, err
+	}
+	if bulk != "" && keyed != "" && isTypable(text) {
+		// A page that takes only keys would get the last character ahead of the others.
+		held, err := f.field.held(ctx)
+		if err != nil || held == before && !keeps(held, bulk) && !f.pageShows(ctx, bulk) {
+			return false, err
+		}
+	}
+	if err := f.field.typeKeys(ctx, keyed); err != nil {
+		return false, err
+	}
+	held, err := f.field.held(ctx)
+	return keeps(held, text) || held == "" && f.pageShows(ctx, text), err
+}
+
+func (f typing) enterKeyByKey(ctx context.Context, text string) error {
+	// What is left in a field that only catches keys has been taken, and Backspace would take it back.
+	if _, err := f.selectContent(ctx, f.plan.How == fillType); err != nil {
 		return err
 	}
-	return f.field.typeKeys(ctx, keyed)
+	return f.field.typeKeys(ctx, text)
 }
 
 func (f typing) insert(ctx context.Context, text string) error {
 	if f.field.Input == "textarea" && strings.Count(text, "\n") > maxTypedLines {
 		return f.field.call(ctx, new(bool), "paste", text)
 	}
+	return f.insertText(ctx, text)
+}
+
+func (f typing) insertText(ctx context.Context, text string) error {
 	if text == "" {
 		return nil
 	}
@@ -125,12 +147,16 @@ func (e element) typeKeys(ctx context.Context, text string) error {
 func (f typing) typeIntoCatcher(ctx context.Context) error {
 	f.verify = func(ctx context.Context) error {
 		held, err := f.field.held(ctx)
-		if err == nil && !keeps(held, f.Text) && !f.pageShowsText(ctx) {
+		if err == nil && !keeps(held, f.Text) && !f.pageShows(ctx, f.Text) {
 			f.note(wire.RemedyLook, "The keys were pressed, but neither the field nor the page's text has them")
 		}
 		return err
 	}
-	return ignoreGone(f.enterText(ctx, f.Text, len(f.Text) <= maxKeyByKey))
+	if f.Text != "" && isTypable(f.Text) {
+		return ignoreGone(f.enterKeyByKey(ctx, f.Text))
+	}
+	_, err := f.enterAtOnce(ctx, f.Text)
+	return ignoreGone(err)
 }
 
 // typeIntoCodeEditor replaces the text of an editor that takes its keys through a field, which holds little of it.
@@ -156,8 +182,20 @@ func (f typing) typeIntoCodeEditor(ctx context.Context) error {
 	if err := f.field.call(ctx, &pasted, "offerPaste", f.Text); err != nil || pasted {
 		return err
 	}
-	t := f.field.world.tab
-	return t.awaitDelivery(ctx, cdp.Send(t.session, input.InsertText, input.InsertTextParams{Text: f.Text}))
+	if err := errors.Join(f.watch(ctx, f.field.element, watchRequest{}), f.insertText(ctx, f.Text)); err != nil {
+		return err
+	}
+	// A console may listen for keys alone. Then the text is still in its field, and the page has not changed.
+	f.effectPatience = effectPatience
+	if err := f.settle(ctx); err != nil {
+		return err
+	}
+	held, err := f.field.held(ctx)
+	isIgnored := held == f.Text && f.field.world.changesSeen == f.changesBefore && !filling(f).hasActed()
+	if err != nil || !isIgnored || !isTypable(f.Text) {
+		return ignoreGone(err)
+	}
+	return f.enterKeyByKey(ctx, f.Text)
 }
 
 // requireFocus keeps keys from another control, to which the page may have moved the focus.
@@ -213,10 +251,10 @@ func (f typing) enterParts(ctx context.Context, parts []fieldPart) error {
 	return nil
 }
 
-// pageShowsText reports whether the page has taken the value out of the field and shows it, as a tag or a line.
-func (f typing) pageShowsText(ctx context.Context) bool {
+// pageShows reports whether the page has taken text out of the field and shows it, as a tag or a line.
+func (f typing) pageShows(ctx context.Context, text string) bool {
 	var shown bool
-	return f.field.world.call(ctx, &shown, "journalShows", f.Text) == nil && shown
+	return f.field.world.call(ctx, &shown, "journalShows", text) == nil && shown
 }
 
 // checkText fails a fill whose field does not hold the value, and puts back what it held before.
@@ -230,7 +268,7 @@ func (f typing) checkText(ctx context.Context) error {
 	if f.field.Input == "editor" && hasSeveral && keeps(held, firstLine) {
 		return nil
 	}
-	if held == "" && f.pageShowsText(ctx) {
+	if held == "" && f.pageShows(ctx, f.Text) {
 		f.note("", "The page took the text out of the field, and shows it")
 		return nil
 	}

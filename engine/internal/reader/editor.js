@@ -27,5 +27,11 @@ function offerPaste(element, text) {
   const clipboardData = new DataTransfer();
   clipboardData.setData('text/plain', text);
   const event = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
-  return !element.dispatchEvent(event);
+  // A terminal takes the text and only stops the event on its way up.
+  let reachedTop = false;
+  const note = () => { reachedTop = true; };
+  addEventListener('paste', note);
+  const cancelled = !element.dispatchEvent(event);
+  removeEventListener('paste', note);
+  return cancelled || !reachedTop;
 }

@@ -96,12 +96,22 @@ function planTyping(field, kind, value) {
     const problem = `takes at most ${field.maxLength} characters (maxlength), and the value has ${value.length}`;
     return { problem, remedy: 'fill-several' };
   }
-  if (!suggests && onlyCatchesKeys(field)) return { how: 'keys' };
+  if (!suggests && onlyCatchesKeys(field)) return { how: 'keys', target: idOf(surfaceOfCatcher(field)) };
   return { how: 'type', suggests, answers: listenerRoles.has(field) || kind === 'search' };
 }
 
 const SUGGESTING_FIELD =
   '[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [class*=autocomplete], [class*=typeahead]';
+
+/**
+ * What a person would click to type into such a field: itself, or for a console's off the page, the box around it.
+ * @param {Element} field
+ */
+function surfaceOfCatcher(field) {
+  const isConsole = !formOf(field) && isOffPage(field, getComputedStyle(field));
+  const box = lineage(field).slice(1, 3).find((around) => hasRoom(around) && !matches(around, 'body, html'));
+  return (isConsole && box) || field;
+}
 
 /**
  * A field that nobody can see is there to catch keys for something else.
@@ -248,7 +258,7 @@ function selectContent(element) {
   if (isReadOnly(element)) return { problem: 'is read-only' };
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
   else getSelection()?.selectAllChildren(element);
-  return { empty: 'value' in element && element.value === '' };
+  return { text: heldBy(element) };
 }
 
 /**

@@ -134,9 +134,10 @@ let armed = null;
  * @param {Element | null} element null when the input is for the page
  * @param {WatchRequest} request
  */
-function arm(element, { click, key, chord, presses, hover }) {
+function arm(element, request) {
+  const { click, key, chord, presses } = request;
   disarm();
-  beginJournal(element, Boolean(hover));
+  beginJournal(element, request);
   if (click || key) {
     const stop = new AbortController();
     armed = { stop, missed: '', slipped: false, invalid: watchValidation({ capture: true, signal: stop.signal }) };

@@ -190,10 +190,12 @@ class Reading {
     if (element instanceof HTMLIFrameElement || tagOf(element) === 'frame') return this.frame(element, around);
     const role = controlRole(element);
     if (role && !onlyWrapsALink(element, role)) return this.control(box, around, role);
-    if (partsOf(element).length > 0) {
+    const isGroup = explicitRole(element).endsWith('group') || tagOf(element) === 'fieldset';
+    if (isGroup && partsOf(element).length > 0) {
       this.addControl(describeControl(element, 'group'));
       return this.children(box, { ...around, silent: true, inControl: true }, true);
     }
+    if (isGroup && attr(element, 'aria-label')) this.addGroupName(element, around);
     const behaviour = outer.inControl ? '' : behaviourRole(element, pointer && !outer.pointer ? style.cursor : '');
     if (behaviour && style.pointerEvents === 'none') return this.children(box, around, true);
     if (behaviour === 'clickable' && isList(element)) return this.children(box, { ...around, list: element }, true);
@@ -278,6 +280,17 @@ class Reading {
     this.controlCount++;
   }
 
+  /**
+   * Gives the name of a group of fields that shows none, since it may be all that tells them from others.
+   * @param {Element} group
+   * @param {Surroundings} around
+   */
+  addGroupName(group, around) {
+    const name = squeeze(attr(group, 'aria-label') ?? '').slice(0, MAX_NEARBY_LENGTH);
+    const hasFields = selectAll(group, 'input:not([type=hidden]), select, textarea, [role=radio]').length > 0;
+    if (hasFields && !shownText(group).includes(name)) this.addText(` ${name}: `, around);
+  }
+
   /** @param {Control} control */
   addControl(control) {
     this.tokens.push(control);
@@ -347,7 +360,9 @@ function namesItsControl(element) {
   if (!control || !controlRole(control)) return false;
   if (attr(control, 'aria-label') || attr(control, 'aria-labelledby')) return false;
   // A field that nobody is shown, such as the one behind the parts of a date, is not listed to carry the label.
-  if (attr(control, 'aria-hidden') === 'true' && !standInFor(control)) return namesAGroup(element);
+  const { opacity, pointerEvents } = getComputedStyle(control);
+  const isUnlisted = attr(control, 'aria-hidden') === 'true' || opacity === '0' && pointerEvents === 'none';
+  if (isUnlisted && !standInFor(control)) return namesAGroup(element);
   return (isRendered(control) || standInFor(control) !== null) && shownText(element).length <= MAX_LABEL_LENGTH;
 }
 

@@ -61,7 +61,7 @@ function iconName(element) {
   const { width, height } = rectOf(element);
   /** @type {((part: Element) => string)[]} */
   const sources = [
-    (part) => ICON_CLASS.exec(attr(part, 'class') ?? '')?.[1].replaceAll('-', ' ') ?? '',
+    (part) => ICON_CLASS.exec(attr(part, 'class') ?? '')?.[1].replaceAll('-', ' ').trim() ?? '',
     (part) => wordsOfCode(attr(part, 'data-icon') ?? attr(part, 'icon') ?? attr(part, 'data-lucide') ?? ''),
     (part) => wordsOfCode(/^(.*)icon$/i.exec(attr(part, 'data-testid') ?? '')?.[1] ?? ''),
     pictureWords,

@@ -56,6 +56,11 @@ function watchRoot(root) {
   if (watchedRoots.has(root)) return;
   watchedRoots.add(root);
   watchedRootList.push(new WeakRef(root));
+  // A style sheet may show something after a delay, which changes no markup.
+  root.addEventListener('transitionend', (event) => {
+    if (!MOVING_PROPERTY.test(/** @type {TransitionEvent} */ (event).propertyName.replace('-', ''))) return;
+    for (const wake of changeWaiters) wake();
+  }, { capture: true, passive: true });
   changeObserver.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterData: true });
 }
 
