@@ -44,17 +44,21 @@ type parameter struct {
 	name, action words.Phrase // action is "save" for action=save and for do[save]
 }
 
+// isNumber reports whether the value is the number of a thing. 1 is more often "yes".
+func (p parameter) isNumber() bool { return p.value != "1" && number.MatchString(p.value) }
+
 var (
 	sureToken = regexp.MustCompile(`csrf|xsrf|forgery|nonce$|crumb$|^(sesskey|sectok|sesc|mypostkey)$|` +
 		`(form|security|sec|authenticity|verification|request|edit|atl)(token|key|hash)$`)
-	maybeToken = regexp.MustCompile(`token$|^tok$`)
-	otherToken = regexp.MustCompile(`(access|api|auth|user|id|page|next|continuation|session|refresh|sync)token$`)
-	hexName    = regexp.MustCompile(`^[0-9a-f]{32}$`)
-	signInStep = regexp.MustCompile(`(?i)\b(o?auth2?|oidc|openid|saml2?|sso|authoriz\w+|session|login|password)\b`)
-	number     = regexp.MustCompile(`^([1-9]\d*(,\d+)*|[0-9a-fA-F]{8}-[0-9a-fA-F-]{27})$`)
-	version    = regexp.MustCompile(`^v\d+$`)
-	year       = regexp.MustCompile(`^(19|20)\d\d$`)
-	idName     = regexp.MustCompile(`^(pk|.*ids?)$`)
+	maybeToken   = regexp.MustCompile(`token$|^tok$`)
+	otherToken   = regexp.MustCompile(`(access|api|auth|user|id|page|next|continuation|session|refresh|sync)token$`)
+	hexName      = regexp.MustCompile(`^[0-9a-f]{32}$`)
+	signInStep   = regexp.MustCompile(`(?i)\b(o?auth2?|oidc|openid|saml2?|sso|authoriz\w+|session|login|password)\b`)
+	number       = regexp.MustCompile(`^([1-9]\d*(,\d+)*|[0-9a-fA-F]{8}-[0-9a-fA-F-]{27})$`)
+	version      = regexp.MustCompile(`^v\d+$`)
+	year         = regexp.MustCompile(`^(19|20)\d\d$`)
+	sourceFolder = regexp.MustCompile(`^/(@|src/|node_modules/)`)
+	idName       = regexp.MustCompile(`^(pk|.*ids?)$`)
 )
 
 func gather(r Request) *evidence {
@@ -65,7 +69,8 @@ func gather(r Request) *evidence {
 	for _, field := range r.Query {
 		e.add(field)
 	}
-	e.showsRead = e.action.Shows() || e.action == nil && (words.Reading.HasAny(e.page) || e.page.Asks())
+	pageReads := e.page.Shows() && (words.Reading.HasAny(e.page) || e.page.Asks()) // edit.php also saves
+	e.showsRead = e.action.Shows() || e.action == nil && pageReads
 	namesThings := words.IsPlural(e.page.Last()) || isID(path.Base(r.Path))
 	e.isResource = namesThings && e.action == nil && !words.ProgramTypes[e.extension]
 	return e
@@ -89,7 +94,7 @@ func (e *evidence) add(field form.Field) {
 	case idName.MatchString(p.kind):
 		e.id, e.item = true, true
 		e.ownID = e.ownID || field.Name == "id" && number.MatchString(p.value)
-	case number.MatchString(p.value) && p.value != "1": // 1 is more often "yes"
+	case p.isNumber():
 		e.item = true
 	case words.ContentNames[p.kind]:
 		e.content = true
@@ -110,9 +115,10 @@ func (e *evidence) aim() aim {
 
 // isAsset reports whether a source file or picture is asked for, whose name and folder then mean nothing.
 func (e *evidence) isAsset() bool {
-	isFile := e.extension != "" && !words.ProgramTypes[e.extension] || strings.HasPrefix(e.Path, "/@")
+	isFile := e.extension != "" && !words.ProgramTypes[e.extension] || sourceFolder.MatchString(e.Path)
 	isCode := words.CodeTypes[e.extension] || e.Code && isFile
-	ofOneItem := number.MatchString(path.Base(path.Dir(e.Path))) // /items/3/delete.js
+	ofOneItem := e.extension == "js" && number.MatchString(path.Base(path.Dir(e.Path))) // /items/3/delete.js
 	isPicture := words.ImageTypes[e.extension] && !e.Document
-	return (isCode && !ofOneItem || isPicture) && !e.token && !e.id
+	namesItem := e.ownID || e.id && !e.Code // a bundler's id is a hash
+	return (isCode && !ofOneItem || isPicture) && !e.token && !namesItem
 }

@@ -5,6 +5,7 @@ package intent
 import (
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/theseus/theseus/internal/guard/words"
 )
@@ -42,9 +43,10 @@ func Classify(r Request) Finding {
 	}
 	found := e.inPath(r.Path)
 	for _, p := range e.parameters {
-		found = found.Or(e.inAction(p)).Or(e.inName(p)).Or(e.inValue(p))
+		found = found.Or(e.inAction(p)).Or(e.inName(p)).Or(e.inValue(p)).Or(e.inContent(p))
 	}
-	return found.Or(e.inToken()).Or(e.inLabel())
+	found = found.Or(e.inToken())
+	return found.Or(e.inLabel(found))
 }
 
 // An aim says how plainly a verb is pointed at something. The weaker a verb, the more it needs.
@@ -91,22 +93,25 @@ func (e *evidence) inToken() Finding {
 }
 
 // inLabel judges the label of the pressed control. It can hold a request, and never frees one.
-func (e *evidence) inLabel() Finding {
+func (e *evidence) inLabel(address Finding) Finding {
 	label := words.PhraseOf(e.Label)
 	verb, force := label.Verb()
 	why := fmt.Sprintf("the label of its control says %q", verb)
 	reads := e.showsRead || e.isReadingMatter(segmentsOf(path.Dir(e.Path)), true)
-	namesItem := e.item || e.token || e.action != nil || isID(path.Base(path.Dir(e.Path)))
+	isDoubted := address.Outcome == Unsure && (e.action != nil || e.Own && (e.token || e.id))
+	// Any label counts where the address names a deed. An item's own address may be labelled with its title.
+	namesDeed := e.token || e.action != nil || isID(path.Base(path.Dir(e.Path))) || e.item && len(e.Query) > 1
+	isPlain := label.IsCommand() || len(label) == 2 && force >= words.Changes
 	switch {
-	case e.token && e.Own && !reads && label.IsOrder(words.AlsoPlace):
+	case isDoubted && !reads && slices.Index(label, verb) == 0 && !words.MakesNew[verb]:
 		return Finding{Command, why}
-	case !label.IsOrder(words.NeedsObject), e.Stream, words.FileTypes[e.extension], words.ImageTypes[e.extension]:
+	case !label.IsOrder(), e.Stream, words.FileTypes[e.extension], words.ImageTypes[e.extension]:
 		return Finding{}
-	case namesItem && !e.isResource && !reads:
+	case (namesDeed || e.item && isPlain) && !e.isResource && !reads:
 		return Finding{Command, why}
-	case !e.Own, !label.IsCommand(): // a script reads what it will show, and a longer label is an article's title
+	case !e.Own, !label.IsCommand(): // after a press, a script also reads what it will show
 		return Finding{}
-	case force >= words.Changes && !reads:
+	case len(label) == 1 && (force >= words.Changes && !reads || e.item && e.action == nil && !e.isResource):
 		return Finding{Command, why}
 	}
 	return Finding{Unsure, why}

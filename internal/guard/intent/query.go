@@ -48,57 +48,59 @@ func (e *evidence) inAction(p parameter) Finding {
 	return Finding{Unsure, "it names an action that is not known to read"}
 }
 
-// inName judges a parameter's name: a verb, as in delete_all=Empty, approve=12 and ?logout, or a state, as in active=0.
+// inName judges a verb in a parameter's name, as in delete_all=Empty, approve=12 and ?logout.
 func (e *evidence) inName(p parameter) Finding {
-	_, force := p.name.Verb()
-	value := strings.ToLower(p.value)
-	isFlag := value == "" || words.On[value]
-	isNumber := !isFlag && number.MatchString(value)
-	setsState := words.StateNames[p.kind] && (words.On[value] || words.Off[value]) && e.id && !e.searches
+	verb, force := p.name.Verb()
+	isFlag, isNumber := p.value == "" || words.On[strings.ToLower(p.value)], p.isNumber()
 	aimed := noAim
 	if e.token {
 		aimed = atItem
 	} else if e.id || isNumber {
 		aimed = nearItem
 	}
-	shapesList := words.Describing[p.name.Last()] || words.AlsoFilters[strings.Join(p.name, " ")] ||
-		len(p.name) > 0 && words.TypedNames[p.name[0]]
-	isOption := !p.name.IsCommand() && aimed == noAim                                      // remove_duplicates=1
-	isNoun := force < words.Changes && (!p.name.IsCommand() || idName.MatchString(p.kind)) // build_id=3
+	isOption := aimed == noAim && (!p.name.IsCommand() || isFlag && force == words.Changes) // remove_duplicates=1
+	isNoun := force < words.Changes && (!p.name.IsCommand() || idName.MatchString(p.kind))  // build_id=3
 	isBookkeeping := !isFlag && !isNumber && force < words.Destroys && !e.Document && (e.showsRead || e.Loading)
 	switch {
-	case setsState && e.token:
-		return Finding{Command, "it carries an anti-forgery token and a new value"}
-	case setsState && !e.showsRead && !e.isResource:
-		return Finding{Unsure, "it names an item and a state"}
-	case force == words.NoVerb, words.Off[value], shapesList, isOption, isNoun, isBookkeeping:
+	case verb == "", words.Off[strings.ToLower(p.value)], isOption, isNoun, isBookkeeping:
 		return Finding{}
-	case force == words.Changes && isFlag && aimed == noAim: // ?activate=true is mostly a notice
-		return Finding{Unsure, "a parameter's name is a changing verb"}
+	case words.TypedNames[p.name[0]], words.Describing[p.name.Last()], len(p.name) == 1 && words.AlsoFilters[verb]:
+		return Finding{} // it shapes a list
 	}
 	return weigh("a parameter's name", p.name, aimed)
 }
 
-// inValue judges the value of any other parameter: a statement, a route, a direction, a button's label or a verb.
-func (e *evidence) inValue(p parameter) Finding {
-	value := words.PhraseOf(p.value)
-	verb, force := value.Verb()
+// inContent judges what a parameter brings: a statement, a route, or a new place or state for an item.
+func (e *evidence) inContent(p parameter) Finding {
 	holdsSQL := slices.Contains(p.name, "sql") || e.token && p.kind == "query"
-	isAddress := strings.Contains(p.value, "/") && !strings.ContainsAny(p.value, " :")
-	isText := words.TypedNames.HasAny(p.name) || words.ContentNames[p.kind] || idName.MatchString(p.kind)
-	isMode := words.ModeNames.HasAny(p.name) && (force >= words.Changes || force > words.OpensForm && e.item)
-	isButton := e.token && value.IsCommand() && verb != "submit" && p.value != strings.ToLower(p.value)
-	isAimed := value.IsCommand() && force >= words.Changes && (e.token || e.id && e.action == nil)
+	isRoute := words.RouteNames[p.kind] && strings.Contains(p.value, "/") && !strings.ContainsAny(p.value, " :")
+	moves := e.id && words.Directions[p.value] && !words.TypedNames.HasAny(p.name)
+	setsState := e.id && !e.searches && words.StateNames[p.kind] && (words.On[p.value] || words.Off[p.value])
 	switch {
 	case holdsSQL && words.HasChangingStatement(p.value):
 		return Finding{Command, "it carries an SQL statement that changes data"}
-	case isAddress && words.RouteNames[p.kind] && !words.Ledgers.HasAny(e.page):
+	case isRoute && !words.Ledgers.HasAny(e.page):
 		return e.inPath(p.value) // index.php?r=post/delete
-	case isAddress, isText, len(p.action) > 0, words.Describing[value.Last()]:
-		return Finding{}
-	case e.id && (p.value == "up" || p.value == "down"):
+	case moves, words.Directions[p.kind] && p.isNumber():
 		return Finding{Command, "it names an item and a direction"}
-	case isMode, isButton, isAimed, force == words.SignsOut && words.RouteNames[p.kind]:
+	case setsState && e.token:
+		return Finding{Command, "it carries an anti-forgery token and a new value"}
+	case setsState && !e.showsRead && !e.isResource:
+		return Finding{Unsure, "it names an item and a state"}
+	}
+	return Finding{}
+}
+
+// inValue judges a verb in the value of any other parameter, as in mode=delete and in a submit button's label.
+func (e *evidence) inValue(p parameter) Finding {
+	value := words.PhraseOf(p.value)
+	verb, force := value.Verb()
+	isText := words.TypedNames.HasAny(p.name) || words.ContentNames[p.kind] || idName.MatchString(p.kind)
+	isData := isText || len(p.action) > 0 || words.Describing[value.Last()] || strings.Contains(p.value, "/")
+	isMode := words.ModeNames.HasAny(p.name) && (force >= words.Changes || force > words.OpensForm && e.item)
+	isButton := e.token && value.IsCommand() && verb != "submit" && p.value != strings.ToLower(p.value)
+	isAimed := value.IsCommand() && force >= words.Changes && (e.token || e.id && e.action == nil)
+	if !isData && (isMode || isButton || isAimed || force == words.SignsOut && words.RouteNames[p.kind]) {
 		return weigh("a parameter", value, withValue)
 	}
 	return Finding{}

@@ -8,7 +8,7 @@ var (
 	Manuals = NewSet(`docs doc documentation help guide guides manual manuals man reference ref faq kb learn tutorial
 		tutorials howto handbook glossary apidocs javadoc developer developers blob tree examples`)
 	Shelves = NewSet(`wiki blog blogs news article articles question questions tag tags tagged topic topics category
-		categories search support library dictionary define commands package packages icons`)
+		categories search support library dictionary define commands package packages icons t threads stories`)
 	// Ledgers list past actions, so an action beside one is a filter.
 	Ledgers = NewSet(`log logs audit auditlog history events activity activities search reports changes`)
 
@@ -34,11 +34,13 @@ var (
 		category label subject sort order orderby view tab referer referrer ns`)
 	// ContentNames hold what a form would store, StateNames what a switch sets, and CounterNames identify nothing.
 	ContentNames = NewSet(`name title value email text body content comment qty quantity amount`)
-	StateNames   = NewSet(`active enabled disabled published visible hidden locked approved status state`)
+	StateNames   = NewSet(`active enabled disabled published visible hidden locked approved status state admin
+		featured private public sticky read seen`)
 	CounterNames = NewSet(`page paged p offset limit start size count rows width height w h year month day m v ver
 		version t ts time timestamp rand`)
-	On  = NewSet(`1 true yes on`)
-	Off = NewSet(`0 -1 false no off`)
+	Directions = NewSet(`up down`)
+	On         = NewSet(`1 true yes on`)
+	Off        = NewSet(`0 -1 false no off`)
 
 	// These are file extensions.
 	CodeTypes = NewSet(`js mjs cjs css map woff woff2 ttf otf eot wasm ts mts cts tsx jsx vue svelte astro mdx scss sass

@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// A Phrase is the words of one name: a path segment, a parameter's name, its value or a label.
-type Phrase []string
-
 // PhraseOf splits a name so that each verb is one word: sign-out is joined, and deleteuser is parted.
 func PhraseOf(name string) Phrase {
 	const maxBytes = 512 // bounds the work; what follows is prose
@@ -31,21 +28,13 @@ func unglue(word string) []string {
 	const longestVerb = 12
 	for i := 2; i < min(len(word)-1, longestVerb) && forces[word] == NoVerb && !screens[word]; i++ {
 		head, tail := word[:i], word[i:]
-		isEnding := len(tail) < 3 || strings.Contains("drs", tail[:1]) // deleted, remover, removes
+		isEnding := len(tail) < 3 || strings.ContainsAny(tail[:1], "drs") // deleted, remover, removes
 		takesAnyObject := forces[head] == Destroys && len(head) > 5 && !isEnding
 		if takesAnyObject || forces[head] > NoVerb && objects[tail] || objects[head] && forces[tail] >= Changes {
 			return []string{head, tail}
 		}
 	}
 	return []string{word}
-}
-
-// Last returns the last word, or "".
-func (p Phrase) Last() string {
-	if len(p) == 0 {
-		return ""
-	}
-	return p[len(p)-1]
 }
 
 // Verb returns the strongest changing verb. A question about a change has none.
@@ -80,10 +69,10 @@ func (p Phrase) IsCommand() bool {
 }
 
 // IsOrder reports whether a label asks for a change, as "Move down" does and "Cancel" does not.
-func (p Phrase) IsOrder(weakest Force) bool {
+func (p Phrase) IsOrder() bool {
 	const longestOrder = 5 // in words; a longer label is a title
 	verb, force := p.Verb()
-	if force < weakest || len(p) > longestOrder || Describing[p.Last()] || Prose[p[0]] {
+	if force < NeedsObject || len(p) > longestOrder || Describing[p.Last()] || Prose[p[0]] {
 		return false
 	}
 	// Some languages put the verb last.
@@ -101,9 +90,4 @@ func (p Phrase) Shows() bool {
 func (p Phrase) IsNouns() bool {
 	isOther := func(word string) bool { return forces[word] > NoVerb || !nouns[word] && !nounEnding.MatchString(word) }
 	return len(p) > 0 && !slices.ContainsFunc(p, isOther)
-}
-
-// IsPlural reports whether a word looks like an English plural.
-func IsPlural(word string) bool {
-	return strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss")
 }

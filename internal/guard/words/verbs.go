@@ -25,7 +25,7 @@ var forces = ranked(map[Force]string{
 		follow like dislike vote subscribe mute hide dismiss mark complete resolve pause abort send save insert install
 		upgrade downgrade drop promote demote refund void checkin reorder finish increment decrement fulfil fulfill
 		claim renew redeem rotate expire invalidate kick lock assign sort execute exec generate rebuild reindex retry
-		rerun sync synchronize acknowledge repair optimize prune clean cleanup vacuum recalculate rescan migrate
+		rerun sync synchronize acknowledge repair optimize prune clean cleanup vacuum recalculate rescan migrate undo
 		verschieben sperren déplacer verrouiller mover subir bajar sposta переместить`,
 	Changes: `del activate deactivate reactivate enable disable approve unapprove disapprove reject publish unpublish
 		revert rollback restore undelete untrash unspam unarchive revoke terminate ban unban unblock unlock suspend
@@ -47,10 +47,11 @@ var (
 	// objects are what a verb may be written together with: deleteuser, markallread.
 	objects = NewSet(`all allread read unread as asread patrolled to up down asc desc this now user users item items
 		post posts page pages file files comment comments draft message msg account cart basket wishlist cache session
-		record entry row selected order task id ids admin password bulk submit btn status state domain group role`)
+		record entry row selected order task id ids admin password bulk submit btn status state domain group role
+		topic`)
 	// With one of its SureObjects a weaker verb needs nothing else: clear_cache, add-to-cart.
 	SureObjects = map[string]Set{
-		"add": NewSet(`cart basket wishlist`), "mark": NewSet(`all allread asread read unread`),
+		"add": NewSet(`to cart basket wishlist`), "mark": NewSet(`all allread asread read unread`),
 		"clear": stores, "empty": stores, "reset": stores, "close": stores, "cancel": stores,
 	}
 	stores = NewSet(`cache trash log logs data database db queue history account subscription membership cart basket`)
@@ -63,19 +64,19 @@ var (
 	Describing = NewSet(`count policy info help date time at by from icon text url uri reason options guide filter
 		filters search results`)
 
-	// Reading verbs fetch something.
+	// Reading words say that something is fetched.
 	Reading = NewSet(`get list show view display search find query filter fetch load count preview browse read print
-		download export compare diff autocomplete suggest lookup`)
+		download export compare diff autocomplete suggest lookup details success`)
 	// Pages are the few actions that only ever open a page.
 	Pages = NewSet(`edit show view preview`)
 	// screens name a page when an action has no changing verb.
-	screens = NewSet(`edit editor new open details detail index compose info report history help form popup login signin
+	screens = NewSet(`edit editor new open detail index compose info report history help form popup login signin
 		authenticate authorize callback overview summary select profile setup markup startup`)
 	// nouns, like plurals, name a page when an action has no other words.
 	nouns = NewSet(`home main dashboard admin account user group system config pref mail inbox calendar addressbook tree
 		media image file page tab about recent backlink log graph chart map feed rss raw source next previous and or
 		table board project album artist gallery thread topic forum category article timeline sitemap thumbnail avatar
-		people person member author password product customer ticket issue event photo song folder all latest`)
+		people person member author password product customer ticket issue event photo task queue folder all`)
 	nounEnding = regexp.MustCompile(`..([^s]s|tion|sion|ment|ity|ance|ence|ory|ary)$`)
 	gluedRead  = regexp.MustCompile(`^(get|show|view|list|edit|new|search|display|load)...|.(details|info)$`)
 )

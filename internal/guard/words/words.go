@@ -36,6 +36,22 @@ func Split(name string) []string {
 	return words
 }
 
+// A Phrase is the words of one name: a path segment, a parameter's name, its value or a label.
+type Phrase []string
+
+// Last returns the last word, or "".
+func (p Phrase) Last() string {
+	if len(p) == 0 {
+		return ""
+	}
+	return p[len(p)-1]
+}
+
+// IsPlural reports whether a word looks like an English plural.
+func IsPlural(word string) bool {
+	return strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss")
+}
+
 // A Set is a vocabulary.
 type Set map[string]bool
 
