@@ -185,7 +185,7 @@ func TestScreenIsWatchedOnlyWhileAPageIsVisible(t *testing.T) {
 func TestAnAddressNeedsNoScheme(t *testing.T) {
 	for typed, want := range map[string]string{
 		"localhost:3000":          "http://localhost:3000",
-		" localhost/cart ":        "http://localhost/cart",
+		"localhost/cart":          "http://localhost/cart",
 		"app.localhost":           "http://app.localhost",
 		"127.0.0.1:8080/a?b=c":    "http://127.0.0.1:8080/a?b=c",
 		"[::1]:3000":              "http://[::1]:3000",

@@ -98,7 +98,7 @@ func (r *Recorder) Perform(ctx context.Context, gesture wire.Gesture) (*wire.Men
 	case gesture.Choice != nil || gesture.Pick != nil:
 		return r.useMenu(ctx, gesture)
 	default:
-		return r.useWindow(ctx, gesture)
+		return nil, r.useWindow(ctx, gesture)
 	}
 }
 

@@ -35,7 +35,7 @@ func (r *Recorder) useMenu(ctx context.Context, gesture wire.Gesture) (*wire.Men
 }
 
 // useWindow records what the person did around the page.
-func (r *Recorder) useWindow(ctx context.Context, gesture wire.Gesture) (*wire.Menu, error) {
+func (r *Recorder) useWindow(ctx context.Context, gesture wire.Gesture) error {
 	// An address that the person gives up on before it answers would hang a replay too.
 	givesUp := gesture.Address != "" || gesture.History == "stop"
 	abandoned := givesUp && r.steps.last().Action == flow.Navigate && r.browser.Stalled(ctx)
@@ -44,7 +44,7 @@ func (r *Recorder) useWindow(ctx context.Context, gesture wire.Gesture) (*wire.M
 		r.browser.NoteTyped(answer.Text)
 	}
 	if _, err := r.browser.Perform(ctx, gesture); err != nil {
-		return nil, err
+		return err
 	}
 	if abandoned {
 		r.steps.remove(r.steps.last().id)
@@ -61,7 +61,7 @@ func (r *Recorder) useWindow(ctx context.Context, gesture wire.Gesture) (*wire.M
 	case gesture.CloseTab != 0:
 		r.add(flow.CloseTab, subject{}).Tab = gesture.CloseTab
 	}
-	return nil, nil
+	return nil
 }
 
 func (r *Recorder) recordAnswer(answer wire.DialogAnswer) {
