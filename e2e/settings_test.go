@@ -52,7 +52,8 @@ func TestFoldersCanBeMoved(t *testing.T) {
 	h.RunsDir = filepath.Join(h.Dir, "a")
 	h.WriteFile("b/site.yaml", "origins: ["+site.URL+"]\ncaps: {max_turns: 7}\n")
 	cookie := wire.Cookie{Name: "theme", Value: "dark", Domain: "localhost", Path: "/", Expires: -1}
-	_, err := login.Store{Dir: filepath.Join(h.Dir, "c")}.Save(site.URL, wire.Login{Cookies: []wire.Cookie{cookie}})
+	taken := wire.TakenLogin{Login: wire.Login{Cookies: []wire.Cookie{cookie}}}
+	_, err := login.Store{Dir: filepath.Join(h.Dir, "c")}.SaveTaken(site.URL, taken, nil)
 	harness.Check(t, err)
 	c := h.Connect()
 	harness.Match(t, c.Start(site.URL, "Never"), "Cookie: theme=", "call 0 of 7")

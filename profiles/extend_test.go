@@ -106,7 +106,7 @@ func TestSessionsThatAnswerAtOnceLoseNothing(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if plan := planFor(t, nil, WritesByPolicy, "PROFILES_DIR="+dir); len(plan.Policy.ReadEntries) != sessions {
+	if plan := planFor(t, nil, "PROFILES_DIR="+dir); len(plan.Policy.ReadEntries) != sessions {
 		t.Errorf("got %v", plan.Policy.ReadEntries)
 	}
 }

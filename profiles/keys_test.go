@@ -27,7 +27,7 @@ func TestNewerKeys(t *testing.T) {
 		"sends every request that is named as a read",
 		"answers HTTP authentication",
 	}
-	plan := planFor(t, map[string]string{"p.yaml": newerKeys}, WritesByPolicy)
+	plan := planFor(t, map[string]string{"p.yaml": newerKeys})
 	if got := plan.Profile.Changes; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q", got)
 	}
@@ -39,7 +39,7 @@ func TestNewerKeys(t *testing.T) {
 
 func TestOrdinaryFilesReadAlike(t *testing.T) {
 	plain := head + "allow:\n  - " + site + "/search\n"
-	want := planFor(t, map[string]string{"p.yaml": plain}, WritesByPolicy).Policy
+	want := planFor(t, map[string]string{"p.yaml": plain}).Policy
 	for _, text := range []string{
 		"\ufeff" + plain,
 		strings.ReplaceAll(plain, "\n", "\r\n"),
@@ -52,7 +52,7 @@ func TestOrdinaryFilesReadAlike(t *testing.T) {
 		"<<: [{origins: " + site + "}, {allow: " + site + "/search, origins: https://other.test}]",
 		"{\n\t" + `"origins": ["https:\/\/shop.test"], "allow": ["https:\/\/shop.test\/search"]}`,
 	} {
-		if plan := planFor(t, map[string]string{"P.YML": text}, WritesByPolicy); !reflect.DeepEqual(plan.Policy, want) {
+		if plan := planFor(t, map[string]string{"P.YML": text}); !reflect.DeepEqual(plan.Policy, want) {
 			t.Errorf("%q: got %+v", text, plan)
 		}
 	}

@@ -26,7 +26,7 @@ func checkOwnership(path string, info fs.FileInfo) error {
 	mode := info.Mode().Perm()
 	isShared := mode&0o002 != 0 || mode&0o020 != 0 && !isPrivateGroup(stat.Uid, stat.Gid)
 	// Kubernetes gives a ConfigMap to root, with a directory of mode 777, and mounts it read-only.
-	if isShared && !(stat.Uid == 0 && isMountedReadOnly(path)) {
+	if isShared && (stat.Uid != 0 || !isMountedReadOnly(path)) {
 		return errors.New("can be written by other users; chmod go-w fixes that")
 	}
 	return nil

@@ -54,9 +54,9 @@ func tryPlan(t *testing.T, files map[string]string, start Start, env ...string) 
 	return NewPlan(settings, start)
 }
 
-func planFor(t *testing.T, files map[string]string, mode WriteMode, env ...string) Plan {
+func planFor(t *testing.T, files map[string]string, env ...string) Plan {
 	t.Helper()
-	plan, err := tryPlan(t, files, Start{Writes: mode}, env...)
+	plan, err := tryPlan(t, files, Start{}, env...)
 	must(t, err)
 	return plan
 }
@@ -117,7 +117,7 @@ func TestWriteModes(t *testing.T) {
 func TestNamedReadsYieldToTheEnvironment(t *testing.T) {
 	files := map[string]string{"p.yaml": head + "named_reads: true"}
 	for value, want := range map[string]policy.ReadMode{"": policy.ReadsNamed, "none": policy.ReadsNone} {
-		if got := planFor(t, files, WritesByPolicy, "READS="+value).Policy.Reads; got != want {
+		if got := planFor(t, files, "READS="+value).Policy.Reads; got != want {
 			t.Errorf("THESEUS_READS=%s: got %q", value, got)
 		}
 	}
@@ -137,7 +137,7 @@ func TestTheStartIsChecked(t *testing.T) {
 			t.Errorf("%s on %s: got %v", c.env, c.url, err)
 		}
 	}
-	plan := planFor(t, nil, WritesByPolicy, "START_ALLOW="+site+"/**")
+	plan := planFor(t, nil, "START_ALLOW="+site+"/**")
 	if plan.CheckLanding("https://other.test/") == nil {
 		t.Error("landed outside THESEUS_START_ALLOW")
 	}
@@ -148,7 +148,7 @@ func TestOnlyTheStartOriginsProfileAppliesAndTheEnvironmentWins(t *testing.T) {
 		"other.yaml": strings.Replace(live, "shop.test", "shop.test:8443", 1),
 		"shop.yml":   head + "caps: {max_turns: 60, max_wall_clock_sec: 1200}",
 		"notes.txt":  "not a profile",
-	}, WritesByPolicy, "MAX_TURNS=5")
+	}, "MAX_TURNS=5")
 	if plan.Profile.File != "shop.yml" || len(plan.Ignored)+len(plan.Policy.LiveOrigins) != 0 {
 		t.Errorf("got %+v", plan)
 	}
@@ -197,7 +197,7 @@ func TestABrokenFileStopsOnlyTheSitesItMayBeFor(t *testing.T) {
 }
 
 func TestAMisnamedFileGuardsAndAllowsNothing(t *testing.T) {
-	plan := planFor(t, map[string]string{"p.yaml.txt": live + "block: ['**/cron']", "p.yaml.bak": "["}, WritesByPolicy)
+	plan := planFor(t, map[string]string{"p.yaml.txt": live + "block: ['**/cron']", "p.yaml.bak": "["})
 	if fateOf(plan, "GET", site+"/cron") != policy.Hold || fateOf(plan, "POST", site+"/order") != policy.Hold {
 		t.Errorf("got %+v", plan.Policy)
 	}

@@ -17,7 +17,8 @@ import (
 
 const (
 	// maxFieldNames is the most field names that an entry lists and a person can still check.
-	maxFieldNames = 30
+	maxFieldNames  = 30
+	maxHeaderBytes = 200
 	// maxActionDepth is how deep in a JSON body an action's name is looked for.
 	maxActionDepth = 2
 )
@@ -29,7 +30,7 @@ var (
 		"X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override",
 	}
 
-	headerName = regexp.MustCompile(`^"?[\w:/#.@-]{1,200}"?$`)
+	headerName = regexp.MustCompile(`^"?[\w:/#.@-]+"?$`)
 	statement  = regexp.MustCompile(`(?is)(^|")\s*(select|with)\s.*\bfrom\s`)
 )
 
@@ -104,8 +105,8 @@ func isSharedEndpoint(r parsed) bool {
 	last := strings.ToLower(path.Base(r.url.Path))
 	name := strings.TrimLeft(strings.TrimSuffix(last, path.Ext(last)), "_$")
 	isVersion := strings.Trim(name, "v0123456789") == "" && !shape.IsID(last)
-	isOfOneItem := shape.IsID(path.Base(path.Dir(r.url.Path)))
-	return last == "/" || isVersion || words.SharedEndpoints[name] && !(name == "query" && isOfOneItem)
+	queriesOneItem := name == "query" && shape.IsID(path.Base(path.Dir(r.url.Path)))
+	return last == "/" || isVersion || words.SharedEndpoints[name] && !queriesOneItem
 }
 
 func fieldsAreClear(r parsed) bool { return !r.query.Unclear && !r.body.Unclear }
@@ -115,7 +116,7 @@ func (a *Allowance) pinHeaders(r parsed) bool {
 		value := r.Header.Get(name)
 		switch {
 		case strings.Trim(value, `"`) == "":
-		case !headerName.MatchString(value):
+		case len(value) > maxHeaderBytes || !headerName.MatchString(value):
 			return false
 		default:
 			a.Headers = with(a.Headers, name, value)

@@ -26,11 +26,11 @@ func TestWhatTheLibraryLacksIsRead(t *testing.T) {
 }
 
 func TestAliasesCannotMakeASmallFileLarge(t *testing.T) {
-	doubling := "a0: &a0 [x, x]\n"
+	doubling := []string{"a0: &a0 [x, x]"}
 	for i := 1; i < 80; i++ {
-		doubling += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+		doubling = append(doubling, fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]", i, i-1))
 	}
-	for _, text := range []string{doubling, "a: &a {<<: *a}"} {
+	for _, text := range []string{strings.Join(doubling, "\n"), "a: &a {<<: *a}"} {
 		doc := Parse([]byte(text))
 		if doc.Root.Present() || !strings.Contains(fmt.Sprint(doc.Problems()), "larger than 4 MB") {
 			t.Errorf("%.40q: got %v", text, doc.Problems())
