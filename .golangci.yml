@@ -65,9 +65,13 @@ linters:
       - path: _test\.go$
         linters: [lll]
       # A call is named after its tool, and has a one-line Tool method.
-      - path: ^internal/session/
+      - path: ^internal/session/tools/
         linters: [revive]
         text: exported method|stutters
+      # A tool's run method has the signature that all tools share.
+      - path: ^internal/session/tools/
+        linters: [unparam]
+        text: \.run - result
 
 formatters:
   enable: [gofmt]

@@ -31,7 +31,8 @@ func (s *seats) take(user string) (release func(), err error) {
 	case s.draining:
 		return nil, errors.New("the server is shutting down and starts no new sessions; try again shortly")
 	case s.taken[user] >= s.perUser:
-		return nil, fmt.Errorf("you are at this server's limit of %d sessions for each user; end one, or wait until an idle one is closed", s.perUser)
+		return nil, fmt.Errorf("you are at this server's limit of %d sessions for each user; "+
+			"end one, or wait until an idle one is closed", s.perUser)
 	case s.count >= s.total:
 		return nil, fmt.Errorf("the server is at its limit of %d sessions in all; try again in a few minutes", s.total)
 	}

@@ -179,7 +179,7 @@ func TestACallWaitsForTheOpenQuestion(t *testing.T) {
 	})
 	r.start()
 	r.session.results.watcher.Attach(onBegin(func() { close(begun) }))
-	go r.ask(approval.LikelyRead, attempt(likelyRead("/search")))
+	go func() { _, _ = r.ask(approval.LikelyRead, attempt(likelyRead("/search"))) }()
 	<-asked
 	r.match(r.do(tools.AssertState{}).Text, `^Passed`)
 }

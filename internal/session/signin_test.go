@@ -20,9 +20,9 @@ func (r *rig) storeLogins(origins ...string) {
 	}
 }
 
-func (r *rig) leaveFor(address string) {
+func (r *rig) leaveToSignIn() {
 	r.Change(func(state *enginetest.State) {
-		state.URL = address
+		state.URL = other + "/login"
 		state.Outside = true
 	})
 }
@@ -69,9 +69,9 @@ func TestAPasswordFieldSuggestsThatTheLoginExpired(t *testing.T) {
 func TestAPageThatLeftIsBroughtBackAndNoActionIsRepeated(t *testing.T) {
 	r := newRig(t)
 	r.start()
-	r.leaveFor(other + "/login")
+	r.leaveToSignIn()
 	r.match(r.do(tools.ReadPage{}).Text, `loaded again. That is no violation`, `button 'Save'`)
-	r.leaveFor(other + "/login")
+	r.leaveToSignIn()
 	r.match(r.do(save).Text, `^Error: the page had moved, so nothing was done`)
 	for _, action := range r.State().Actions {
 		if action.Kind != wire.ActNavigate {
@@ -79,7 +79,7 @@ func TestAPageThatLeftIsBroughtBackAndNoActionIsRepeated(t *testing.T) {
 		}
 	}
 
-	r.leaveFor(other + "/login")
+	r.leaveToSignIn()
 	r.match(r.do(tools.ReadPage{}).Text, "theseus login "+site)
 	r.match(r.wantOutcome(record.OutcomeLoginRequired).Reason, other)
 }
@@ -88,10 +88,10 @@ func TestASiteThatInsistsOnASignInEndsTheRun(t *testing.T) {
 	r := newRig(t)
 	r.start()
 	r.onAct(func(context.Context, wire.Action) error {
-		r.leaveFor(other + "/login")
+		r.leaveToSignIn()
 		return nil
 	})
-	r.leaveFor(other + "/login")
+	r.leaveToSignIn()
 	if _, err := r.session.Look(t.Context()); err == nil {
 		t.Error("the page was read")
 	}

@@ -88,7 +88,9 @@ func TestAnExpectedWriteIsAwaitedAndStandsAlone(t *testing.T) {
 	}
 	r.start()
 	r.do(save)
-	r.session.results.watcher.Attach(onBegin(func() { go r.hold(post("/orders"), "name=zq Ada") }))
+	r.session.results.watcher.Attach(onBegin(func() {
+		go func() { _ = r.hold(post("/orders"), "name=zq Ada") }()
+	}))
 	r.match(r.do(tools.AssertState{}).Text, `^Passed`)
 	if summary := r.wantOutcome(record.OutcomePassed); !summary.WritesOnly || len(summary.ExpectedWrites) != 1 {
 		t.Errorf("summary: %+v", summary)

@@ -48,7 +48,8 @@ func New(t testing.TB, env ...string) *Home {
 func NewWithoutImage(t testing.TB, env ...string) *Home {
 	t.Helper()
 	dir := t.TempDir()
-	h := &Home{T: t, Program: Binary(t), Dir: dir, RunsDir: filepath.Join(dir, "runs"), ProfilesDir: filepath.Join(dir, "sites")}
+	h := &Home{T: t, Program: Binary(t), Dir: dir}
+	h.RunsDir, h.ProfilesDir = filepath.Join(dir, "runs"), filepath.Join(dir, "sites")
 	Check(t, os.Mkdir(h.ProfilesDir, 0o700))
 	h.Env = append(SharedEnv(t), "HOME="+dir, "THESEUS_RUNS_DIR="+h.RunsDir, "THESEUS_PROFILES_DIR="+h.ProfilesDir)
 	h.Env = append(h.Env, env...)

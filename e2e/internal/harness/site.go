@@ -46,7 +46,8 @@ func ServeTLS(t testing.TB, routes Routes) *Site {
 	server.EnableHTTP2 = true
 	server.StartTLS()
 	site.URL, site.CAFile = server.URL, filepath.Join(t.TempDir(), "ca.pem")
-	Check(t, os.WriteFile(site.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	Check(t, os.WriteFile(site.CAFile, certificate, 0o600))
 	return site
 }
 
