@@ -66,7 +66,9 @@ func (c Config) flags() []string {
 		"--disable-features=Prerender2,PaintHolding,Translate,MediaRouter,OptimizationHints," +
 			"SpareRendererForSitePerProcess,RenderDocument",
 		// Each process less is a faster start. Pages keep their own, sandboxed ones.
-		"--enable-features=NetworkServiceInProcess2", "--in-process-gpu", "--no-unsandboxed-zygote",
+		"--in-process-gpu", "--no-unsandboxed-zygote",
+		// The first is another process less, and with the second a screenshot waits for one frame less.
+		"--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
 		// Without a mouse, pages take the browser for a phone and drop their hover styles.
 		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 		"--window-size=1280,720",
