@@ -92,8 +92,11 @@ func TestRecordKeepsValuesHoweverTheyGotThere(t *testing.T) {
 			fetch('/ready/order/' + [...new FormData(order).values()].join('/'))
 			.then(() => fetch('/payments', {method: 'POST'}))
 			.then(() => location = '`+otherHost(provider)+`')">Go on</button>
-		</form><p id=done hidden>Off to the provider`)})
-	const order = "GET /ready/order/3/2/Ham,%20smoked/Corn/Thick/2031-03-01/Tea+Milk"
+		<input name=boxes aria-label=Boxes value=1 readonly>
+		<div style="position: fixed; left: 400px; top: 0"><p style="margin: 0">more</p></div>
+		</form><p id=done hidden>Off to the provider</p>
+		<script>addEventListener('click', ({ target }) => target.innerText === 'more' && order.boxes.value++)</script>`)})
+	const order = "GET /ready/order/3/2/Ham,%20smoked/Corn/Thick/2031-03-01/Tea+Milk/3"
 	const control = 2
 	h := harness.New(t)
 	command := h.Spawn("record", site.URL, "--criterion", "Off to the provider")
@@ -110,6 +113,8 @@ func TestRecordKeepsValuesHoweverTheyGotThere(t *testing.T) {
 	view.pick("date", "2031-03-01")
 	view.clickPage(100, 262, 0)
 	view.clickPage(100, 287, control)
+	view.clickPage(410, 8, 0)
+	view.clickPage(410, 8, 0)
 	view.clickRow(7)
 	awaitRequest(t, site, order)
 	view.awaitText("is outside the boundary")

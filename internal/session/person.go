@@ -76,6 +76,16 @@ func (p *Person) ControlAt(ctx context.Context, mouse *wire.Mouse) (int, error) 
 	return callBetween(ctx, p.session, wire.ControlAt, mouse)
 }
 
+// TextAt returns the elements that have the same text as the one under the mouse, and the index of that one.
+func (p *Person) TextAt(ctx context.Context, mouse wire.Mouse) (equals []outline.Control, index int, err error) {
+	found, err := callBetween(ctx, p.session, wire.TextAt, mouse)
+	if err != nil || found.Text == "" {
+		return nil, 0, err
+	}
+	equals, err = p.session.PointAt(ctx, found.Text)
+	return equals, found.Index, err
+}
+
 // Chosen returns the labels of the selected options, in the list with this index.
 func (p *Person) Chosen(ctx context.Context, index int) ([]string, error) {
 	labels, err := callBetween(ctx, p.session, wire.Chosen, index)

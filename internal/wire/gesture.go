@@ -6,12 +6,20 @@ const (
 	Perform Method[Performance, *Menu] = "screen.perform"
 	// ControlAt answers with the index of the control under the mouse or, for nil, with the focus; 0 for none.
 	ControlAt Method[*Mouse, int] = "screen.control"
+	// TextAt answers with the element under the mouse, for one that is no control.
+	TextAt Method[Mouse, PlainText] = "screen.text"
 	// Chosen answers with the labels of the selected options, in the list with this index.
 	// For a number field it answers with its value.
 	Chosen Method[int, []string] = "screen.chosen"
 	// Stalled answers at once whether the current tab waits for a server or a dialog, as any reading of it would.
 	Stalled Method[None, bool] = "screen.stalled"
 )
+
+// A PlainText is an element that is no control, by its number and its whole text. One with a long text has neither.
+type PlainText struct {
+	Index int    `json:"index"`
+	Text  string `json:"text"`
+}
 
 // A Gesture is one thing a person did in the live view. Exactly one field is set.
 type Gesture struct {

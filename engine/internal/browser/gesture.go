@@ -25,6 +25,7 @@ func (b *Browser) servePerson() {
 		return gesture{&action{Browser: b}, performance}.perform(ctx)
 	})
 	serve(b, wire.ControlAt, person.controlAt)
+	serve(b, wire.TextAt, person.textAt)
 	serve(b, wire.Chosen, person.chosen)
 	wire.Stalled.Handle(b.link, person.stalled)
 	wire.ImportLogin.Handle(b.link, logins{b}.importLogin)

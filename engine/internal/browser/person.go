@@ -26,6 +26,20 @@ func (p personsView) controlAt(ctx context.Context, mouse *wire.Mouse) (int, err
 	})
 }
 
+func (p personsView) textAt(ctx context.Context, mouse wire.Mouse) (wire.PlainText, error) {
+	return inspect(ctx, p.reader, func(top *world) (found wire.PlainText, err error) {
+		e, _, _, err := p.descend(ctx, top.tab, "anythingAt", wire.Point{X: mouse.X, Y: mouse.Y})
+		if err != nil || e.world == nil {
+			return found, err
+		}
+		err = e.call(ctx, &found.Text, "shortText")
+		if found.Text != "" {
+			found.Index = p.reader.controls.numberOf(e)
+		}
+		return found, err
+	})
+}
+
 func (p personsView) chosen(ctx context.Context, index int) ([]string, error) {
 	return inspect(ctx, p.reader, func(top *world) (labels []string, err error) {
 		list, err := p.reader.resolve(ctx, top.tab, index)

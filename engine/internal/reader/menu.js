@@ -3,6 +3,8 @@
 
 const MAX_MENU_OPTIONS = 5000;
 const MAX_SUGGESTIONS = 100;
+/** Text that is longer than this is prose, and no stand-in for a button. */
+const MAX_PRESSED_TEXT = 60;
 
 /**
  * The options that the last menu listed, so that a choice means what the person saw.
@@ -120,5 +122,7 @@ function personApi() {
     chooseFromMenu: onElement(chooseFromMenu),
     pickValue: onElement(pickValue),
     chosenLabels: onElement(chosenLabels),
+    anythingAt: (/** @type {Point} */ { x, y }) => describeFocus(elementAt(x, y) ?? null),
+    shortText: onElement((element) => (shownText(element).length > MAX_PRESSED_TEXT ? '' : shownText(element))),
   };
 }

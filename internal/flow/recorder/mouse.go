@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/theseus/theseus/internal/flow"
+	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -19,7 +20,10 @@ const (
 // A press is a mouse button that is down.
 type press struct {
 	wire.Mouse
-	on subject
+	// on is the control under the mouse, and text what is there when that is no control.
+	on, text subject
+	// page is the reading from just before.
+	page *outline.Page
 }
 
 func (p *press) draggedTo(mouse wire.Mouse) bool {
@@ -43,13 +47,17 @@ func (r *Recorder) useMouse(ctx context.Context, gesture wire.Gesture) (*wire.Me
 
 func (r *Recorder) pressMouse(ctx context.Context, gesture wire.Gesture) (*wire.Menu, error) {
 	on := r.find(ctx, gesture.Mouse)
+	pressed := &press{Mouse: *gesture.Mouse, on: on, page: r.page}
+	if on.Index == 0 {
+		pressed.text = r.findText(ctx, *gesture.Mouse)
+	}
 	menu, err := r.pass(ctx, gesture)
 	r.pressed = nil
 	if err != nil {
 		return nil, err
 	}
 	if menu == nil || menu.Suggests || menu.Picker != nil { // a select's list takes the release
-		r.pressed = &press{*gesture.Mouse, on}
+		r.pressed = pressed
 	}
 	if on.canBeSet() && !on.isToggle() {
 		r.fields.followField(on.Index)
@@ -77,7 +85,9 @@ func (r *Recorder) releaseMouse(ctx context.Context, gesture wire.Gesture) (*wir
 	}
 	changedField := onField && r.fields.values[from.on.Index] != from.on.holds() && r.steps.last().setsValue()
 	switch {
-	case from.on.Index == 0, from.on.Role == "option" && from.holdsKey():
+	case from.on.Index == 0:
+		err = r.recordPlainClick(ctx, *from, *gesture.Mouse)
+	case from.on.Role == "option" && from.holdsKey():
 		r.fields.followAll()
 		r.look(ctx)
 	case changedField, from.on.Input == "range", from.on.isList():
@@ -87,7 +97,7 @@ func (r *Recorder) releaseMouse(ctx context.Context, gesture wire.Gesture) (*wir
 	default:
 		r.recordClick(*from)
 	}
-	return menu, nil
+	return menu, err
 }
 
 // readNumber reads one field alone. An arrow that stayed pressed while a large page is read would begin to repeat.

@@ -26,6 +26,9 @@ const (
 	addButton
 	refusedButton
 	outsideLink
+	totalField
+	// plusText is no control.
+	plusText
 	// resultLink appears when addButton is pressed, and repeats the name.
 	resultLink
 )
@@ -56,6 +59,7 @@ func newFakePage() *fakePage {
 		{Index: addButton, Role: "button", Name: "Add"},
 		{Index: refusedButton, Role: "button", Name: "Delete"},
 		{Index: outsideLink, Role: "link", Name: "Partner", Href: "https://partner.example/"},
+		{Index: totalField, Role: "textbox", Name: "Total", Input: "text", States: []string{"read-only"}},
 	}}}
 }
 
@@ -68,6 +72,11 @@ func (p *fakePage) Chosen(_ context.Context, index int) ([]string, error) {
 		return []string{p.Control(index).Value}, nil
 	}
 	return p.chosen, nil
+}
+
+func (p *fakePage) TextAt(_ context.Context, mouse wire.Mouse) ([]outline.Control, int, error) {
+	equals := []outline.Control{{Index: 99, Role: "text", Name: "+"}, {Index: plusText, Role: "text", Name: "+"}}
+	return equals, int(mouse.X / 100), nil
 }
 
 func (p *fakePage) Look(context.Context) (*outline.Page, error) {

@@ -21,6 +21,8 @@ type Browser interface {
 	// ControlAt returns the index of the control under the mouse, or with a nil
 	// mouse the one that has the keyboard. It is 0 when there is none.
 	ControlAt(context.Context, *wire.Mouse) (int, error)
+	// TextAt returns the elements that have the same text as the one under the mouse, and the index of that one.
+	TextAt(context.Context, wire.Mouse) (equals []outline.Control, index int, err error)
 	// Chosen returns the labels of the selected options, in the list with this index.
 	// For a number field it returns its value.
 	Chosen(ctx context.Context, index int) ([]string, error)
@@ -44,6 +46,8 @@ type Recorder struct {
 	show   func([]Line)
 	steps  steps
 	fields fields
+	// page is the last reading.
+	page *outline.Page
 	// pressed is where the mouse button went down, until it comes up.
 	pressed *press
 	// menu is the open list or picker of menuOf.
@@ -137,6 +141,7 @@ func (r *Recorder) look(ctx context.Context) *outline.Page {
 	if err != nil {
 		return nil
 	}
+	r.page = page
 	r.recordChanges(ctx, page)
 	return page
 }

@@ -1,6 +1,7 @@
 package recorder
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -169,6 +170,10 @@ func TestAFieldKeepsTheValueItEndsWith(t *testing.T) {
 			func(h *hand) { h.down(nowhere).sets(quantityField, "3").up(nowhere).click(addButton) },
 			three + "; click button 'Add'",
 		},
+		"by plain text, where a flow cannot set the field": {
+			func(h *hand) { h.click(plusText).down(plusText).sets(totalField, "2").up(plusText) },
+			"click text '+' (nth: 2)",
+		},
 		"by a button, which a replay presses too": {
 			func(h *hand) { h.down(firstEdit).sets(quantityField, "3").up(firstEdit) },
 			"click button 'Edit' (nth: 1)",
@@ -251,6 +256,14 @@ func TestNothingTypedIsKept(t *testing.T) {
 	h := newHand(t).click(nameField).keys("Z q 7").down(addButton)
 	if !slices.Equal(h.page.noted, []string{"Zq7"}) {
 		t.Errorf("before the press, the record had learnt %q", h.page.noted)
+	}
+}
+
+func TestAChangeThatCannotBeRecordedIsSaid(t *testing.T) {
+	h := newHand(t).down(nowhere).sets(totalField, "2")
+	_, err := h.recorder.Perform(t.Context(), wire.Gesture{Mouse: &wire.Mouse{Action: wire.GestureUp}})
+	if !errors.Is(err, errUnnamed) {
+		t.Errorf("the person is told %v", err)
 	}
 }
 
