@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -33,9 +34,7 @@ func newRig(t *testing.T, answers map[string]string) *rig {
 func (r *rig) RoundTrip(out *http.Request) (*http.Response, error) {
 	r.asked = append(r.asked, out.URL.RequestURI()+" "+out.Header.Get("Referer")+out.Header.Get("If-None-Match"))
 	recorder := httptest.NewRecorder()
-	for name, values := range r.header {
-		recorder.Header()[name] = values
-	}
+	maps.Copy(recorder.Header(), r.header)
 	answer, known := r.answers[out.URL.Path]
 	if !known {
 		recorder.WriteHeader(http.StatusNotFound)

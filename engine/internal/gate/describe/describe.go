@@ -61,7 +61,7 @@ func Write(r policy.Request, decision policy.Decision, size int64, recordFields 
 	write.Query, write.QueryUnnamed, write.QueryMore = names(decision.Query, recordFields)
 	write.Fields, write.UnnamedFields, write.FieldsMore = names(decision.Fields, recordFields)
 	fields := slices.Concat(decision.Fields, decision.Query) // the body's come first, and win
-	write.ActionField, write.Action = actionIn(fields)
+	write.ActionField, write.Action = actionIn(fields, decision.Finding.Operation)
 	write.Values = recorded(fields, recordFields)
 	return write.Clamp(recordFields)
 }
@@ -101,8 +101,9 @@ func isOperationName(name string) bool {
 	return true
 }
 
-// actionIn returns the first field that names an action, and "save" for action=save and for do[save].
-func actionIn(fields []policy.Field) (name, action string) {
+// actionIn returns the field that names the operation, or else the first that names an action. The action is
+// "save" for action=save and for do[save].
+func actionIn(fields []policy.Field, operation string) (name, action string) {
 	for _, field := range fields {
 		if field.Opaque || !field.NamesAction() {
 			continue
@@ -111,11 +112,12 @@ func actionIn(fields []policy.Field) (name, action string) {
 		if _, key, bracketed := strings.Cut(field.Name, "["); bracketed {
 			word = strings.TrimSuffix(key, "]")
 		}
-		if shape.IsRouteWord(word) && shape.IsFieldName(field.Name) {
-			return field.Name, word
+		isShapely := shape.IsRouteWord(word) && shape.IsFieldName(field.Name)
+		if isShapely && (name == "" || word == operation && action != operation) {
+			name, action = field.Name, word
 		}
 	}
-	return "", ""
+	return name, action
 }
 
 func recorded(fields []policy.Field, recordFields []string) map[string]string {

@@ -51,6 +51,12 @@ func TestTheRecordKeepsShapesAndOnlyTheValuesAskedFor(t *testing.T) {
 	}
 }
 
+func TestTheActionIsTheFieldThatNamesTheOperation(t *testing.T) {
+	if got := described("/backend.php", formType, "op=rpc&method=getAllCounters"); got.Action != "getAllCounters" {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestNoValueOrTokenReachesTheRecord(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		value := rapid.StringMatching(`zq[a-zA-Z0-9]{6,20}`).Draw(t, "value")

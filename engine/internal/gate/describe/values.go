@@ -164,7 +164,7 @@ func (c *collector) addMembers(decoder *json.Decoder, opening json.Delim, name s
 func (c *collector) addParts(parts *multipart.Reader) {
 	for len(c.Fields) < traffic.MaxValues && c.room > 0 {
 		part, err := parts.NextRawPart()
-		if err == io.EOF { //nolint:errorlint // only the closing boundary gives a bare EOF
+		if err == io.EOF { // only the closing boundary gives a bare EOF
 			return
 		}
 		if err != nil {
