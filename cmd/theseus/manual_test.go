@@ -52,6 +52,23 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	}
 }
 
+func TestTheArchitectureHasALineForEachPackage(t *testing.T) {
+	inTree := map[string]bool{}
+	for name := range filesEnding(t, ".go") {
+		inTree[path.Dir(name)] = true
+	}
+	row := regexp.MustCompile("(?m)^\\| `([a-z0-9/]+)` \\|")
+	for _, match := range row.FindAllStringSubmatch(filesEnding(t, ".md")["docs/architecture.md"], -1) {
+		if !inTree[match[1]] {
+			t.Errorf("docs/architecture.md lists %s twice, or there is no such package", match[1])
+		}
+		delete(inTree, match[1])
+	}
+	for name := range inTree {
+		t.Errorf("docs/architecture.md has no line for %s", name)
+	}
+}
+
 // Claude Code updates a plugin only when its version changes. With none, each commit is a version.
 func TestThePluginHasNoFixedVersion(t *testing.T) {
 	files := filesEnding(t, ".json")
