@@ -11,7 +11,7 @@ import (
 	"github.com/theseus/theseus/internal/wire"
 )
 
-var errUnnamed = errors.New("that click changed a field, but a flow cannot name what you clicked, so it is not recorded")
+var errUnnamed = errors.New("that click changed a field, but it is not recorded: a flow cannot name what you clicked")
 
 // findText returns the plain text under the mouse, or none.
 func (r *Recorder) findText(ctx context.Context, mouse wire.Mouse) subject {
