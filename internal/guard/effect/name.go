@@ -25,7 +25,7 @@ func effectOfParts(parts []string) Effect {
 	}
 	for _, part := range parts[:len(parts)-1] {
 		phrase := words.PhraseOf(part)
-		if len(phrase) > 0 && onlyChanges(phrase[0]) && phrase.Last() != "service" {
+		if len(phrase) > 0 && onlyChanges(phrase[0]) && !words.Places[phrase.Last()] {
 			return Write
 		}
 	}

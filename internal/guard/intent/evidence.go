@@ -35,8 +35,8 @@ type evidence struct {
 	// content is what a form would store. searches is true for a search or filter, and signsIn for a sign-on step.
 	content, searches, signsIn bool
 	// showsRead is true when the action, or else the page's name, says that it only shows something.
-	// isResource is true when the address names things and no deed, as /orders and /orders/3 do.
-	showsRead, isResource bool
+	// isResource is true when the address only names things, as /orders/3 does, and namesDeed when it says more.
+	showsRead, isResource, namesDeed bool
 }
 
 type parameter struct {
@@ -73,6 +73,7 @@ func gather(r Request) *evidence {
 	e.showsRead = e.action.Shows() || e.action == nil && pageReads
 	namesThings := words.IsPlural(e.page.Last()) || isID(path.Base(r.Path))
 	e.isResource = namesThings && e.action == nil && !words.ProgramTypes[e.extension]
+	e.namesDeed = e.token || e.action != nil || isID(path.Base(path.Dir(r.Path))) || e.item && len(r.Query) > 1
 	return e
 }
 

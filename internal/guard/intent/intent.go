@@ -99,15 +99,13 @@ func (e *evidence) inLabel(address Finding) Finding {
 	why := fmt.Sprintf("the label of its control says %q", verb)
 	reads := e.showsRead || e.isReadingMatter(segmentsOf(path.Dir(e.Path)), true)
 	isDoubted := address.Outcome == Unsure && (e.action != nil || e.Own && (e.token || e.id))
-	// Any label counts where the address names a deed. An item's own address may be labelled with its title.
-	namesDeed := e.token || e.action != nil || isID(path.Base(path.Dir(e.Path))) || e.item && len(e.Query) > 1
-	isPlain := label.IsCommand() || len(label) == 2 && force >= words.Changes
+	isPlain := label.IsCommand() || len(label) == 2 && force >= words.Changes // a longer label may be an item's title
 	switch {
 	case isDoubted && !reads && slices.Index(label, verb) == 0 && !words.MakesNew[verb]:
 		return Finding{Command, why}
 	case !label.IsOrder(), e.Stream, words.FileTypes[e.extension], words.ImageTypes[e.extension]:
 		return Finding{}
-	case (namesDeed || e.item && isPlain) && !e.isResource && !reads:
+	case (e.namesDeed || e.item && isPlain) && !e.isResource && !reads:
 		return Finding{Command, why}
 	case !e.Own, !label.IsCommand(): // after a press, a script also reads what it will show
 		return Finding{}

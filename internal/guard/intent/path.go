@@ -57,8 +57,6 @@ func (e *evidence) inSegment(above []string, segment string, below []string) Fin
 		return Finding{}
 	case words.SureObjects[verb].HasAny(words.Split(parent)): // /cart/clear
 		aimed = withValue
-	case words.MakesNew[verb] && !e.content:
-		aimed = noAim
 	}
 	return weigh("its path", name, aimed)
 }

@@ -30,6 +30,8 @@ var (
 	// Storing verbs change something when they stand in the name of a POST. [Phrase.Verb] knows others.
 	Storing = NewSet(`add create update save saved insert put patch edit write append replace upsert modify rename
 		submit store new attach associate disassociate deregister untag autosave`)
+	// Places end the name of a folder or a service that only looks like a verb: /store/graphql, DeleteService.
+	Places = NewSet(`service store center`)
 	// LeaveTraces are objects whose fetching changes them: get_lock, check_in.
 	LeaveTraces = NewSet(`lock lease in out off`)
 	// Minted are things that a server makes anew each time that they are fetched.
