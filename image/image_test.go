@@ -232,7 +232,9 @@ func TestTagFollowsContent(t *testing.T) {
 
 func TestEveryListOfPackagesAgrees(t *testing.T) {
 	for _, path := range []string{"../Dockerfile", "../scripts/setup"} {
-		if text, err := os.ReadFile(path); !bytes.Contains(text, []byte(rootfs.Packages)) {
+		text, err := os.ReadFile(path)
+		unwrapped := strings.Join(strings.Fields(strings.ReplaceAll(string(text), "\\\n", "")), " ")
+		if !strings.Contains(unwrapped, rootfs.Packages) {
 			t.Errorf("%s does not install %s (%v)", path, rootfs.Packages, err)
 		}
 	}
