@@ -14,19 +14,28 @@ import (
 type address struct {
 	origin   string
 	segments []string
+	// scope tells the changes at one address apart. Only key heeds it.
+	scope string
 }
+
+// odataKey is a segment such as People(7) or People('ann').
+var odataKey = regexp.MustCompile(`^(\w+)\('?([^'(),=]+)'?\)$`)
 
 func addressOf(u *url.URL) address {
 	path := strings.TrimSuffix(strings.TrimSuffix(u.EscapedPath(), "/"), ".json")
 	at := address{origin: u.Scheme + "://" + u.Host}
 	for segment := range strings.FieldsFuncSeq(path, func(r rune) bool { return r == '/' }) {
 		plain, _ := url.PathUnescape(segment) // EscapedPath is always valid
+		if key := odataKey.FindStringSubmatch(plain); key != nil {
+			at.segments = append(at.segments, key[1], key[2])
+			continue
+		}
 		at.segments = append(at.segments, plain)
 	}
 	return at
 }
 
-func (a address) key() string { return a.origin + "/" + strings.Join(a.segments, "/") }
+func (a address) key() string { return a.origin + "/" + strings.Join(a.segments, "/") + "?" + a.scope }
 
 func (a address) url() string {
 	return a.origin + (&url.URL{Path: "/" + strings.Join(a.segments, "/")}).EscapedPath()
@@ -44,11 +53,11 @@ func (a address) last() string {
 }
 
 func (a address) parent() address {
-	return address{a.origin, a.segments[:max(0, len(a.segments)-1)]}
+	return address{a.origin, a.segments[:max(0, len(a.segments)-1)], a.scope}
 }
 
 func (a address) child(segment string) address {
-	return address{a.origin, slices.Concat(a.segments, []string{segment})}
+	return address{a.origin, slices.Concat(a.segments, []string{segment}), a.scope}
 }
 
 // noun names one item of the collection at this address.

@@ -31,8 +31,11 @@ func (s *Shadow) editsDocument(w restWrite) bool {
 		return false
 	}
 	if _, isList := ledger.FindList(answer, w.at.noun()); isList {
-		_, sendsList := w.sent.([]any)
-		return sendsList && !ledger.IsPlural(w.at.last()) || mostlyWithin(tree.AsObject(w.sent), tree.AsObject(answer))
+		if _, isBare := w.sent.([]any); isBare {
+			return !ledger.IsPlural(w.at.last())
+		}
+		_, sendsList := ledger.FindList(w.sent, w.at.noun())
+		return sendsList && mostlyWithin(tree.AsObject(w.sent), tree.AsObject(answer))
 	}
 	item, _ := ledger.FindItem(answer, w.at.noun())
 	return mostlyWithin(fieldsOf(w, w.at.noun()), item)

@@ -14,10 +14,10 @@ import (
 
 func (s *Shadow) planGraphQL(r Request, madeUp bool) plan {
 	calls, isBatch := parseGraphQL(r)
-	if madeUp {
-		return locally(answerJSON(http.StatusOK, unbatch(s.answerQueriesAlone(r, calls), isBatch)))
-	}
 	at := addressOf(r.URL)
+	if madeUp {
+		return s.planQueryOfMadeUp(r, calls, isBatch)
+	}
 	if !slices.ContainsFunc(calls, func(call *graphQLCall) bool { return s.mayTouch(at.origin, call) }) {
 		return plan{}
 	}
@@ -31,9 +31,31 @@ func (s *Shadow) planGraphQL(r Request, madeUp bool) plan {
 	}}
 }
 
+// planQueryOfMadeUp has the server answer what it can of a query, and answers the rest alone.
+func (s *Shadow) planQueryOfMadeUp(r Request, calls []*graphQLCall, isBatch bool) plan {
+	alone := s.answerQueriesAlone(r, calls)
+	rest := s.splitQuery(r, calls[0])
+	if rest == nil {
+		return locally(answerJSON(http.StatusOK, unbatch(alone, isBatch)))
+	}
+	return plan{body: rest, patch: func(answer any) (any, int) {
+		data := tree.AsObject(answer).Object("data")
+		if data == nil {
+			return answer, 0
+		}
+		patcher := queryPatcher{changes: s.changes, origin: addressOf(r.URL).origin, call: calls[0]}
+		patcher.object(calls[0].operation.SelectionSet, data)
+		for alias, value := range tree.AsObject(alone[0]).Object("data").All() {
+			if !data.Has(alias) {
+				data.Set(alias, value)
+			}
+		}
+		return answer, 0
+	}}
+}
+
 // mayTouch reports whether a query names a kind of item that a held mutation changed.
 func (s *Shadow) mayTouch(origin string, call *graphQLCall) bool {
-	isPunctuation := func(r rune) bool { return strings.ContainsRune(" \t\r\n{}(),:.", r) }
 	for word := range strings.FieldsFuncSeq(call.text, isPunctuation) {
 		_, noun := intentOf(word)
 		if s.changes.collections[operation{origin: origin, noun: noun}.collectionKey()] != nil {
@@ -59,6 +81,8 @@ func (s *Shadow) answerQueriesAlone(r Request, calls []*graphQLCall) []any {
 			case made != nil:
 				fill.noun = noun
 				data.Set(root.Alias, fill.result(root, made))
+			case o.fields.Has("ids"):
+				data.Set(root.Alias, fill.nested(root, s.itemsByID(o, seen), o.noun))
 			case o.fields.Has("id"):
 				data.Set(root.Alias, nil)
 			case len(root.Arguments) > 0:
@@ -70,6 +94,25 @@ func (s *Shadow) answerQueriesAlone(r Request, calls []*graphQLCall) []any {
 		answers = append(answers, tree.Of("data", data))
 	}
 	return answers
+}
+
+// itemsByID returns the items that an operation lists, as far as they were seen or made.
+func (s *Shadow) itemsByID(o operation, seen graph) []any {
+	collection := cmp.Or(s.changes.collections[o.collectionKey()], &ledger.Collection{})
+	ids, _ := o.fields.Get("ids").([]any)
+	items := []any{}
+	for _, id := range ids {
+		key := tree.Text(id)
+		item := seen.byID(o.noun, key)
+		if item != nil {
+			collection.Apply(key, item)
+		}
+		item = cmp.Or(item, collection.Created(key, seen.ofKind(o.noun)))
+		if item != nil && !collection.IsDeleted(key) {
+			items = append(items, item)
+		}
+	}
+	return items
 }
 
 func (s *Shadow) lastDataWith(at address, field string) *tree.Object {

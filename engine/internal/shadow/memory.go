@@ -3,6 +3,7 @@ package shadow
 import (
 	"iter"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -34,18 +35,20 @@ type seenAnswer struct {
 	at address
 	// subject is the address that REST would give the read, if it has a verb in its own.
 	subject address
-	// asked is the query and the body, which tell the reads of one address apart.
-	asked    string
-	document bool
-	header   http.Header
-	body     []byte
+	// asked is the query as it was written, and sent the body. They tell the reads of one address apart.
+	asked, sent string
+	query       url.Values
+	document    bool
+	header      http.Header
+	body        []byte
 }
 
-func (a seenAnswer) size() int { return len(a.asked) + len(a.body) }
+func (a seenAnswer) size() int { return 2*len(a.asked) + len(a.sent) + len(a.body) }
 
 func (m *memory) add(answer seenAnswer) {
 	m.answers = slices.DeleteFunc(m.answers, func(old seenAnswer) bool {
-		replaced := old.document == answer.document && old.asked == answer.asked && old.at.key() == answer.at.key()
+		replaced := old.document == answer.document && old.at.is(answer.at) &&
+			old.asked == answer.asked && old.sent == answer.sent
 		if replaced {
 			m.size -= old.size()
 		}

@@ -20,6 +20,7 @@ const (
 	creates
 	updates
 	deletes
+	copies
 )
 
 var (
@@ -28,6 +29,7 @@ var (
 		"update": updates, "edit": updates, "rename": updates, "change": updates, "modify": updates,
 		"patch": updates, "save": updates, "upsert": updates,
 		"delete": deletes, "remove": deletes, "destroy": deletes,
+		"duplicate": copies, "clone": copies, "copy": copies,
 	}
 	// fillerWords name no kind of item.
 	fillerWords = words.NewSet(`one by pk id get list all find many my fetch query search page paged connection
@@ -37,9 +39,14 @@ var (
 
 // intentOf reads a name such as addNote, order.create or delete_users_by_pk. The noun is folded and singular.
 func intentOf(name string) (does verb, noun string) {
-	for _, word := range nameWord.FindAllString(name, -1) {
+	named := nameWord.FindAllString(name, -1)
+	for i, word := range named {
 		word = strings.ToLower(word)
 		switch {
+		case does != unknownVerb && (word == "to" || word == "from") && i+1 < len(named):
+			// removeTagFromNote does something unknown to a note.
+			_, noun = intentOf(strings.Join(named[i+1:], "_"))
+			return unknownVerb, noun
 		case does == unknownVerb && verbs[word] != unknownVerb:
 			does = verbs[word]
 		case !fillerWords[word] && ledger.Singular(word) != noun:
@@ -87,9 +94,27 @@ func newOperation(r Request, name string, arguments *tree.Object) operation {
 
 func (o operation) collectionKey() string { return o.origin + "#" + o.noun }
 
+// asCreate returns the creation of a copy: the original's fields, the operation's own over them, and no id.
+func (o operation) asCreate(like []*tree.Object) operation {
+	fields := &tree.Object{}
+	at := slices.IndexFunc(like, func(item *tree.Object) bool { return item.Text("id") == o.fields.Text("id") })
+	if at >= 0 {
+		fields = tree.Clone(like[at])
+	}
+	for name, value := range o.fields.All() {
+		fields.Set(name, value)
+	}
+	fields.Set("id", nil)
+	o.does, o.fields = creates, fields
+	return o
+}
+
 // perform notes what a held operation would do, and returns its item. like are items of its kind, and exampleID
 // gives the kind of id where there are none.
 func (s *Shadow) perform(o operation, like []*tree.Object, exampleID any) *tree.Object {
+	if o.does == copies {
+		o = o.asCreate(like)
+	}
 	id := o.fields.Text("id")
 	collection := &ledger.Collection{Noun: o.noun}
 	isUnderstood := o.noun != "" && (o.does == creates || o.does != unknownVerb && id != "")
@@ -130,4 +155,37 @@ func (s *Shadow) madeFor(o operation, like []*tree.Object) (item *tree.Object, n
 		}
 	}
 	return nil, ""
+}
+
+// argumentsIn takes a bare value for an id.
+func argumentsIn(input any) *tree.Object {
+	if tree.Text(input) != "" {
+		return tree.Of("id", input)
+	}
+	return tree.AsObject(input)
+}
+
+// itemsIn returns the items of a call's result, which is a list of them or one.
+func itemsIn(result any, noun string) []*tree.Object {
+	if list, ok := ledger.FindList(result, noun); ok {
+		return list.Items
+	}
+	if item := tree.AsObject(result); item.Has("id") {
+		return []*tree.Object{item}
+	}
+	return nil
+}
+
+// patchResult applies the held writes of a call's collection, if it still has one, to its result.
+func (s *Shadow) patchResult(call operation, result any) any {
+	collection := s.changes.collections[call.collectionKey()]
+	if collection == nil {
+		return result
+	}
+	if item := tree.AsObject(result); item.Has("id") {
+		collection.Apply(item.Text("id"), item)
+		return item
+	}
+	patched, _ := planList(collection.Patch, call.noun, ledger.ViewOf(call.fields)).patch(result)
+	return patched
 }

@@ -49,6 +49,12 @@ func fakeServerAction(r Request) (Answer, bool) {
 	return AnswerWith(http.StatusOK, "text/x-component", rows), true
 }
 
+// fakeFormAction answers a form that SvelteKit sends by script.
+func fakeFormAction(r Request) (Answer, bool) {
+	success := tree.Of("type", "success", "status", tree.Number(http.StatusNoContent))
+	return answerJSON(http.StatusOK, success), r.Header.Get("X-Sveltekit-Action") != ""
+}
+
 // actionResult returns a form's state as it was, which useActionState sends just before the form's data. For any
 // other action it is an empty list: a page can read its fields, loop over it or show it, and not fail.
 func actionResult(r Request) any {

@@ -3,7 +3,9 @@ package shadow
 import (
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -85,4 +87,39 @@ func TestAQueryFindsAnItemThatRESTMade(t *testing.T) {
 	query := `query($in: In!) { deskGetNote(input: $in) { apiError { code } note { noteId shortTitle } } }`
 	r.want(r.read(graphQL(query, `{"in":{"noteId":"`+id+`"}}`)), id,
 		`{"data":{"deskGetNote":{"apiError":null,"note":{"noteId":ID,"shortTitle":"A"}}}}`)
+}
+
+func TestTheServerAnswersTheRestOfAQueryForAMadeUpItem(t *testing.T) {
+	r := newRig(t, map[string]string{"/graphql": `{"data":{"me":{"name":"Olga"}}}`})
+	id := idIn(r.write(graphQL(`mutation { addNote(title: "A") { id } }`, `{}`)))
+	query := `query Q($id: ID!, $size: Int) { note(id: $id) { ...N } me { ...U } }
+		fragment N on Note { title } fragment U on User { name(size: $size) }`
+	r.want(r.read(graphQL(query, `{"id":"`+id+`","size":2}`)), id, `{"data":{"me":{"name":"Olga"},"note":{"title":"A"}}}`)
+	r.wantUnsent(id)
+	if sent := r.asked[0]; strings.Contains(sent, "Note") || strings.Contains(sent, "$id") || !strings.Contains(sent, `{"size":2}`) {
+		t.Errorf("the server got %s", sent)
+	}
+}
+
+func TestAMutationChangesOnlyWhatItNames(t *testing.T) {
+	r := newRig(t, map[string]string{"/graphql": `{"data":{"notes":[{"__typename":"Note","id":"1","title":"A"}]}}`})
+	r.read(graphQL(`{ notes { __typename id title } }`, `{}`))
+	r.want(r.write(graphQL(`mutation { removeTagFromNote(noteId: "1", tagId: "1") { __typename id } }`, `{}`)), "",
+		`{"data":{"removeTagFromNote":{"__typename":"Note","id":"1"}}}`)
+	id := idIn(r.write(graphQL(`mutation { duplicateNote(id: "1", title: "B") { id } }`, `{}`)))
+	r.want(r.read(graphQL(`{ notes(ids: ["1", "`+id+`"]) { id title } }`, `{}`)), id,
+		`{"data":{"notes":[{"id":"1","title":"A"},{"id":"ID","title":"B"}]}}`)
+}
+
+func TestJSONRPCReadsShowHeldCalls(t *testing.T) {
+	r := newRig(t, map[string]string{"/rpc": `{"jsonrpc":"2.0","id":"l","result":[{"id":1,"a":1}]}`})
+	const list = `{"jsonrpc":"2.0","id":"l","method":"note.list"}`
+	r.read("POST /rpc " + list)
+	created := r.write(`POST /rpc {"jsonrpc":"2.0","id":"c","method":"note.create","params":{"a":2}}`)
+	id := regexp.MustCompile(`\d{10}`).FindString(string(created.Body))
+	const listed = `{"jsonrpc":"2.0","id":"l","result":[{"id":1,"a":1},{"id":ID,"a":2}]}`
+	r.want(r.read("POST /rpc "+list), id, listed)
+	r.want(r.read(`POST /rpc [{"jsonrpc":"2.0","id":"g","method":"note.get","params":[`+id+`]},`+list+`]`), id,
+		`[{"jsonrpc":"2.0","id":"g","result":{"id":ID,"a":2}},`+listed+`]`)
+	r.wantUnsent(id)
 }

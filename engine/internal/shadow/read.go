@@ -33,6 +33,24 @@ type plan struct {
 	patch func(answer any) (patched any, growth int)
 	// ifMissing is the answer where the server has none.
 	ifMissing *Answer
+	// body replaces the request's, which names a made-up id.
+	body []byte
+}
+
+// then returns the plan that does p and then next.
+func (p plan) then(next plan) plan {
+	both := plan{local: cmp.Or(next.local, p.local), ifMissing: cmp.Or(next.ifMissing, p.ifMissing), patch: p.patch}
+	switch {
+	case p.patch == nil:
+		both.patch = next.patch
+	case next.patch != nil:
+		both.patch = func(answer any) (any, int) {
+			answer, growth := p.patch(answer)
+			answer, more := next.patch(answer)
+			return answer, growth + more
+		}
+	}
+	return both
 }
 
 func locally(answer Answer) plan { return plan{local: &answer} }
@@ -45,6 +63,11 @@ func (s *Shadow) Read(r Request, out *http.Request, server http.RoundTripper) (*
 		return todo.local.response(out), Local, nil
 	}
 	s.Scrub(out.Header)
+	if todo.body != nil {
+		out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(todo.body)), nil }
+		out.Body, _ = out.GetBody()
+		out.ContentLength = int64(len(todo.body))
+	}
 	if todo.patch != nil {
 		// A 304 would have the browser show its own copy, from before the write.
 		out.Header.Del("If-None-Match")
@@ -81,13 +104,15 @@ func (s *Shadow) plan(r Request) plan {
 		todo = s.planGraphQL(r, madeUp)
 	case isTRPC(r):
 		todo = s.planTRPC(r, madeUp)
+	case isJSONRPC(r):
+		todo = s.planJSONRPC(r, madeUp)
 	default:
 		todo = s.planREST(r, madeUp)
 	}
 	if todo.local == nil && todo.ifMissing == nil && !r.Document {
 		todo.ifMissing = s.detailOfNewItem(r)
 	}
-	if madeUp && todo.local == nil {
+	if madeUp && todo.local == nil && todo.body == nil {
 		return locally(*cmp.Or(todo.ifMissing, new(notFound())))
 	}
 	return todo
@@ -146,11 +171,21 @@ func moveCountHeaders(header http.Header, growth int) (moved bool) {
 		start := strings.LastIndex(value, "/") + 1 // Content-Range: items 0-9/42
 		count, err := strconv.Atoi(value[start:])
 		if err == nil && growth != 0 {
-			header.Set(name, value[:start]+strconv.Itoa(max(0, count+growth)))
+			header.Set(name, movedRange(value[:start], growth)+strconv.Itoa(max(0, count+growth)))
 			moved = true
 		}
 	}
 	return moved
+}
+
+// movedRange moves the end of a first page's range, as in "notes 0-9/".
+func movedRange(prefix string, growth int) string {
+	before, end, isFirstPage := strings.Cut(strings.TrimSuffix(prefix, "/"), "0-")
+	last, err := strconv.Atoi(end)
+	if !isFirstPage || err != nil || strings.ContainsAny(before, "123456789") {
+		return prefix
+	}
+	return before + "0-" + strconv.Itoa(max(0, last+growth)) + "/"
 }
 
 // learn keeps a copy of a response's body as the browser reads it.
@@ -169,7 +204,8 @@ func (s *Shadow) learn(r Request, response *http.Response) {
 		limit = maxShellBytes
 	}
 	seen := seenAnswer{
-		at: addressOf(r.URL), asked: r.URL.RawQuery + string(r.Body), document: isPage, header: response.Header.Clone(),
+		at: addressOf(r.URL), asked: r.URL.RawQuery, query: r.URL.Query(), sent: string(r.Body),
+		document: isPage, header: response.Header.Clone(),
 	}
 	if !isPage {
 		seen.subject = subjectOf(r)

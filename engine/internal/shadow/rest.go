@@ -10,54 +10,20 @@ import (
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 )
 
-// A restWrite is a held write to a collection, to one of its items, or to a document.
-type restWrite struct {
-	Request
-	at address
-	// sent is the body's JSON, or its form.
-	sent   any
-	isForm bool
-	// hasVerb is true if the address named the verb. Method and at are then those that REST would have.
-	hasVerb bool
-}
-
-// restated returns a write with the method and address that plain REST would give it.
-func (s *Shadow) restated(r Request) restWrite {
-	w := restWrite{Request: r, at: addressOf(r.URL), sent: jsonOf(r)}
-	form := formOf(r)
-	if w.sent == nil && form != nil {
-		w.sent, w.isForm = form, true
-	}
-	if r.Method == http.MethodPost {
-		w.Method = strings.ToUpper(cmp.Or(r.Header.Get("X-HTTP-Method-Override"), form.Text("_method"), r.Method))
-	}
-	named := routeOf(w.at, argumentsOf(r))
-	_, isRead := s.seen.latest(w.at) // then it is a thing's address, as /change-log is
-	methodSaysLess := w.Method == http.MethodPost || w.Method == http.MethodGet || w.Method == named.method ||
-		w.Method == http.MethodPut && named.method == http.MethodPatch
-	if named.isWrite() && methodSaysLess && !isRead {
-		w.Method, w.at, w.hasVerb = named.method, named.target(), true
-		return w
-	}
-	if w.Method == http.MethodPost {
-		return w
-	}
-	id := strings.TrimPrefix(r.URL.Query().Get("id"), "eq.")
-	if seen := s.survey(w.at); id == "" && seen.isList {
-		collection := ledger.Collection{Noun: seen.noun}
-		id = fieldsOf(w, seen.noun).Text(collection.IDField(seen.items))
-	}
-	if id != "" && id != w.at.last() {
-		w.at = w.at.child(id)
-	}
-	return w
-}
-
 func (s *Shadow) fakeREST(r Request) (Answer, bool) {
 	if r.Chatter {
 		return Answer{}, false
 	}
 	w := s.restated(r)
+	flags := s.flagsAt(w.at.origin)
+	answer, ok := s.carryOut(w)
+	if !ok && flags != nil && r.Method != http.MethodGet {
+		answer, ok = answerJSON(http.StatusOK, tree.Of()), true
+	}
+	return flagged(answer, flags), ok
+}
+
+func (s *Shadow) carryOut(w restWrite) (Answer, bool) {
 	isItem := s.isItem(w.at) || w.hasVerb && w.Method != http.MethodPost
 	switch {
 	case w.Method == http.MethodDelete:
@@ -82,7 +48,7 @@ func (s *Shadow) isItem(at address) bool {
 	if s.creatorOf(at) != nil {
 		return true
 	}
-	seen := s.survey(at.parent())
+	seen := s.surveyAround(at)
 	if seen.find(at.last()) != nil {
 		return true
 	}
@@ -102,42 +68,6 @@ func (s *Shadow) editsItem(w restWrite) bool {
 	return mostlyWithin(fieldsOf(w, w.at.parent().noun()), item)
 }
 
-func mostlyWithin(sent, known *tree.Object) bool {
-	shared := 0
-	for name := range sent.All() {
-		if known.Has(name) {
-			shared++
-		}
-	}
-	return shared > 0 && 2*shared >= sent.Len()
-}
-
-// fieldsOf returns the fields that a write gives, from within {"note": …} or {"data": …}, or nil.
-func fieldsOf(w restWrite, noun string) *tree.Object {
-	if operations, isPatch := tree.Objects(w.sent); isPatch && w.Method == http.MethodPatch {
-		return fieldsOfJSONPatch(operations)
-	}
-	sent := tree.AsObject(w.sent)
-	if item, path := ledger.FindItem(sent, noun); len(path) == 1 && sent.Len() == 1 {
-		return item
-	}
-	return sent
-}
-
-// fieldsOfJSONPatch reads the operations of RFC 6902 that set a top-level field, and is nil if there is another.
-func fieldsOfJSONPatch(operations []*tree.Object) *tree.Object {
-	fields := &tree.Object{}
-	for _, operation := range operations {
-		name := strings.TrimPrefix(operation.Text("path"), "/")
-		sets := slices.Contains([]string{"add", "replace", "remove"}, operation.Text("op"))
-		if !sets || strings.ContainsAny(name, "/~") {
-			return nil
-		}
-		fields.Set(name, operation.Get("value"))
-	}
-	return fields
-}
-
 // creatorOf returns the collection in which a held write made the item at this address, or nil. The item may have
 // been made at another address, such as /projects/7/notes for /notes/ID.
 func (s *Shadow) creatorOf(at address) *ledger.Collection {
@@ -154,7 +84,7 @@ func (s *Shadow) creatorOf(at address) *ledger.Collection {
 
 // itemAt returns an item as held writes have left it, or nil if it was never seen, and its envelope.
 func (s *Shadow) itemAt(at address) (*tree.Object, envelope) {
-	seen := s.survey(at.parent())
+	seen := s.surveyAround(at)
 	if creator := s.creatorOf(at); creator != nil {
 		return creator.Created(at.last(), seen.items), seen.envelope()
 	}
@@ -172,7 +102,7 @@ func (s *Shadow) collectionOf(at address) *ledger.Collection {
 		return creator
 	}
 	collection := s.changes.collection(at.parent().key(), at.parent().noun())
-	collection.KeyField = cmp.Or(collection.KeyField, s.survey(at.parent()).keyField)
+	collection.KeyField = cmp.Or(collection.KeyField, s.surveyAround(at).keyField)
 	return collection
 }
 
@@ -180,14 +110,20 @@ func (s *Shadow) createItem(w restWrite) (Answer, bool) {
 	seen := s.survey(w.at)
 	fields := fieldsOf(w, w.at.noun())
 	isUnlike := len(seen.items) > 0 && !mostlyWithin(fields, seen.items[0])
-	isSearch := ledger.AsksForPage(fields) && (isUnlike || len(seen.items) == 0)
+	isCommand := ledger.AsksForPage(fields) || fields.Has("action") || fields.Has("ids")
+	isNoItem := isCommand && (isUnlike || len(seen.items) == 0)
 	switch {
-	case fields == nil, isSearch, w.isForm && (!seen.isList || isUnlike):
+	case fields == nil, isNoItem, w.isForm && (!seen.isList || isUnlike):
 		return Answer{}, false
 	case !s.isCollection(w.at):
 		return answerJSON(http.StatusOK, w.sent), true
 	}
-	collection := s.changes.collection(w.at.key(), w.at.noun())
+	key := w.at.key()
+	if seen.sharesNothingWith(fields) {
+		key += " unlisted" // it can be opened, but in the list it would be a blank row
+	}
+	collection := s.changes.collection(key, w.at.noun())
+	seen.addParent(fields, w.at)
 	item := s.create(collection, fields, seen.items, nil)
 	idField := collection.IDField(seen.items)
 	wrapped := s.wrapFor(w, seen)(item)
@@ -199,7 +135,11 @@ func (s *Shadow) createItem(w restWrite) (Answer, bool) {
 		return answerJSON(http.StatusOK, wrapped), true
 	}
 	answer := answerJSON(http.StatusCreated, wrapped)
-	answer.Header.Set("Location", w.at.child(item.Text(idField)).url())
+	location := w.at.child(item.Text(idField)).url()
+	if strings.HasSuffix(w.URL.Path, "/") {
+		location += "/"
+	}
+	answer.Header.Set("Location", location)
 	return answer, true
 }
 

@@ -12,9 +12,21 @@ import (
 
 // planREST plans a GET, or a read by another method whose address names a reading verb.
 func (s *Shadow) planREST(r Request, madeUp bool) plan {
+	var todo plan
 	at, arguments := addressOf(r.URL), argumentsOf(r)
+	for _, scope := range s.changes.scopesIn(r.URL.Query()) {
+		at.scope = scope
+		todo = todo.then(s.planInScope(r.Method, at, s.changes.outside(scope, arguments), madeUp))
+	}
+	if todo.local != nil {
+		todo.local = new(flagged(*todo.local, s.flagsAt(at.origin)))
+	}
+	return todo
+}
+
+func (s *Shadow) planInScope(method string, at address, arguments *tree.Object, madeUp bool) plan {
 	view := ledger.ViewOf(arguments)
-	if r.Method == http.MethodGet {
+	if method == http.MethodGet {
 		if todo := s.planAddress(at, view, madeUp); todo.local != nil || todo.patch != nil {
 			return todo
 		}
@@ -40,19 +52,35 @@ func (s *Shadow) planAddress(at address, view ledger.View, madeUp bool) plan {
 		return plan{local: stored.plan(at.noun()).ifMissing}
 	case madeUp:
 		return s.planListOfMadeUp(at, view)
-	case stored != nil && !stored.onlyIfMissing:
+	case stored != nil && !stored.onlyIfMissing && view.IsWhole():
 		return stored.plan(at.noun())
 	case parent != nil && parent.IsChanged(at.last()):
 		return planChangedItem(parent, at, stored)
-	case s.changes.collections[at.key()] != nil:
-		return planList(s.changes.collections[at.key()].Patch, at.noun(), view)
 	case parent != nil && at.last() == "count":
 		return planCount(parent, view)
 	}
-	if wider := s.widerCollection(at); wider != nil {
-		return planList(wider.Revise, at.noun(), view)
+	if change := s.changesToList(at); change != nil {
+		return planList(change, at.noun(), view)
 	}
 	return plan{}
+}
+
+// changesToList returns what held writes do to the list at an address, or nil.
+func (s *Shadow) changesToList(at address) listChange {
+	own, wider := s.changes.collections[at.key()], s.widerCollection(at)
+	if own == nil && wider == nil {
+		return nil
+	}
+	return func(items []*tree.Object, view ledger.View) ([]*tree.Object, int) {
+		var shrink, growth int
+		if wider != nil {
+			items, shrink = wider.Revise(items, view)
+		}
+		if own != nil {
+			items, growth = own.Patch(items, view)
+		}
+		return items, shrink + growth
+	}
 }
 
 // widerCollection returns the changes at /notes for the list at /projects/7/notes, or nil.
@@ -112,11 +140,11 @@ func (s *Shadow) planListOfMadeUp(at address, view ledger.View) plan {
 	if list == nil {
 		return plan{}
 	}
-	belongsToMadeUp := s.ids.In(at.key())
+	belongsToMadeUp := s.ids.In(at.url())
 	isLeftOut := func(item *tree.Object) bool { return belongsToMadeUp || !view.Holds(item) }
 	list.Items = slices.DeleteFunc(list.Items, isLeftOut)
-	if collection := s.changes.collections[at.key()]; collection != nil {
-		list.Items, _ = collection.Patch(list.Items, view)
+	if change := s.changesToList(at); change != nil {
+		list.Items, _ = change(list.Items, view)
 	}
 	const everything = 1 << 30 // takes each count to zero
 	list.Answer(-everything)

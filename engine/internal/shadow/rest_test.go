@@ -167,7 +167,8 @@ func TestAWriteThatMayMeanSomethingElseChangesNoList(t *testing.T) {
 	for _, line := range []string{
 		`POST /notes {"page":2,"filter":{}}`, `PUT /notes {"read":true}`, `POST /notes/delete {"older_than":3}`,
 		`POST /notes/1/tags/remove {"tag":"a"}`, `POST /notes/1/add {"name":"B"}`,
-		`DELETE /change-notes/1`, `POST /new-notes {"name":"B"}`,
+		`POST /notes {"action":"archive","ids":[1]}`, `POST /notes {"colour":"red"}`, `PATCH /notes/1 {"$inc":{"n":1}}`,
+		`PATCH /notes/1 {"current_password":"a"}`, `DELETE /change-notes/1`, `POST /new-notes {"name":"B"}`,
 	} {
 		r := newRig(t, map[string]string{"/notes": list})
 		r.read("GET /notes")
@@ -192,4 +193,61 @@ func TestAReadAboutANewItemIsNoFailure(t *testing.T) {
 		}
 	}
 	r.wantUnsent(id)
+}
+
+func TestAWriteShowsOnlyInItsScope(t *testing.T) {
+	const list, settings = `[{"id":1,"name":"A"}]`, `{"theme":"light"}`
+	r := newRig(t, map[string]string{"/items": list, "/settings": settings})
+	r.read("GET /items?space=a")
+	id := idIn(r.write(`POST /items?space=a&force=1 {"name":"B"}`))
+	r.write(`PATCH /items/1?space=a {"$set":{"name":"C"}}`)
+	r.want(r.read("GET /items?space=a&limit=9"), id, `[{"id":1,"name":"C"},{"id":ID,"name":"B"}]`)
+	r.want(r.read("GET /items?space=b"), id, list)
+	r.write(`PUT /settings {"theme":"dark"}`)
+	r.want(r.read("GET /settings?user=other"), "", settings)
+}
+
+func TestJSONAPIKeepsItsDocumentShape(t *testing.T) {
+	r := newRig(t, map[string]string{"/posts": `{"data":[{"type":"posts","id":"1","attributes":{"a":1,"b":2}}],"included":[]}`})
+	r.read("GET /posts")
+	created := r.write(`POST /posts {"data":{"type":"posts","attributes":{"a":5}}}`)
+	const item = `{"type":"posts","id":"ID","attributes":{"a":5,"b":0}}`
+	r.want(created, idIn(created), `{"data":`+item+`}`)
+	r.write("DELETE /posts/1")
+	r.want(r.read("GET /posts"), idIn(created), `{"data":[`+item+`],"included":[]}`)
+}
+
+func TestAnAnswerHasTheSitesFlagsOfSuccess(t *testing.T) {
+	r := newRig(t, map[string]string{"/notes": `{"success":true,"code":0,"data":{"list":[{"id":1}]}}`})
+	r.read("GET /notes")
+	created := r.write(`POST /notes {}`)
+	const want = `{"data":{"id":ID},"success":true,"code":0}`
+	r.want(created, idIn(created), want)
+	r.want(r.read("GET /notes/"+idIn(created)), idIn(created), want)
+	r.want(r.write("POST /publish"), "", `{"success":true,"code":0}`)
+}
+
+func TestAnItemIsFoundByItsPlace(t *testing.T) {
+	r := newRig(t, map[string]string{
+		"/issues":           `[{"id":501,"number":1,"a":1}]`,
+		"/projects/2/tasks": `[{"id":7,"project_id":2,"a":1}]`,
+		"/People":           `{"value":[{"Id":1,"a":1}]}`,
+	})
+	r.header.Set("Content-Range", "tasks 0-0/1")
+	for path := range r.answers {
+		r.read("GET " + path)
+	}
+	r.want(r.write(`PATCH /issues/1 {"a":2}`), "", `{"id":501,"number":1,"a":2}`)
+	r.want(r.read("GET /issues"), "", `[{"id":501,"number":1,"a":2}]`)
+	r.want(r.write(`PATCH /People(1) {"a":2}`), "", `{"Id":1,"a":2}`)
+	r.want(r.write(`PATCH /tasks/7 {"a":2}`), "", `{"id":7,"project_id":2,"a":2}`)
+	created := r.write(`POST /projects/2/tasks/ {"a":3}`)
+	id := idIn(created)
+	r.want(created, id, `{"id":ID,"project_id":2,"a":3}`)
+	r.want(r.read("GET /projects/2/tasks?ids=7,"+id), id, `[{"id":7,"project_id":2,"a":2},{"id":ID,"project_id":2,"a":3}]`)
+	list := r.read("GET /projects/2/tasks")
+	r.want(list, id, `[{"id":7,"project_id":2,"a":2},{"id":ID,"project_id":2,"a":3}]`)
+	if list.Header.Get("Content-Range") != "tasks 0-1/2" || !strings.HasSuffix(created.Header.Get("Location"), id+"/") {
+		t.Errorf("got %v and %v", list.Header, created.Header)
+	}
 }

@@ -57,6 +57,7 @@ type changes struct {
 	collections map[string]*ledger.Collection
 	documents   map[string]*document
 	chosen      chosenIDs
+	scopes      map[string]url.Values
 	// touched is true once the write being faked has been given a place here.
 	touched bool
 }
@@ -72,7 +73,7 @@ func (s *Shadow) Fake(r Request) (Answer, bool) {
 	s.changes.touched = false
 	defer s.countLocked(r)
 	protocols := []func(Request) (Answer, bool){
-		fakeInertia, fakeServerAction, fakeSwap, fakeTransport,
+		fakeInertia, fakeServerAction, fakeFormAction, fakeSwap, fakeTransport,
 		s.fakeGraphQL, s.fakeTRPC, s.fakeJSONRPC, s.fakeREST,
 	}
 	for _, fake := range protocols {

@@ -3,6 +3,7 @@ package shadow
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/base64"
 	"io"
 	"maps"
 	"net/http"
@@ -32,7 +33,11 @@ func newRig(t *testing.T, answers map[string]string) *rig {
 }
 
 func (r *rig) RoundTrip(out *http.Request) (*http.Response, error) {
-	r.asked = append(r.asked, out.URL.RequestURI()+" "+out.Header.Get("Referer")+out.Header.Get("If-None-Match"))
+	var body []byte
+	if out.Body != nil {
+		body, _ = io.ReadAll(out.Body)
+	}
+	r.asked = append(r.asked, out.URL.RequestURI()+" "+out.Header.Get("Referer")+out.Header.Get("If-None-Match")+string(body))
 	recorder := httptest.NewRecorder()
 	maps.Copy(recorder.Header(), r.header)
 	answer, known := r.answers[out.URL.Path]
@@ -66,7 +71,7 @@ func (r *rig) write(line string, headers ...string) Answer {
 
 func (r *rig) send(in Request) (Answer, Source) {
 	r.Helper()
-	response, source, err := r.shadow.Read(in, &http.Request{Method: in.Method, URL: in.URL, Header: in.Header}, r)
+	response, source, err := r.shadow.Read(in, &http.Request{Method: in.Method, URL: in.URL, Header: in.Header, Body: io.NopCloser(bytes.NewReader(in.Body))}, r)
 	if err != nil {
 		r.Fatal(err)
 	}
@@ -162,6 +167,11 @@ func TestAMadeUpIDReachesNoServer(t *testing.T) {
 	for _, line := range []string{"GET /picture?of=" + id, "GET /users/" + id, "QUERY /find " + id} {
 		if answer := r.read(line); answer.Status != http.StatusNotFound {
 			t.Errorf("%s got %d", line, answer.Status)
+		}
+	}
+	for _, prefix := range []string{"Note:", "Notes:", "N:", "No::"} {
+		if global := base64.StdEncoding.EncodeToString([]byte(prefix + id)); !r.shadow.Mentions(global, nil) {
+			t.Errorf("the id is not found in %s", global)
 		}
 	}
 	in := request("GET /users", "Referer", "http://app.test/notes/"+id, "Cookie", "a=1; last="+id+"; b=2")

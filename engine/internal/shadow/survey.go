@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/theseus/theseus/engine/internal/shadow/ledger"
@@ -42,7 +43,72 @@ func (s *Shadow) survey(at address) survey {
 			seen.items = append(seen.items, list.Items...)
 		}
 	}
+	// The items of /notes may have been read only at /projects/7/notes.
+	isNarrower := func(other address) bool {
+		owner := other.parent()
+		return other.last() == at.last() && looksLikeID(owner.last()) && owner.parent().parent().is(at.parent())
+	}
+	for _, answer := range s.seen.recall(isNarrower) {
+		if list, ok := ledger.FindList(answer, seen.noun); ok {
+			seen.items = append(seen.items, list.Items...)
+		}
+	}
 	return seen
+}
+
+// surveyAround surveys the collection of an item. Where no item was read alone, its key may still show which
+// field addresses items: one has it as its number, and none as its id.
+func (s *Shadow) surveyAround(item address) survey {
+	seen := s.survey(item.parent())
+	if seen.keyField != "" {
+		return seen
+	}
+	names := ledger.Collection{Noun: seen.noun}
+	holding := map[string]bool{}
+	for _, other := range seen.items {
+		if field := names.FieldHolding(other, item.last()); field != "" {
+			holding[field] = true
+		}
+	}
+	if len(holding) == 1 && (holding["number"] || holding["iid"]) {
+		seen.keyField = slices.Collect(maps.Keys(holding))[0]
+	}
+	return seen
+}
+
+// sharesNothingWith reports whether a write has fields, the items have others than an id, and none is the same.
+func (seen survey) sharesNothingWith(fields *tree.Object) bool {
+	if fields.Len() == 0 || len(seen.items) == 0 || seen.items[0].Len() < 2 {
+		return false
+	}
+	for name := range fields.All() {
+		if seen.fieldNamed(name) != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// fieldNamed returns the items' own spelling of a field's name, or "".
+func (seen survey) fieldNamed(name string) string {
+	if len(seen.items) == 0 {
+		return ""
+	}
+	for own := range seen.items[0].All() {
+		if ledger.Fold(own) == ledger.Fold(name) {
+			return own
+		}
+	}
+	return ""
+}
+
+// addParent gives a note that is made at /projects/7/notes the project_id that its like have.
+func (seen survey) addParent(fields *tree.Object, at address) {
+	owner := at.parent()
+	name := seen.fieldNamed(owner.parent().noun() + "id")
+	if name != "" && looksLikeID(owner.last()) && !fields.Has(name) {
+		fields.Set(name, owner.last())
+	}
 }
 
 // find returns the item that an address with this key names, or nil.

@@ -22,6 +22,9 @@ var (
 	timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly}
 )
 
+// maxExamples is how many items are enough to learn from.
+const maxExamples = 200
+
 // A filler gives a new item the fields that its write left out. Each has its type, and no other item's content.
 type filler struct {
 	idField string
@@ -35,13 +38,23 @@ func (f filler) blank(like []*tree.Object) *tree.Object {
 	if f.likeID == "" {
 		f.likeID = like[0].Text(f.idField)
 	}
-	item := &tree.Object{}
-	for name := range like[0].All() {
-		var examples []any
-		for _, other := range like {
-			examples = append(examples, other.Get(name))
+	// Two reads may have asked for different fields of the same items.
+	var names []string
+	examples := map[string][]any{}
+	for _, other := range like[:min(len(like), maxExamples)] {
+		for name, value := range other.All() {
+			if examples[name] == nil {
+				names = append(names, name)
+			}
+			examples[name] = append(examples[name], value)
 		}
-		item.Set(name, f.value(Fold(name), examples))
+	}
+	item := &tree.Object{}
+	for _, name := range names {
+		isOptional := !like[0].Has(name) && len(examples[name]) == 1 && len(like) > 2
+		if !isOptional {
+			item.Set(name, f.value(Fold(name), examples[name]))
+		}
 	}
 	return item
 }

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"crypto/rand"
+	"encoding/base64"
 	"encoding/json"
 	"regexp"
 	"strings"
@@ -27,11 +28,15 @@ var (
 )
 
 // IDs are the ids made up so far. Each is so unlikely that finding it in a request shows where it came from.
-type IDs struct{ made []string }
+type IDs struct {
+	count int
+	// forms are the ids as they are, and as they stand in Base64 text.
+	forms []string
+}
 
 // New makes an id of the same kind as example, which may be nil. It reports false past [MaxIDs].
 func (ids *IDs) New(example any) (any, bool) {
-	if len(ids.made) == MaxIDs {
+	if ids.count == MaxIDs {
 		return nil, false
 	}
 	text := tree.Text(example)
@@ -40,11 +45,24 @@ func (ids *IDs) New(example any) (any, bool) {
 		prefix = ""
 	}
 	own := randomLike(strings.TrimPrefix(text, prefix))
-	ids.made = append(ids.made, own)
+	ids.count++
+	ids.forms = append(ids.forms, own)
+	ids.forms = append(ids.forms, inBase64(own)...)
 	if _, isText := example.(string); isText {
 		return prefix + own, true
 	}
 	return json.Number(own), true
+}
+
+// inBase64 returns the characters that an id alone decides, for each of the three places at which it may begin.
+func inBase64(id string) []string {
+	var forms []string
+	for before := range 3 {
+		text := base64.RawStdEncoding.EncodeToString(append(make([]byte, before), id...))
+		first, end := (8*before+5)/6, 8*(before+len(id))/6
+		forms = append(forms, text[first:end])
+	}
+	return forms
 }
 
 func randomLike(example string) string {
@@ -75,7 +93,7 @@ func random(alphabet string, length int) string {
 
 // In reports whether text holds a made-up id.
 func (ids *IDs) In(text string) bool {
-	for _, id := range ids.made {
+	for _, id := range ids.forms {
 		if strings.Contains(text, id) {
 			return true
 		}
@@ -84,4 +102,4 @@ func (ids *IDs) In(text string) bool {
 }
 
 // Any reports whether an id has been made.
-func (ids *IDs) Any() bool { return len(ids.made) > 0 }
+func (ids *IDs) Any() bool { return ids.count > 0 }

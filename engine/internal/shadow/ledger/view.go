@@ -57,6 +57,9 @@ func (v *View) add(path []string, value any) {
 		v.later = v.later || wanted[0] != "0" && wanted[0] != "1"
 	case offsetName.MatchString(name):
 		v.later = v.later || wanted[0] != "0"
+	case name == "ids" || name == "id" || name == "idin":
+		isSeparator := func(r rune) bool { return r == ',' || r == '(' || r == ')' }
+		v.filters["id"] = append(v.filters["id"], strings.FieldsFunc(strings.Join(wanted, ","), isSeparator)...)
 	default:
 		v.filters[name] = append(v.filters[name], wanted...)
 	}

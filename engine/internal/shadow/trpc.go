@@ -6,39 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/theseus/theseus/engine/internal/shadow/ledger"
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 )
-
-// fakeJSONRPC gives each call a result under its own id. A notification has no id, and gets nothing.
-func (s *Shadow) fakeJSONRPC(r Request) (Answer, bool) {
-	calls, isBatch := batchOf(jsonOf(r))
-	if len(calls) == 0 || !calls[0].Has("method") || !calls[0].Has("jsonrpc") && !calls[0].Has("params") {
-		return Answer{}, false
-	}
-	var answers []any
-	for _, call := range calls {
-		if !call.Has("id") {
-			continue
-		}
-		arguments := call.Object("params")
-		if list, _ := tree.Objects(call.Get("params")); len(list) == 1 {
-			arguments = list[0]
-		}
-		// Reads are as opaque as writes here, so nothing is noted for later.
-		o := newOperation(r, call.Text("method"), arguments)
-		o.noun = ""
-		answer := tree.Of("result", s.perform(o, nil, nil), "error", nil, "id", call.Get("id"))
-		if call.Has("jsonrpc") {
-			answer = tree.Of("jsonrpc", call.Get("jsonrpc"), "id", call.Get("id"), "result", answer.Get("result"))
-		}
-		answers = append(answers, answer)
-	}
-	if len(answers) == 0 {
-		return answerEmpty(), true
-	}
-	return answerJSON(http.StatusOK, unbatch(answers, isBatch)), true
-}
 
 func isTRPC(r Request) bool {
 	inFolder := slices.Contains(addressOf(r.URL).parent().segments, "trpc")
@@ -73,11 +42,8 @@ func parseTRPC(r Request) trpcRequest {
 		if tree.AsObject(own).Has("json") {
 			own, t.transformed = tree.AsObject(own).Get("json"), true
 		}
-		arguments := tree.AsObject(own)
-		if tree.Text(own) != "" {
-			arguments = tree.Of("id", own)
-		}
-		t.calls, t.inputs = append(t.calls, newOperation(r, name, arguments)), append(t.inputs, own)
+		t.calls = append(t.calls, newOperation(r, name, argumentsIn(own)))
+		t.inputs = append(t.inputs, own)
 	}
 	return t
 }
@@ -139,13 +105,8 @@ func (s *Shadow) trpcItems(at address, noun string) []*tree.Object {
 		names := strings.Split(read.at.last(), ",")
 		holders, key := trpcResults(answer)
 		for i, holder := range holders[:min(len(holders), len(names))] {
-			if _, about := intentOf(names[i]); about != noun {
-				continue
-			}
-			if list, ok := ledger.FindList(holder.Get(key), noun); ok {
-				items = append(items, list.Items...)
-			} else if holder.Object(key).Has("id") {
-				items = append(items, holder.Object(key))
+			if _, about := intentOf(names[i]); about == noun {
+				items = append(items, itemsIn(holder.Get(key), noun)...)
 			}
 		}
 	}
@@ -171,16 +132,6 @@ func (s *Shadow) planTRPC(r Request, madeUp bool) plan {
 		}
 		return answer, 0
 	}}
-}
-
-func (s *Shadow) patchResult(call operation, result any) any {
-	collection := s.changes.collections[call.collectionKey()]
-	if item := tree.AsObject(result); item.Has("id") {
-		collection.Apply(item.Text("id"), item)
-		return item
-	}
-	patched, _ := planList(collection.Patch, call.noun, ledger.ViewOf(call.fields)).patch(result)
-	return patched
 }
 
 // trpcResultsAlone answers a batch that names a made-up id, and so cannot be sent. Its other calls get what they
