@@ -124,7 +124,7 @@ func TestNothingChangedIsSaidOnlyWhenSo(t *testing.T) {
 				harness.Match(t, p.Click("Idle"), nothing)
 			}},
 		{"tooltips", `<style>#css:hover::before { content: 'x' } #css:hover::after { content: attr(data-tip) }</style>
-			<button onmouseenter="dataset.open = 1; setTimeout(say, 500, 'Late tip')">Slow</button><button title="From the browser">Plain</button>
+			<p style="margin:150px"><button onmouseenter="dataset.open = 1; setTimeout(say, 500, 'Late tip')">Slow</button><button title="From the browser">Plain</button>
 			<button id=css aria-label=Styled data-tip="From a style sheet">?</button>`,
 			func(t *testing.T, p *onPage) {
 				for name, tip := range map[string]string{"Slow": `Late tip`, "Plain": `From the browser`, "Styled": `From a style sheet`} {

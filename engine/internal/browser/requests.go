@@ -44,6 +44,8 @@ type request struct {
 	began, heard time.Time
 	status       int
 	faked        bool
+	// logged is true for a fetch that was logged with its answer, since its body may never be read.
+	logged bool
 	// awaited is true when the action under way started it, and it does not look like polling.
 	awaited bool
 }
@@ -205,6 +207,10 @@ func (rt *requestTracker) answer(e *network.EventResponseReceived) {
 	if r.faked && r.isData() {
 		rt.logs.noteFakedAnswer()
 	}
+	if r.isData() {
+		r.logged = true
+		rt.logs.addRequest(r, "")
+	}
 }
 
 func (rt *requestTracker) finish(id network.RequestID, failure string) {
@@ -224,7 +230,9 @@ func (rt *requestTracker) finish(id network.RequestID, failure string) {
 	if r.status != 0 && failure == "net::ERR_ABORTED" {
 		failure = "" // it was answered, and the page did not read the body
 	}
-	rt.logs.addRequest(r, failure)
+	if !r.logged || failure != "" {
+		rt.logs.addRequest(r, failure)
+	}
 }
 
 // cancelNavigation ends a navigation that gave no document. If its answer had a body, that becomes a download.

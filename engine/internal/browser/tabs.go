@@ -184,6 +184,7 @@ func (s *tabSet) add(info *target.Info, session cdp.Session) {
 		return
 	}
 	s.emulator.prepareTab(session)
+	t.preloadReader()
 	s.activate(t)
 }
 

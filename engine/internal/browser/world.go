@@ -142,23 +142,40 @@ func (s *worldSet) enter(ctx context.Context, w *world) (*world, error) {
 	return w, nil
 }
 
+// worldName differs for each frame. Frames that shared a name would
+// share a world, and a node first seen from its parent would be a stranger in its own.
+func worldName(frame protocol.FrameID) string { return "theseus-" + string(frame) }
+
+// preloadReader has each document of a tab get the reader's scripts from its
+// own process, which takes a third of the time that sending them again does.
+func (t *tab) preloadReader() {
+	preload := page.AddScriptToEvaluateOnNewDocumentParams{Source: reader.Source(), WorldName: worldName(t.frame())}
+	cdp.Send(t.session, page.AddScriptToEvaluateOnNewDocument, preload)
+}
+
 func (w *world) start(ctx context.Context) error {
-	// Frames that shared a name would share a world, and a
-	// node first seen from its parent would be a stranger in its own.
-	named := page.CreateIsolatedWorldParams{FrameID: w.frame, WorldName: "theseus-" + string(w.frame)}
+	named := page.CreateIsolatedWorldParams{FrameID: w.frame, WorldName: worldName(w.frame)}
 	created, err := ask(ctx, w.tab, w.session, page.CreateIsolatedWorld, named)
 	if err != nil {
 		return goneIfRefused(err)
 	}
-	scripts := runtime.EvaluateParams{Expression: reader.Source(), ContextID: created.ExecutionContextID}
-	started, err := ask(ctx, w.tab, w.session, runtime.Evaluate, scripts)
-	if err := errors.Join(goneIfRefused(err), scriptError(started.ExceptionDetails)); err != nil {
-		return err
+	// Frames and a tab's blank page have not been given the scripts.
+	var api runtime.RemoteObjectID
+	for _, scripts := range []string{"", reader.Source()} {
+		start := runtime.EvaluateParams{Expression: scripts + reader.Start, ContextID: created.ExecutionContextID}
+		started, err := ask(ctx, w.tab, w.session, runtime.Evaluate, start)
+		if err := errors.Join(goneIfRefused(err), scriptError(started.ExceptionDetails)); err != nil {
+			return err
+		}
+		api = started.Result.ObjectID
+		if api != "" {
+			break
+		}
 	}
 	if w.isGone() {
 		return errGone
 	}
-	w.context, w.api = created.ExecutionContextID, started.Result.ObjectID
+	w.context, w.api = created.ExecutionContextID, api
 	w.children, w.stalled, w.numbers = map[int]*world{}, map[int]bool{}, map[int]int{}
 	return nil
 }

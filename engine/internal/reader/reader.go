@@ -34,10 +34,14 @@ func isComment(line string) bool {
 	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "* ") || line == "*\n" || line == "*/\n"
 }
 
-// Source returns an expression whose value is the object that api.js builds.
+// Start is an expression for a world that has run [Source]. Its value is the object that
+// api.js builds, and in any other world undefined.
+const Start = "Object.hasOwn(globalThis, 'startReader') ? startReader() : undefined"
+
+// Source returns a script that prepares a world for [Start], and does nothing to its document.
 var Source = sync.OnceValue(func() string {
 	var source strings.Builder
-	source.WriteString("(() => { 'use strict';\n")
+	source.WriteString("globalThis.startReader = () => { 'use strict';\n")
 	for _, name := range loadOrder() {
 		text, err := fs.ReadFile(scripts, name)
 		if err != nil {
@@ -50,6 +54,6 @@ var Source = sync.OnceValue(func() string {
 			}
 		}
 	}
-	source.WriteString("return api(); })()")
+	source.WriteString("return api(); };")
 	return source.String()
 })
