@@ -58,14 +58,16 @@ func (e *evidence) inName(p parameter) Finding {
 	} else if e.id || isNumber {
 		aimed = nearItem
 	}
-	isOption := aimed == noAim && (!p.name.IsCommand() || isFlag && force == words.Changes) // remove_duplicates=1
-	isNoun := force < words.Changes && (!p.name.IsCommand() || idName.MatchString(p.kind))  // build_id=3
+	isOption := aimed == noAim && !p.name.IsCommand()                                      // remove_duplicates=1
+	isNoun := force < words.Changes && (!p.name.IsCommand() || idName.MatchString(p.kind)) // build_id=3
 	isBookkeeping := !isFlag && !isNumber && force < words.Destroys && !e.Document && (e.showsRead || e.Loading)
 	switch {
 	case verb == "", words.Off[strings.ToLower(p.value)], isOption, isNoun, isBookkeeping:
 		return Finding{}
 	case words.TypedNames[p.name[0]], words.Describing[p.name.Last()], len(p.name) == 1 && words.AlsoFilters[verb]:
 		return Finding{} // it shapes a list
+	case aimed == noAim && isFlag && force == words.Changes: // ?activate=true is mostly a notice
+		return Finding{Unsure, "a parameter's name is a changing verb"}
 	}
 	return weigh("a parameter's name", p.name, aimed)
 }
