@@ -127,7 +127,7 @@ func TestLoginWithAWrongPasswordKeepsTheWorkingOne(t *testing.T) {
 	h := harness.New(t)
 	store := login.Store{Dir: filepath.Join(h.Dir, ".theseus", "logins")}
 	working := wire.Login{Cookies: []wire.Cookie{{Name: "sid", Value: "Zq7-session", Domain: "localhost", Path: "/"}}}
-	path, err := store.SaveTaken(site.URL, wire.TakenLogin{Login: working}, nil)
+	path, err := store.Save(site.URL, wire.TakenLogin{Login: working}, nil)
 	harness.Check(t, err)
 	saved := func() string {
 		data, err := os.ReadFile(path)

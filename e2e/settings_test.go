@@ -53,7 +53,7 @@ func TestFoldersCanBeMoved(t *testing.T) {
 	h.WriteFile("b/site.yaml", "origins: ["+site.URL+"]\ncaps: {max_turns: 7}\n")
 	cookie := wire.Cookie{Name: "theme", Value: "dark", Domain: "localhost", Path: "/", Expires: -1}
 	taken := wire.TakenLogin{Login: wire.Login{Cookies: []wire.Cookie{cookie}}}
-	_, err := login.Store{Dir: filepath.Join(h.Dir, "c")}.SaveTaken(site.URL, taken, nil)
+	_, err := login.Store{Dir: filepath.Join(h.Dir, "c")}.Save(site.URL, taken, nil)
 	harness.Check(t, err)
 	c := h.Connect()
 	harness.Match(t, c.Start(site.URL, "Never"), "Cookie: theme=", "call 0 of 7")

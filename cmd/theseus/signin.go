@@ -95,7 +95,7 @@ func (s *signIn) save(ctx context.Context, submission liveview.Submission) (stri
 	if doubt := attempt.Doubt(); doubt != "" && !submission.Anyway {
 		return "", s.refuse(doubt)
 	}
-	path, err := s.store.SaveTaken(s.origin.String(), taken, credentials)
+	path, err := s.store.Save(s.origin.String(), taken, credentials)
 	if err != nil {
 		return "", err
 	}

@@ -14,7 +14,8 @@ import (
 func (r *rig) storeLogins(origins ...string) {
 	for _, origin := range origins {
 		saved := wire.Login{Origins: []wire.Storage{{Origin: origin, Items: []wire.Item{{Name: "token", Value: "t"}}}}}
-		if _, err := (login.Store{Dir: r.settings().LoginsDir}).Save(origin, saved); err != nil {
+		store := login.Store{Dir: r.settings().LoginsDir}
+		if _, err := store.Save(origin, wire.TakenLogin{Login: saved}, nil); err != nil {
 			r.Fatal(err)
 		}
 	}

@@ -78,6 +78,9 @@ func prepare(options Options) (*starter, error) {
 	if err := limits.CheckArguments(record.ArgsOf(startCall(options))); err != nil {
 		return nil, err
 	}
+	if err := vault.CheckUserInfo(options.StartURL); err != nil {
+		return nil, err
+	}
 	// From here on nothing has the password but the vault, so that no message and no file can.
 	bareURL, credentials := vault.SplitCredentials(options.StartURL)
 	options.StartURL = bareURL

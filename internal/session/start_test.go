@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
@@ -55,6 +56,18 @@ func TestAFailedStartKeepsTheRecordOfWhatWasSent(t *testing.T) {
 			r.match(err.Error(), `Run folder: .*`+runs[0].Summary.ID)
 			r.match(r.recorded(), `"/orders"`)
 		})
+	}
+}
+
+func TestAPasswordThatBreaksItsAddressIsRefusedUnquoted(t *testing.T) {
+	r := newRig(t)
+	for _, password := range []string{"zq@zq/zq", "zq@zq#zq", "zq/zq", "zq?zq", "zq#zq"} {
+		r.options.StartURL = strings.Replace(site, "//", "//ada:"+password+"@", 1)
+		_, err := r.tryStart()
+		if err == nil {
+			t.Fatalf("%s: the session started", password)
+		}
+		r.noMatch(err.Error(), "zq")
 	}
 }
 

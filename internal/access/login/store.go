@@ -71,13 +71,8 @@ func readSaved(path string) (stateFile, error) {
 }
 
 // Save replaces the login of origin and returns its file, which only the owner can read.
-// If it fails, the earlier login stays.
-func (s Store) Save(origin string, login wire.Login) (string, error) {
-	return s.SaveTaken(origin, wire.TakenLogin{Login: login}, nil)
-}
-
-// SaveTaken is [Store.Save] for all that a sign-in came to. Later sessions are told of its losses.
-func (s Store) SaveTaken(origin string, taken wire.TakenLogin, credentials []wire.Credential) (string, error) {
+// If it fails, the earlier login stays. Later sessions are told of its losses.
+func (s Store) Save(origin string, taken wire.TakenLogin, credentials []wire.Credential) (string, error) {
 	now := time.Now().UTC().Truncate(time.Second)
 	ours := stamp{Format: stateFormat, Origin: origin, SavedAt: now, Credentials: credentials, Losses: taken.Losses}
 	state := stateFile{Theseus: &ours, Login: forPlaywright(taken.Login)}

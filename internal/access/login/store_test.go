@@ -23,7 +23,7 @@ func TestSaveListForget(t *testing.T) {
 	store := Store{filepath.Join(t.TempDir(), "logins")}
 	cookie := wire.Cookie{Name: "sid", Value: "v", Domain: "[::1]", Path: "/", Expires: -1, HTTPOnly: true}
 	saved := wire.Login{Cookies: []wire.Cookie{cookie}}
-	path, err := store.SaveTaken(origin, wire.TakenLogin{Login: saved}, nil)
+	path, err := store.Save(origin, wire.TakenLogin{Login: saved}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +51,7 @@ func TestUnusableSavedLoginsSayHowToRenew(t *testing.T) {
 	const origin = "https://example.com"
 	store := Store{t.TempDir()}
 	expired := wire.Login{Cookies: []wire.Cookie{{Name: "sid", Domain: "example.com", Expires: 1}}}
-	path, err := store.SaveTaken(origin, wire.TakenLogin{Login: expired}, nil)
+	path, err := store.Save(origin, wire.TakenLogin{Login: expired}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,7 +93,7 @@ func TestASavedLoginKeepsDatabasesCredentialsAndLosses(t *testing.T) {
 		Losses: []wire.Loss{{Kind: wire.LostDatabase, Name: "mail", Place: origin, Why: "it is large"}},
 	}
 	store := Store{t.TempDir()}
-	path, err := store.SaveTaken(origin, taken, credentials)
+	path, err := store.Save(origin, taken, credentials)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -41,8 +41,8 @@ func (s *SignIn) explainHeldPage(at wire.Location) bool {
 	if at.Ours != wire.OurPageFaked {
 		return false
 	}
-	s.News.Notef(`The page is "Blocked by Theseus": loading it took a write, ` +
-		"as when a SAML or OpenID Connect sign-in is handed back by POST.")
+	s.News.Notef(`The page is "Blocked by Theseus": the request for it was held. ` +
+		"That happens to an address that looks like a command, and to a sign-in that is handed back by POST.")
 	return true
 }
 

@@ -1,6 +1,7 @@
 package vault
 
 import (
+	"errors"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -18,6 +19,17 @@ var (
 	// Masking it would garble them, and tell what it is.
 	plainWord = regexp.MustCompile(`^(\pL{0,11}|.{0,5})$`)
 )
+
+// CheckUserInfo refuses an address in which the password's end cannot be told. Taking it as a browser
+// does could look up part of the password as a host's name. The error quotes nothing.
+func CheckUserInfo(address string) error {
+	found := userInfo.FindStringSubmatch(address)
+	if found == nil || !strings.Contains(found[2], ":") || !strings.Contains(address[len(found[0]):], "@") {
+		return nil
+	}
+	return errors.New("the address has a password and a later @, so it is unclear where the password ends\n" +
+		"hint: write @ / ? # in the password as %40 %2F %3F %23, and an @ after the host as %40")
+}
 
 // SplitCredentials returns an address without its user and password, and those as credentials for
 // its origin. They also answer the HTTPS form of a plain HTTP origin, to which it may redirect.
