@@ -5,13 +5,20 @@ import (
 	"cmp"
 	"mime"
 	"net/http"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/graphql"
+	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/guard/words"
 )
 
 const whyMutation = "it is a GraphQL mutation"
+
+var graphQLAddress = regexp.MustCompile(`(?i)graphql|\bgql\b|subgraph`)
 
 // graphQLRequest follows the GraphQL over HTTP specification, and Apollo's batches and persisted queries.
 func graphQLRequest(r *Request) (Result, bool) {
@@ -29,12 +36,18 @@ func graphQLRequest(r *Request) (Result, bool) {
 		return Result{}, false
 	}
 	// The body says nothing of what an address such as /queries/save does with it.
-	if around := namesOf(r).result(); around.Effect == Write {
+	folder, last := path.Split(weburl.Loosen(r.URL.Path))
+	isEndpoint := graphQLAddress.MatchString(r.URL.Path)
+	repeatsName := isEndpoint && last == operation.Name && graphQLAddress.MatchString(folder) // /graphql/UpdateFeed
+	around := namesOf(r).result()
+	switch {
+	case around.Effect == Write && (around.Ground != InAddress || !repeatsName):
 		around.GraphQL = operation
 		return around, true
-	}
-	if operation.HasMore {
+	case operation.HasMore && !isEndpoint, words.QueryStores[strings.ToLower(last)]:
 		result.Effect = Unknown
+	case operation.Reads() && (operation.HasMore || !isEndpoint && words.IsPlural(last)):
+		result.Effect, result.Why = LikelyRead, "it holds a GraphQL query, which the server might also store"
 	}
 	return result, true
 }

@@ -1,17 +1,22 @@
 package effect
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/guard/words"
 )
 
+// namespace finds the first part of a name such as eth_getBalance.
+var namespace = regexp.MustCompile(`^([a-z]+)_([a-z]+[A-Z])`)
+
 // effectOfName says what the name of an operation suggests: [LikelyRead], [Write] or [Unknown].
 // Names that are joined by commas are those of a batch.
 func effectOfName(name string) Effect {
 	var results []Result
 	for one := range strings.SplitSeq(name, ",") {
+		one = namespace.ReplaceAllString(one, "$1.$2")
 		parts := strings.FieldsFunc(one, func(r rune) bool { return strings.ContainsRune("./:#", r) })
 		results = append(results, found(effectOfParts(parts), "", ""))
 	}

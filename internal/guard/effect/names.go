@@ -8,6 +8,7 @@ import (
 
 	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/intent"
+	"github.com/theseus/theseus/internal/guard/shape"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/guard/words"
 )
@@ -118,7 +119,7 @@ func (all names) operation() string {
 func (all names) result() Result {
 	deciding := all.deciding()
 	result := found(LikelyRead, deciding[0].protocol, all.operation())
-	for _, one := range all {
+	for _, one := range all { // the path comes last
 		effect := one.effect()
 		switch {
 		case effect == Write && one.protocol == "path":
@@ -142,7 +143,9 @@ func (n name) effect() Effect {
 	marks := len(last) == 1 && words.Marking[last[0]] && (last[0] == "view" || !words.IsPlural(path.Base(folder)))
 	namesList := len(last) == 2 && last[1] == "list" && !strings.Contains(file, ".") &&
 		!words.IsPlural(last[0]) && !words.Fetching[last[0]] && !words.Listing[last[0]]
-	if effect == LikelyRead && (marks || namesList) {
+	// One to /feeds/3/fetch makes the server fetch, and one to /items/3/list puts an item on sale.
+	actsOnItem := (file == "fetch" || file == "list") && shape.IsID(path.Base(folder))
+	if effect == LikelyRead && (marks || namesList || actsOnItem) {
 		return Unknown
 	}
 	return effect

@@ -94,7 +94,10 @@ func Of(request form.Form) Operation {
 		case "variables", "extensions":
 			isPlain = isPlain && !repeated
 		default:
-			if !NamesDocument(field.Name) {
+			// Relay's clients send the operation's own name as its id.
+			isID := field.Name == "id" && field.Value != "" && !repeated
+			isOwnName := isID && field.Value == Select(request.Value("query"), "").Name
+			if !NamesDocument(field.Name) || isOwnName {
 				hasMore = true
 				continue
 			}

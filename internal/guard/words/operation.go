@@ -32,6 +32,8 @@ var (
 		submit store new attach associate disassociate deregister untag autosave`)
 	// Places end the name of a folder or a service that only looks like a verb: /store/graphql, DeleteService.
 	Places = NewSet(`service store center`)
+	// QueryStores are collections to which a POST with a query adds that query.
+	QueryStores = NewSet(`queries snippets history drafts favorites bookmarks templates documents operations`)
 	// LeaveTraces are objects whose fetching changes them: get_lock, check_in.
 	LeaveTraces = NewSet(`lock lease in out off`)
 	// Minted are things that a server makes anew each time that they are fetched.
