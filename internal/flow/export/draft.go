@@ -94,6 +94,9 @@ func newDraft(summary record.Summary, calls []record.Call) *Draft {
 	if phrases := phrase.Parse(summary.Criterion); len(phrases) > 0 {
 		name = cmp.Or(name, phrases[0])
 	}
+	if writes := summary.ExpectedWrites; len(writes) > 0 {
+		name = cmp.Or(name, writes[0].Method+" "+anySegmentForGaps(writes[0].Path))
+	}
 	d.Flow.Name = strings.TrimSpace(cut.Chars(phrase.Fold(d.door.Text(name)), maxNameLength))
 	origin, rest := d.Flow.DeclareOrigin(summary.StartURL)
 	d.Flow.StartURL = origin + d.address(rest)

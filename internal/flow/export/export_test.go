@@ -176,7 +176,8 @@ func TestExpectedWritesAreCarriedOver(t *testing.T) {
 	if got := render(t, run, "flow"); !strings.HasSuffix(got, want) || strings.Contains(got, "criterion") {
 		t.Errorf("the flow is\n%s", got)
 	}
-	if got := render(t, run, "playwright-ts"); !strings.Contains(got, `values: {"name": values.FLOW_NAME, "qty": values.FLOW_QTY}`) {
+	if got := render(t, run, "playwright-ts"); !strings.Contains(got, `values: {"name": values.FLOW_NAME, "qty": values.FLOW_QTY}`) ||
+		!strings.Contains(got, `test("POST /pay/*"`) {
 		t.Errorf("the test is\n%s", got)
 	}
 }
