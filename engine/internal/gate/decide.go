@@ -85,7 +85,7 @@ func (d *decider) judge(c *candidate) policy.Decision {
 	isShadowsToAnswer := decision.Fate == policy.Pass && c.socket == nil
 	mayLeave := decision.Fate != policy.Hold && decision.Fate != policy.GrantPreflight
 	if mayLeave && !isShadowsToAnswer && d.shadow.Mentions(c.URL, c.Body) {
-		decision = held(decision, whyMadeUp)
+		decision = heldAsMadeUp(decision)
 	}
 	if d.shadow.Mentions("", decision.Remainder) {
 		decision.Remainder = nil
@@ -98,6 +98,14 @@ func held(decision policy.Decision, why string) policy.Decision {
 	decision.Basis = policy.ByProof
 	decision.Why = why
 	return decision
+}
+
+// heldAsMadeUp is no held read, since no setting would let it through.
+func heldAsMadeUp(decision policy.Decision) policy.Decision {
+	if decision.Finding.BringsData() {
+		decision.Finding.Effect = effect.Unknown
+	}
+	return held(decision, whyMadeUp)
 }
 
 // ask waits for a person, and leaves the candidate with another fate than [policy.Ask].

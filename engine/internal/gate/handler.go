@@ -79,7 +79,7 @@ func (h *handler) carryOut(w http.ResponseWriter, x *exchange) {
 		}
 	}
 	if x.isHandshake && h.shadow.Mentions(x.URL, nil) {
-		x.decision = held(x.decision, whyMadeUp)
+		x.decision = heldAsMadeUp(x.decision)
 	}
 	reported := h.expectReport()
 	defer reported()

@@ -12,7 +12,9 @@ import (
 	"testing"
 
 	"github.com/theseus/theseus/engine/internal/cause"
+	"github.com/theseus/theseus/internal/guard/effect"
 	"github.com/theseus/theseus/internal/guard/policy"
+	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/wire"
 )
@@ -134,7 +136,11 @@ func TestAMadeUpIDNeverLeaves(t *testing.T) {
 	r.do("GET", "/live?note="+made, "", "Upgrade", "websocket", "Connection", "Upgrade")
 	r.do("PUT", "/settings", "{}", "Referer", r.site.URL+"/notes/"+made, "Cookie", "a=1; last="+made)
 	_, _ = r.try("POST", "/upload", strings.Repeat("x", 2*maxSeenBytes)+made)
-	if arrived, _, _ := r.seen(); leaked.Load() != nil || !slices.Contains(arrived, "PUT /settings") {
+	arrived, writes, _ := r.seen()
+	if slices.ContainsFunc(writes, func(w traffic.Write) bool { return w.Effect == effect.Read }) {
+		t.Errorf("one is told as a held read: %+v", writes)
+	}
+	if leaked.Load() != nil || !slices.Contains(arrived, "PUT /settings") {
 		t.Errorf("leaked in %v; arrived %v", leaked.Load(), arrived)
 	}
 }

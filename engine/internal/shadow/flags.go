@@ -15,11 +15,19 @@ var successFlags = map[string][]string{
 	"status": {"ok", "success", "true", "200"}, "result": {"ok", "success"},
 }
 
-// flagsAt returns the flags of success that most of a site's latest answers have, or nil.
-func (s *Shadow) flagsAt(origin string) *tree.Object {
+// flagsAt returns the flags of success that the reads of an address or of its collection have, or else those that
+// most of its site's latest answers have. It is nil if there are none.
+func (s *Shadow) flagsAt(at address) *tree.Object {
+	if flags := s.usualFlags(func(other address) bool { return other.is(at) || other.is(at.parent()) }); flags != nil {
+		return flags
+	}
+	return s.usualFlags(func(other address) bool { return other.origin == at.origin })
+}
+
+func (s *Shadow) usualFlags(wanted func(address) bool) *tree.Object {
 	var flags *tree.Object
 	balance := 0
-	for _, answer := range s.seen.recall(func(at address) bool { return at.origin == origin }) {
+	for _, answer := range s.seen.recall(wanted) {
 		own := flagsIn(tree.AsObject(answer))
 		if own.Len() == 0 {
 			balance--

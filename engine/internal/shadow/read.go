@@ -100,6 +100,7 @@ func (s *Shadow) plan(r Request) plan {
 	case r.Document && madeUp:
 		todo = locally(s.shell(addressOf(r.URL)))
 	case r.Document:
+		todo.patch = s.planREST(r, false).patch // a tab may show JSON, but any other page is the server's
 	case isGraphQL(r):
 		todo = s.planGraphQL(r, madeUp)
 	case isTRPC(r):

@@ -15,7 +15,7 @@ func (s *Shadow) fakeREST(r Request) (Answer, bool) {
 		return Answer{}, false
 	}
 	w := s.restated(r)
-	flags := s.flagsAt(w.at.origin)
+	flags := s.flagsAt(w.at)
 	answer, ok := s.carryOut(w)
 	if !ok && flags != nil && r.Method != http.MethodGet {
 		answer, ok = answerJSON(http.StatusOK, tree.Of()), true

@@ -19,7 +19,7 @@ func (s *Shadow) planREST(r Request, madeUp bool) plan {
 		todo = todo.then(s.planInScope(r.Method, at, s.changes.outside(scope, arguments), madeUp))
 	}
 	if todo.local != nil {
-		todo.local = new(flagged(*todo.local, s.flagsAt(at.origin)))
+		todo.local = new(flagged(*todo.local, s.flagsAt(at)))
 	}
 	return todo
 }
@@ -141,7 +141,7 @@ func (s *Shadow) planListOfMadeUp(at address, view ledger.View) plan {
 		return plan{}
 	}
 	belongsToMadeUp := s.ids.In(at.url())
-	isLeftOut := func(item *tree.Object) bool { return belongsToMadeUp || !view.Holds(item) }
+	isLeftOut := func(item *tree.Object) bool { return belongsToMadeUp || view.IsLater() || !view.Holds(item) }
 	list.Items = slices.DeleteFunc(list.Items, isLeftOut)
 	if change := s.changesToList(at); change != nil {
 		list.Items, _ = change(list.Items, view)

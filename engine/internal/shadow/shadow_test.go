@@ -163,7 +163,14 @@ func TestAMadeUpIDReachesNoServer(t *testing.T) {
 	r.read("GET /notes/1/comments")
 	id := idIn(r.write(`POST /notes {"title":"A"}`))
 	r.want(r.read("GET /notes/"+id+"/comments"), id, `{"items":[],"total":0}`)
-	r.want(r.read("GET /notes?id="+id), id, `[{"title":"A","id":ID}]`)
+	r.read("GET /notes")
+	r.want(r.read("GET /notes?after="+id), id, `[]`)
+	inTab := request("GET /notes")
+	inTab.Document = true
+	if shown, _ := r.send(inTab); !strings.Contains(string(shown.Body), id) {
+		t.Errorf("a tab shows %s", shown.Body)
+	}
+	r.want(r.read("GET /notes?id="+id), id, `[{"id":ID,"title":"A"}]`)
 	for _, line := range []string{"GET /picture?of=" + id, "GET /users/" + id, "QUERY /find " + id} {
 		if answer := r.read(line); answer.Status != http.StatusNotFound {
 			t.Errorf("%s got %d", line, answer.Status)

@@ -107,6 +107,9 @@ func AsksForPage(fields *tree.Object) bool {
 	return false
 }
 
+// IsLater reports whether the view is of any page but the first.
+func (v View) IsLater() bool { return v.later }
+
 // IsWhole reports whether the view has no filter.
 func (v View) IsWhole() bool { return len(v.filters) == 0 }
 
