@@ -45,6 +45,8 @@ func (a address) is(other address) bool {
 	return a.origin == other.origin && slices.Equal(a.segments, other.segments)
 }
 
+func (a address) isBeside(other address) bool { return a.parent().is(other.parent()) }
+
 func (a address) last() string {
 	if len(a.segments) == 0 {
 		return ""

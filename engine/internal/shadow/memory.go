@@ -62,9 +62,9 @@ func (m *memory) add(answer seenAnswer) {
 	}
 }
 
-// recall yields the JSON answers from the wanted addresses, newest first. Each is the caller's own to change.
-func (m *memory) recall(wanted func(address) bool) iter.Seq2[seenAnswer, any] {
-	return func(yield func(seenAnswer, any) bool) {
+// texts yields the unpacked answers from the wanted addresses, newest first.
+func (m *memory) texts(wanted func(address) bool) iter.Seq2[seenAnswer, []byte] {
+	return func(yield func(seenAnswer, []byte) bool) {
 		left, room := maxRecalled, maxRecalledBytes
 		for _, answer := range slices.Backward(m.answers) {
 			if answer.subject.origin != "" && wanted(answer.subject) {
@@ -74,12 +74,20 @@ func (m *memory) recall(wanted func(address) bool) iter.Seq2[seenAnswer, any] {
 				continue
 			}
 			text := content.Unpack(answer.header, answer.body)
-			if value, ok := tree.Parse(text); ok && !yield(answer, value) {
-				return
-			}
 			left--
 			room -= len(text)
-			if left == 0 || room <= 0 {
+			if !yield(answer, text) || left == 0 || room <= 0 {
+				return
+			}
+		}
+	}
+}
+
+// recall is [memory.texts] with each answer parsed. Each is the caller's own to change.
+func (m *memory) recall(wanted func(address) bool) iter.Seq2[seenAnswer, any] {
+	return func(yield func(seenAnswer, any) bool) {
+		for answer, text := range m.texts(wanted) {
+			if value, ok := tree.Parse(text); ok && !yield(answer, value) {
 				return
 			}
 		}
@@ -96,7 +104,7 @@ func (m *memory) latest(at address) (any, bool) {
 
 func isJSON(header http.Header) bool {
 	media := content.Type(header)
-	return strings.HasSuffix(media, "/json") || strings.HasSuffix(media, "+json")
+	return strings.HasSuffix(media, "/json") || strings.HasSuffix(media, "+json") || media == "application/jsonl"
 }
 
 // isCacheable reports whether a browser may use the response again without asking the server (RFC 9111, 4.2).

@@ -123,3 +123,27 @@ func TestJSONRPCReadsShowHeldCalls(t *testing.T) {
 		`[{"jsonrpc":"2.0","id":"g","result":{"id":ID,"a":2}},`+listed+`]`)
 	r.wantUnsent(id)
 }
+
+func TestAStreamOfTRPCKeepsItsDates(t *testing.T) {
+	const stream = `{"json":{"0":[[0],[null,0,0]]}}
+{"json":[0,0,[[{"result":0}],["result",0,1]]]}
+{"json":[1,0,[[{"data":0}],["data",0,2]]]}
+{"json":[2,0,[[[{"id":1,"due":"2020-01-01T00:00:00Z"},{"id":2,"due":"2021-01-01T00:00:00Z"}]]]],` +
+		`"meta":{"values":{"2.0.0.0.due":["Date"],"2.0.0.1.due":["Date"]}}}
+`
+	r := newRig(t, map[string]string{"/trpc/task.list": stream})
+	list := "GET /trpc/task.list?batch=1&input=" + url.QueryEscape(`{"0":{"json":null}}`)
+	r.read(list, "Trpc-Accept", "application/jsonl")
+	r.want(r.write(`POST /trpc/task.delete {"json":1}`), "",
+		`{"result":{"data":{"json":{"id":1,"due":"2020-01-01T00:00:00Z"},"meta":{"values":{"due":["Date"]}}}}}`)
+	r.want(r.read(list, "Trpc-Accept", "application/jsonl"), "",
+		`{"json":{"0":[[{"result":{"data":[{"id":2,"due":"2021-01-01T00:00:00Z"}]}}]]},`+
+			`"meta":{"values":{"0.0.0.result.data.0.due":["Date"]}}}`+"\n")
+}
+
+func TestTRPCIsKnownByItsAnswers(t *testing.T) {
+	r := newRig(t, map[string]string{"/api/task.list": `{"result":{"data":[{"id":1}]}}`})
+	r.read("GET /api/task.list")
+	r.want(r.write(`POST /api/task.delete {"id":1}`), "", `{"result":{"data":{"id":1}}}`)
+	r.want(r.read("GET /api/task.list"), "", `{"result":{"data":[]}}`)
+}

@@ -31,11 +31,15 @@ type plan struct {
 	local *Answer
 	// patch applies held writes to the server's answer, and says by how much a list's count has grown.
 	patch func(answer any) (patched any, growth int)
+	// rewrite is patch for an answer that is no single JSON value. It returns nil if nothing changes.
+	rewrite func(text []byte) []byte
 	// ifMissing is the answer where the server has none.
 	ifMissing *Answer
 	// body replaces the request's, which names a made-up id.
 	body []byte
 }
+
+func (p plan) mayChange() bool { return p.patch != nil || p.rewrite != nil }
 
 // then returns the plan that does p and then next.
 func (p plan) then(next plan) plan {
@@ -68,7 +72,7 @@ func (s *Shadow) Read(r Request, out *http.Request, server http.RoundTripper) (*
 		out.Body, _ = out.GetBody()
 		out.ContentLength = int64(len(todo.body))
 	}
-	if todo.patch != nil {
+	if todo.mayChange() {
 		// A 304 would have the browser show its own copy, from before the write.
 		out.Header.Del("If-None-Match")
 		out.Header.Del("If-Modified-Since")
@@ -82,7 +86,7 @@ func (s *Shadow) Read(r Request, out *http.Request, server http.RoundTripper) (*
 		return todo.ifMissing.response(out), Local, nil
 	}
 	s.learn(r, response)
-	if todo.patch == nil || !hasContent(response) || !isJSON(response.Header) {
+	if !todo.mayChange() || !hasContent(response) || !isJSON(response.Header) {
 		return response, Server, nil
 	}
 	return response, s.patch(response, todo), nil
@@ -103,7 +107,7 @@ func (s *Shadow) plan(r Request) plan {
 		todo.patch = s.planREST(r, false).patch // a tab may show JSON, but any other page is the server's
 	case isGraphQL(r):
 		todo = s.planGraphQL(r, madeUp)
-	case isTRPC(r):
+	case s.isTRPC(r):
 		todo = s.planTRPC(r, madeUp)
 	case isJSONRPC(r):
 		todo = s.planJSONRPC(r, madeUp)
@@ -136,14 +140,8 @@ func (s *Shadow) patch(response *http.Response, todo plan) Source {
 	if err != nil || len(body) > content.MaxBytes {
 		return Server
 	}
-	answer, ok := tree.Parse(content.Unpack(response.Header, body))
-	if !ok {
-		return Server
-	}
-	before := tree.Encode(answer)
-	after, growth := s.apply(todo, answer)
-	countsMoved := moveCountHeaders(response.Header, growth)
-	if bytes.Equal(before, after) && !countsMoved {
+	after := s.apply(todo, response.Header, content.Unpack(response.Header, body))
+	if after == nil {
 		return Server
 	}
 	for _, name := range []string{"Content-Encoding", "ETag", "Last-Modified", "Expires", "Content-Digest", "Digest"} {
@@ -156,11 +154,24 @@ func (s *Shadow) patch(response *http.Response, todo plan) Source {
 	return Patched
 }
 
-func (s *Shadow) apply(todo plan, answer any) (patched []byte, growth int) {
+// apply returns an answer's new text, having moved the counts in its header, or nil if nothing changes.
+func (s *Shadow) apply(todo plan, header http.Header, text []byte) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	answer, growth = todo.patch(answer)
-	return tree.Encode(answer), growth
+	if todo.rewrite != nil {
+		return todo.rewrite(text)
+	}
+	answer, ok := tree.Parse(text)
+	if !ok {
+		return nil
+	}
+	before := tree.Encode(answer)
+	answer, growth := todo.patch(answer)
+	after := tree.Encode(answer)
+	if countsMoved := moveCountHeaders(header, growth); !countsMoved && bytes.Equal(before, after) {
+		return nil
+	}
+	return after
 }
 
 var countHeaders = []string{"X-Total-Count", "X-Total", "Total-Count", "Total", "X-Wp-Total", "Content-Range"}

@@ -100,8 +100,12 @@ func planList(change listChange, noun string, view ledger.View) plan {
 		if !ok {
 			return answer, 0
 		}
+		hasOtherTotal := list.HasOtherTotal(view)
 		var growth int
 		list.Items, growth = change(list.Items, view)
+		if hasOtherTotal {
+			growth = 0
+		}
 		return list.Answer(growth), growth
 	}}
 }

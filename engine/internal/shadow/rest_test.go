@@ -167,7 +167,7 @@ func TestAWriteThatMayMeanSomethingElseChangesNoList(t *testing.T) {
 	for _, line := range []string{
 		`POST /notes {"page":2,"filter":{}}`, `PUT /notes {"read":true}`, `POST /notes/delete {"older_than":3}`,
 		`POST /notes/1/tags/remove {"tag":"a"}`, `POST /notes/1/add {"name":"B"}`,
-		`POST /notes {"action":"archive","ids":[1]}`, `POST /notes {"colour":"red"}`, `PATCH /notes/1 {"$inc":{"n":1}}`,
+		`POST /notes {"action":"archive","ids":[1]}`, `POST /notes {"colour":"red"}`, `POST /notes {"id":4}`, `PATCH /notes/1 {"$inc":{"n":1}}`,
 		`PATCH /notes/1 {"current_password":"a"}`, `DELETE /change-notes/1`, `POST /new-notes {"name":"B"}`,
 	} {
 		r := newRig(t, map[string]string{"/notes": list})
@@ -249,5 +249,13 @@ func TestAnItemIsFoundByItsPlace(t *testing.T) {
 	r.want(list, id, `[{"id":7,"project_id":2,"a":2},{"id":ID,"project_id":2,"a":3}]`)
 	if list.Header.Get("Content-Range") != "tasks 0-1/2" || !strings.HasSuffix(created.Header.Get("Location"), id+"/") {
 		t.Errorf("got %v and %v", list.Header, created.Header)
+	}
+}
+
+func TestATotalMovesOnlyIfItIsACount(t *testing.T) {
+	for query, total := range map[string]string{"": "5", "?limit=1": "4"} {
+		r := newRig(t, map[string]string{"/orders": `{"orders":[{"id":1}],"total":5}`})
+		r.write("DELETE /orders/1")
+		r.want(r.read("GET /orders"+query), "", `{"orders":[],"total":`+total+`}`)
 	}
 }

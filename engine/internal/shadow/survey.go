@@ -76,13 +76,13 @@ func (s *Shadow) surveyAround(item address) survey {
 	return seen
 }
 
-// sharesNothingWith reports whether a write has fields, the items have others than an id, and none is the same.
+// sharesNothingWith reports whether a write has fields, the items have others than an id, and no other is the same.
 func (seen survey) sharesNothingWith(fields *tree.Object) bool {
 	if fields.Len() == 0 || len(seen.items) == 0 || seen.items[0].Len() < 2 {
 		return false
 	}
 	for name := range fields.All() {
-		if seen.fieldNamed(name) != "" {
+		if name != "id" && seen.fieldNamed(name) != "" {
 			return false
 		}
 	}

@@ -1,6 +1,8 @@
 package shadow
 
 import (
+	"bytes"
+	"iter"
 	"net/http"
 	"slices"
 	"strconv"
@@ -9,32 +11,50 @@ import (
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 )
 
-func isTRPC(r Request) bool {
-	inFolder := slices.Contains(addressOf(r.URL).parent().segments, "trpc")
-	return inFolder || r.URL.Query().Get("batch") == "1" || r.Header.Get("Trpc-Accept") != ""
+func (s *Shadow) isTRPC(r Request) bool {
+	at := addressOf(r.URL)
+	inFolder := slices.Contains(at.parent().segments, "trpc")
+	if inFolder || r.URL.Query().Get("batch") == "1" || r.Header.Get("Trpc-Accept") != "" {
+		return true
+	}
+	if !strings.Contains(at.last(), ".") {
+		return false
+	}
+	for _, answer := range s.seen.recall(at.isBeside) {
+		envelope := tree.AsObject(answer)
+		return envelope.Len() == 1 && envelope.Object("result").Has("data")
+	}
+	return false
 }
 
 // A trpcRequest is one call or a batch of them.
 type trpcRequest struct {
-	calls []operation
-	// inputs are the calls' inputs as they were sent.
-	inputs  []any
-	isBatch bool
+	at    address
+	calls []trpcCall
 	// transformed is true if values travel as {"json": …}, as the superjson transformer has it.
-	transformed bool
-	streamed    bool
+	isBatch, streamed, transformed bool
+	// types grow with each answer of the server that is looked at.
+	types fieldTypes
+}
+
+type trpcCall struct {
+	operation
+	name  string
+	input any
 }
 
 func parseTRPC(r Request) trpcRequest {
 	t := trpcRequest{
+		at:       addressOf(r.URL),
 		isBatch:  r.URL.Query().Get("batch") == "1",
 		streamed: r.Header.Get("Trpc-Accept") == "application/jsonl",
+		types:    fieldTypes{},
 	}
 	input := jsonOf(r)
 	if r.Method == http.MethodGet {
 		input, _ = tree.Parse([]byte(r.URL.Query().Get("input")))
 	}
-	for i, name := range strings.Split(addressOf(r.URL).last(), ",") {
+	for i, name := range strings.Split(t.at.last(), ",") {
 		own := input
 		if t.isBatch {
 			own = tree.AsObject(input).Get(strconv.Itoa(i))
@@ -42,72 +62,43 @@ func parseTRPC(r Request) trpcRequest {
 		if tree.AsObject(own).Has("json") {
 			own, t.transformed = tree.AsObject(own).Get("json"), true
 		}
-		t.calls = append(t.calls, newOperation(r, name, argumentsIn(own)))
-		t.inputs = append(t.inputs, own)
+		t.calls = append(t.calls, trpcCall{newOperation(r, name, argumentsIn(own)), name, own})
 	}
 	return t
 }
 
-func (t trpcRequest) transform(value any) any {
-	if t.transformed {
-		return tree.Of("json", value)
-	}
-	return value
-}
-
-// answer gives each call its result.
-func (t trpcRequest) answer(results []any) Answer {
-	if t.streamed {
-		// The stream's first line may hold every result, with nothing left to follow.
-		head := &tree.Object{}
-		for i, result := range results {
-			head.Set(strconv.Itoa(i), []any{[]any{tree.Of("result", tree.Of("data", result))}})
-		}
-		return AnswerWith(http.StatusOK, "application/json", string(tree.Encode(t.transform(head)))+"\n")
-	}
-	var answers []any
-	for _, result := range results {
-		answers = append(answers, tree.Of("result", tree.Of("data", t.transform(result))))
-	}
-	return answerJSON(http.StatusOK, unbatch(answers, t.isBatch))
-}
-
 func (s *Shadow) fakeTRPC(r Request) (Answer, bool) {
-	if !isTRPC(r) {
+	if !s.isTRPC(r) {
 		return Answer{}, false
 	}
 	t := parseTRPC(r)
 	var results []any
 	for _, call := range t.calls {
-		results = append(results, s.perform(call, s.trpcItems(addressOf(r.URL), call.noun), nil))
+		results = append(results, s.perform(call.operation, s.trpcItems(t, call.noun), nil))
 	}
 	return t.answer(results), true
 }
 
-// trpcResults returns the objects that hold each call's result under "data" or "json".
-func trpcResults(answer any) (holders []*tree.Object, key string) {
-	answers, _ := batchOf(answer)
-	key = "data"
-	for _, one := range answers {
-		holder := one.Object("result")
-		if holder.Object("data").Has("json") {
-			holder, key = holder.Object("data"), "json"
+// earlierResults yields the name and result of each call that the server has answered, newest first.
+func (s *Shadow) earlierResults(t trpcRequest) iter.Seq2[string, any] {
+	return func(yield func(string, any) bool) {
+		for read, text := range s.seen.texts(t.at.isBeside) {
+			names := strings.Split(read.at.last(), ",")
+			results, _ := trpcResults(text, t.types)
+			for i, result := range results[:min(len(results), len(names))] {
+				if !yield(names[i], result) {
+					return
+				}
+			}
 		}
-		holders = append(holders, holder)
 	}
-	return holders, key
 }
 
-// trpcItems returns the items of one kind that calls beside at have read.
-func (s *Shadow) trpcItems(at address, noun string) []*tree.Object {
+func (s *Shadow) trpcItems(t trpcRequest, noun string) []*tree.Object {
 	var items []*tree.Object
-	for read, answer := range s.seen.recall(func(other address) bool { return other.parent().is(at.parent()) }) {
-		names := strings.Split(read.at.last(), ",")
-		holders, key := trpcResults(answer)
-		for i, holder := range holders[:min(len(holders), len(names))] {
-			if _, about := intentOf(names[i]); about == noun {
-				items = append(items, itemsIn(holder.Get(key), noun)...)
-			}
+	for name, result := range s.earlierResults(t) {
+		if _, about := intentOf(name); about == noun {
+			items = append(items, itemsIn(result, noun)...)
 		}
 	}
 	return items
@@ -116,53 +107,48 @@ func (s *Shadow) trpcItems(at address, noun string) []*tree.Object {
 func (s *Shadow) planTRPC(r Request, madeUp bool) plan {
 	t := parseTRPC(r)
 	if madeUp {
-		return locally(t.answer(s.trpcResultsAlone(t, addressOf(r.URL))))
+		var results []any
+		for _, call := range t.calls {
+			results = append(results, s.trpcResultAlone(t, call))
+		}
+		return locally(t.answer(results))
 	}
-	isTouched := func(call operation) bool { return s.changes.collections[call.collectionKey()] != nil }
-	if t.streamed || !slices.ContainsFunc(t.calls, isTouched) {
+	isTouched := func(call trpcCall) bool { return s.changes.collections[call.collectionKey()] != nil }
+	if !slices.ContainsFunc(t.calls, isTouched) {
 		return plan{}
 	}
-	return plan{patch: func(answer any) (any, int) {
-		holders, key := trpcResults(answer)
-		for i, holder := range holders[:min(len(holders), len(t.calls))] {
-			// The transformer's meta finds dates by their place in a list, which a patch would shift.
-			if isTouched(t.calls[i]) && holder.Has(key) && !holder.Has("meta") {
-				holder.Set(key, s.patchResult(t.calls[i], holder.Get(key)))
-			}
+	return plan{rewrite: func(text []byte) []byte {
+		results, ok := trpcResults(text, t.types)
+		if !ok || len(results) != len(t.calls) {
+			return nil
 		}
-		return answer, 0
+		before := tree.Encode(results)
+		for i, call := range t.calls {
+			results[i] = s.patchResult(call.operation, results[i])
+			s.trpcItems(t, call.noun) // for the types of a new item's fields, which an empty list does not show
+		}
+		if bytes.Equal(before, tree.Encode(results)) {
+			return nil
+		}
+		t.transformed = t.transformed || bytes.Contains(text, []byte(`{"json":`))
+		return t.answer(results).Body
 	}}
 }
 
-// trpcResultsAlone answers a batch that names a made-up id, and so cannot be sent. Its other calls get what they
-// got last.
-func (s *Shadow) trpcResultsAlone(t trpcRequest, at address) []any {
-	names := strings.Split(at.last(), ",")
-	results := make([]any, len(t.calls))
-	for i, call := range t.calls {
-		switch made, _ := s.madeFor(call, s.trpcItems(at, call.noun)); {
-		case made != nil:
-			results[i] = made
-		case call.fields.Has("id"):
-		case s.ids.In(string(tree.Encode(t.inputs[i]))):
-			results[i] = []any{}
-		default:
-			results[i] = s.lastTRPCResult(at, names[i], call)
-		}
+// trpcResultAlone answers a call in a batch that names a made-up id, and so cannot be sent. A call that does not
+// name it gets what it got last.
+func (s *Shadow) trpcResultAlone(t trpcRequest, call trpcCall) any {
+	switch made, _ := s.madeFor(call.operation, s.trpcItems(t, call.noun)); {
+	case made != nil:
+		return made
+	case call.fields.Has("id"):
+		return nil
+	case s.ids.In(string(tree.Encode(call.input))):
+		return []any{}
 	}
-	return results
-}
-
-func (s *Shadow) lastTRPCResult(at address, name string, call operation) any {
-	for read, answer := range s.seen.recall(func(other address) bool { return other.parent().is(at.parent()) }) {
-		holders, key := trpcResults(answer)
-		i := slices.Index(strings.Split(read.at.last(), ","), name)
-		switch {
-		case i < 0 || i >= len(holders):
-		case s.changes.collections[call.collectionKey()] != nil:
-			return s.patchResult(call, holders[i].Get(key))
-		default:
-			return holders[i].Get(key)
+	for name, result := range s.earlierResults(t) {
+		if name == call.name {
+			return s.patchResult(call.operation, result)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/theseus/theseus/engine/internal/content"
+	"github.com/theseus/theseus/internal/guard/effect"
 	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/guard/shape"
 	"github.com/theseus/theseus/internal/guard/traffic"
@@ -48,6 +49,9 @@ func Write(r policy.Request, decision policy.Decision, size int64, recordFields 
 		Guess:    decision.Guess,
 		Blocked:  decision.Blocked,
 		Replied:  decision.Reply != nil && decision.Fate == policy.Hold,
+	}
+	if decision.Blocked {
+		write.Effect = effect.Unknown // it is no held read, which a setting could let through
 	}
 	if media := content.Type(r.Header); plainType().MatchString(media) {
 		write.BodyType = media

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/theseus/theseus/internal/guard/effect"
 	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/seeded"
@@ -54,6 +55,15 @@ func TestTheRecordKeepsShapesAndOnlyTheValuesAskedFor(t *testing.T) {
 func TestTheActionIsTheFieldThatNamesTheOperation(t *testing.T) {
 	if got := described("/backend.php", formType, "op=rpc&method=getAllCounters"); got.Action != "getAllCounters" {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestABlockListedRequestIsNoHeldRead(t *testing.T) {
+	for _, found := range []effect.Effect{effect.Read, effect.LikelyRead} {
+		decision := policy.Decision{Blocked: true, Finding: effect.Finding{Effect: found}}
+		if got := Write(post("/search", formType, ""), decision, 0, nil); got.Effect != effect.Unknown {
+			t.Errorf("got %+v", got)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"golang.org/x/net/html"
 
@@ -27,6 +28,8 @@ type page struct {
 type reading struct {
 	// state is its text, and the attributes in which a switch or an icon shows its position.
 	state string
+	// text is its words alone.
+	text string
 	// links are absolute.
 	links map[string]bool
 }
@@ -41,15 +44,16 @@ var noise = sync.OnceValue(func() *regexp.Regexp {
 
 func (p page) read() reading {
 	var (
-		tokens = html.NewTokenizer(bytes.NewReader(content.Unpack(p.header, p.body)))
-		links  = map[string]bool{}
-		state  []string
-		inCode bool
+		tokens      = html.NewTokenizer(bytes.NewReader(content.Unpack(p.header, p.body)))
+		links       = map[string]bool{}
+		state, text []string
+		inCode      bool
 	)
 	for tokens.Next() != html.ErrorToken {
 		token := tokens.Token()
 		if token.Type == html.TextToken && !inCode {
 			state = append(state, strings.Fields(token.Data)...)
+			text = append(text, strings.Fields(token.Data)...)
 		}
 		inCode = token.Type == html.StartTagToken && (token.Data == "script" || token.Data == "style")
 		for _, attribute := range token.Attr {
@@ -65,5 +69,10 @@ func (p page) read() reading {
 			}
 		}
 	}
-	return reading{state: noise().ReplaceAllString(strings.Join(state, " "), ""), links: links}
+	quiet := noise().ReplaceAllString(strings.Join(state, " "), "")
+	return reading{state: quiet, text: strings.Join(text, " "), links: links}
+}
+
+func withoutDigits(text string) string {
+	return strings.Join(strings.FieldsFunc(text, unicode.IsDigit), "")
 }

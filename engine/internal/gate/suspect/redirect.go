@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	signOnWords = words.NewSet(`login signin logon signon auth authorize authenticate oauth oidc openid sso saml cas
+	signOnWords = words.NewSet(`login signin logon signon authorize authenticate oauth oidc openid sso saml cas
 		callback`)
 	// signOnParameters are those of OAuth, OpenID Connect, SAML, CAS and WS-Federation.
 	signOnParameters = words.NewSet(`client_id response_type session_state oauth_token SAMLRequest SAMLResponse
@@ -54,6 +54,9 @@ func isSignOn(u *url.URL) bool {
 	if query.Has("code") && query.Has("state") || strings.HasPrefix(query.Get("ticket"), "ST-") {
 		return true
 	}
+	if path.Base(u.Path) == "auth" { // as a folder it may hold the pages that manage users
+		return true
+	}
 	named := words.Split(u.Path)
 	for i := range named {
 		if signOnWords[named[i]] || i > 0 && signOnWords[named[i-1]+named[i]] {
@@ -61,6 +64,11 @@ func isSignOn(u *url.URL) bool {
 		}
 	}
 	return false
+}
+
+// hasArgument reports whether an address may name an item.
+func hasArgument(u *url.URL) bool {
+	return u.RawQuery != "" || strings.ContainsAny(u.Path, "0123456789@")
 }
 
 // spellsOut reports whether to says all that from does, as /en/docs/intro?v=2 does of /docs.
@@ -99,8 +107,9 @@ func segmentsOf(u *url.URL) []string {
 // withoutNotices is the same for /users and /users?msg=saved.
 func withoutNotices(u *url.URL) string {
 	query := u.Query()
-	for name := range query {
-		if noticeWords.HasAny(words.Split(name)) {
+	for name, values := range query {
+		isFirstPage := name == "page" && values[0] == "1"
+		if isFirstPage || noticeWords.HasAny(words.Split(name)) || name == "status" && noticeWords[values[0]] {
 			delete(query, name)
 		}
 	}

@@ -72,9 +72,7 @@ func (w *Watcher) Observe(get GET, response *http.Response) {
 		from = trail{first: get}
 	}
 	if target := Redirect(get.URL, response.StatusCode, response.Header); target != nil {
-		from.to = target.String()
-		from.innocent = from.innocent || isInnocent(get.URL, target, response.StatusCode)
-		w.addTrail(from)
+		w.follow(from, get, target, response.StatusCode)
 		return
 	}
 	if response.StatusCode == http.StatusOK && content.Type(response.Header) == "text/html" {
@@ -86,19 +84,60 @@ func (w *Watcher) Observe(get GET, response *http.Response) {
 }
 
 func (w *Watcher) observePage(get GET, response *http.Response, from trail, isRedirected bool) {
-	now := page{url: get.URL, header: http.Header{"Content-Encoding": response.Header.Values("Content-Encoding")}}
+	now := page{url: get.URL, header: http.Header{}}
+	for _, name := range []string{"Content-Encoding", "Refresh"} {
+		now.header[name] = response.Header.Values(name)
+	}
 	content.Copy(response, maxPageBytes, func(body []byte) {
 		now.body = body
 		before, wasSeen := w.swapPage(now)
-		if !wasSeen || !isRedirected || from.innocent {
-			return
-		}
-		old := before.read()
-		heldTheLink := from.first.Referer == before.url.String() || old.links[from.first.URL.String()]
-		if heldTheLink && old.state != now.read().state {
+		if wasSeen && isRedirected && from.ledToChange(before, now) {
 			from.first.Accuse(ledBack)
 		}
+		if len(body) <= maxInterimBytes {
+			w.observeInterim(get, now, from)
+		}
 	})
+}
+
+// observeInterim looks at a small page, which may stand in for a redirect or a receipt.
+func (w *Watcher) observeInterim(get GET, small page, from trail) {
+	text := content.Unpack(small.header, small.body)
+	if len(text) > maxInterimBytes {
+		return
+	}
+	words := small.read().text
+	if len(words) > maxInterimText {
+		return
+	}
+	if target := refreshTarget(get.URL, small.header, text); target != nil {
+		w.follow(from, get, target, http.StatusFound)
+	}
+	if get.Prompted && hasArgument(get.URL) && !isSignOn(get.URL) && confirms(words) {
+		get.Accuse(confirmed)
+	}
+}
+
+func (w *Watcher) follow(t trail, hop GET, target *url.URL, status int) {
+	t.to = target.String()
+	t.innocent = t.innocent || isInnocent(hop.URL, target, status)
+	w.addTrail(t)
+}
+
+// ledToChange reports whether the trail began at a link of a page that it has now found changed.
+func (t trail) ledToChange(before, now page) bool {
+	if t.innocent {
+		return false
+	}
+	old := before.read()
+	if t.first.Referer != before.url.String() && !old.links[t.first.URL.String()] {
+		return false
+	}
+	if hasArgument(t.first.URL) {
+		return old.state != now.read().state
+	}
+	// A plain address is more often an alias, and a number that moved more often a counter.
+	return withoutDigits(old.state) != withoutDigits(now.read().state)
 }
 
 // swapPage keeps a page, and returns the copy that it replaces.

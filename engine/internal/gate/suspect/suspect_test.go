@@ -47,15 +47,19 @@ func TestARedirectBackToAChangedPageIsSuspected(t *testing.T) {
 		"at its own address":  {[]string{"/users?up=1", "/users"}, 302, site + "/users", changed, true},
 		"only an icon":        {[]string{"/flip?id=1", "/users"}, 302, "", strings.Replace(before, "<p>", "<p class=off>", 1), true},
 
-		"the same page":       {[]string{"/flip?id=1", "/users"}, 302, "", before, false},
-		"clocks and tokens":   {[]string{"/flip?id=1", "/users"}, 302, "", noisy, false},
-		"a link of elsewhere": {[]string{"/flip?id=2", "/users"}, 302, "", changed, false},
-		"another page of it":  {[]string{"/flip?id=1", "/users?page=2"}, 302, "", changed, false},
-		"moved for good":      {[]string{"/people", "/users"}, 301, site + "/users", changed, false},
-		"the first page":      {[]string{"/index.php", "/users"}, 302, site + "/users", changed, false},
-		"a slash":             {[]string{"/Users/?utm_source=a", "/users"}, 302, site + "/users", changed, false},
-		"a sign-on's return":  {[]string{"/cb?code=a&state=b", "/users"}, 302, site + "/users", changed, false},
-		"through a sign-in":   {[]string{"/flip?id=1", "/sign-in", "/users"}, 302, "", changed, false},
+		"with a status":   {[]string{"/flip?id=1", "/users?status=ok&page=1"}, 302, "", changed, true},
+		"among the users": {[]string{"/auth/users/1/star", "/users"}, 302, site + "/users", changed, true},
+
+		"an alias and a counter": {[]string{"/dashboard", "/users"}, 302, site + "/users", strings.Replace(before, "id=1", "id=5", 1), false},
+		"the same page":          {[]string{"/flip?id=1", "/users"}, 302, "", before, false},
+		"clocks and tokens":      {[]string{"/flip?id=1", "/users"}, 302, "", noisy, false},
+		"a link of elsewhere":    {[]string{"/flip?id=2", "/users"}, 302, "", changed, false},
+		"another page of it":     {[]string{"/flip?id=1", "/users?page=2"}, 302, "", changed, false},
+		"moved for good":         {[]string{"/people", "/users"}, 301, site + "/users", changed, false},
+		"the first page":         {[]string{"/index.php", "/users"}, 302, site + "/users", changed, false},
+		"a slash":                {[]string{"/Users/?utm_source=a", "/users"}, 302, site + "/users", changed, false},
+		"a sign-on's return":     {[]string{"/cb?code=a&state=b", "/users"}, 302, site + "/users", changed, false},
+		"through a sign-in":      {[]string{"/flip?id=1", "/sign-in", "/users"}, 302, "", changed, false},
 	} {
 		var v visit
 		v.page("/users", before)
@@ -65,6 +69,29 @@ func TestARedirectBackToAChangedPageIsSuspected(t *testing.T) {
 		v.page(row.hops[len(row.hops)-1], row.after)
 		if row.suspected != (len(v.accused) > 0) || row.suspected && v.accused[0] != row.hops[0] {
 			t.Errorf("%s: accused %v", name, v.accused)
+		}
+	}
+}
+
+func TestASmallPageMayStandInForARedirectOrAReceipt(t *testing.T) {
+	for interim, suspected := range map[string]bool{
+		`<script>window.location.href = '/users'</script>`:        true,
+		`<meta http-equiv="refresh" content="0; URL=/users">Wait`: true,
+		`Refresh`: true,
+		`<p>Record deleted successfully. <a href=/users>Back</a>`:  true,
+		`<p>Ann <button onclick="location='/users'">Back</button>`: false,
+		`<p>Mail has been flowing since May`:                       false,
+	} {
+		var v visit
+		v.page("/users", "on")
+		header := http.Header{"Content-Type": {"text/html"}}
+		if interim == "Refresh" {
+			header.Set("Refresh", "0;url=/users")
+		}
+		v.get("/flip?id=1", site+"/users", http.StatusOK, header, interim)
+		v.page("/users", "off")
+		if suspected != (len(v.accused) > 0) {
+			t.Errorf("%s: accused %v", interim, v.accused)
 		}
 	}
 }

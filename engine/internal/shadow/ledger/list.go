@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 )
@@ -61,6 +62,17 @@ func listsIn(value any, at List) []List {
 		}
 	}
 	return found
+}
+
+// HasOtherTotal reports whether a "total" beside the items is something else than their number, such as a sum of
+// money: it differs from that, and nothing shows that the items are only one page.
+func (l *List) HasOtherTotal(view View) bool {
+	const shortestPage = 10
+	envelope := l.holders[len(l.holders)-1]
+	if !envelope.Has("total") || view.paged || len(l.Items) >= shortestPage || AsksForPage(envelope) {
+		return false
+	}
+	return envelope.Text("total") != strconv.Itoa(len(l.Items))
 }
 
 // Answer returns the whole answer with the list's present items, and its counts moved by growth.

@@ -13,6 +13,7 @@ var (
 	neutralName = regexp.MustCompile(`^(|t|ts|v|timestamp|cachebust|nocache|format|locale|lang|context|limit|size|` +
 		`pagesize|perpage|per|max|maxresults|top|take|first|last|end|count|withcount|embed|expand|populate|` +
 		`select|depth|view|dir|direction|apiversion|(sort|order|include|fields).*)$`)
+	sizeName   = regexp.MustCompile(`^(limit|size|pagesize|perpage|per|max|maxresults|top|take|first|end|count)$`)
 	pageName   = regexp.MustCompile(`^(page|pagenumber|pagenum|pageindex|p)$`)
 	offsetName = regexp.MustCompile(`^(offset|skip|start|startindex|range|cursor|after|before|pagetoken)$`)
 	searchName = regexp.MustCompile(`^(page|pagesize|perpage|limit|offset|cursor|filters?|sort|sortby|orderby)$`)
@@ -24,6 +25,8 @@ var (
 type View struct {
 	// later is true for any page but the first.
 	later bool
+	// paged is true if the read says how many items it wants, or which page.
+	paged bool
 	// filters are the values wanted, by the folded name of their parameter.
 	filters map[string][]string
 }
@@ -51,6 +54,7 @@ func (v *View) add(path []string, value any) {
 	}
 	wanted := textsOf(value)
 	name := nameOf(path)
+	v.paged = v.paged || sizeName.MatchString(name) || pageName.MatchString(name) || offsetName.MatchString(name)
 	switch {
 	case len(wanted) == 0, neutralName.MatchString(name):
 	case pageName.MatchString(name):
