@@ -94,8 +94,9 @@ func parseKeystroke(text string) (keystroke, error) {
 	case isCharacter:
 		stroke = keystrokeOf(character)
 	default:
-		return stroke, wire.Faultf(wire.FaultInput, "that is not one key; give a character or a name such as "+
-			"Enter, Tab, Escape, ArrowDown or Control+a, and for text a value").With(wire.RemedyFill)
+		const message = "that is not one key, such as a, Enter, Tab, Escape, ArrowDown or Control+a; " +
+			"text is a field's value"
+		return stroke, wire.Faultf(wire.FaultInput, message).With(wire.RemedyFill)
 	}
 	stroke.modifiers |= held
 	return stroke, nil

@@ -23,7 +23,8 @@ func startOnline(command *exec.Cmd) error {
 	return <-started
 }
 
-// denyNetlink does nothing on a kernel without seccomp. It is no guard: pages there are merely told they are offline.
+// denyNetlink is no guard, and may fail. The kernel takes a filter only from a process that has
+// given up new privileges, as the engine has in every sandbox. Outside one, Chromium sees the real network.
 func denyNetlink() {
 	const numberOffset, firstArgumentOffset = 0, 16 // in struct seccomp_data
 	const load, jumpIfEqual = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
@@ -36,7 +37,5 @@ func denyNetlink() {
 		{Code: unix.BPF_RET, K: unix.SECCOMP_RET_ALLOW},
 	}
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	if unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == nil {
-		_, _, _ = unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program)))
-	}
+	_, _, _ = unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program)))
 }

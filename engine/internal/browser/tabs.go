@@ -98,6 +98,8 @@ func (s *tabSet) numbered(number int) (*tab, error) {
 
 func (s *tabSet) expectPopup() { s.popupExpected.set(time.Now().Add(navigationStartGrace)) }
 
+type targetRestart = inspector.EventTargetReloadedAfterCrash
+
 func (s *tabSet) followTargets(handlers cdp.Handlers) {
 	cdp.On(handlers, target.AttachedToTarget, func(parent cdp.Session, e *target.EventAttachedToTarget) {
 		session := s.conn.Session(e.SessionID)
@@ -118,6 +120,13 @@ func (s *tabSet) followTargets(handlers cdp.Handlers) {
 			}
 		}
 		session.Abandon()
+	})
+	// A shared or service worker that starts again keeps its session, and waits as a new one does.
+	cdp.On(handlers, inspector.TargetReloadedAfterCrash, func(session cdp.Session, _ *targetRestart) {
+		if s.of(session) == nil {
+			s.emulator.prepareWorker(session)
+			cdp.Send(session, runtime.RunIfWaitingForDebugger, protocol.Empty{})
+		}
 	})
 	cdp.On(handlers, page.WindowOpen, func(_ cdp.Session, e *page.EventWindowOpen) {
 		if isWebAddress(e.URL) {
