@@ -19,9 +19,9 @@ func (s *Shadow) splitQuery(r Request, call *graphQLCall) []byte {
 	if !isPlain || call.operation.Operation != ast.Query || s.ids.In(r.URL.String()) {
 		return nil
 	}
-	rest := ast.SelectionSet(slices.DeleteFunc(slices.Clone(call.operation.SelectionSet), func(root ast.Selection) bool {
+	rest := slices.DeleteFunc(slices.Clone(call.operation.SelectionSet), func(root ast.Selection) bool {
 		return s.ids.In(string(call.request(ast.SelectionSet{root})))
-	}))
+	})
 	onlyTypeName := !slices.ContainsFunc(rest, func(root ast.Selection) bool {
 		field, isField := root.(*ast.Field)
 		return !isField || field.Name != "__typename"
