@@ -1,8 +1,6 @@
 package effect
 
 import (
-	"bytes"
-	"encoding/json"
 	"mime"
 	"slices"
 	"strings"
@@ -115,41 +113,14 @@ func allFields(r *Request) []form.Field {
 	fields := slices.Clone(r.Query.Fields)
 	if len(r.Form.Fields) == 0 {
 		fields = append(fields, form.Field{Value: string(r.Body)})
-		return append(fields, insideJSON(r.Body)...)
+		return append(fields, form.Inside(r.Body)...)
 	}
 	for _, field := range r.Form.Fields {
-		inside := insideJSON([]byte(field.Value))
+		inside := form.Inside([]byte(field.Value))
 		if len(inside) > 0 {
 			field.Value = ""
 		}
 		fields = append(append(fields, field), inside...)
-	}
-	return fields
-}
-
-// insideJSON returns the values in a JSON object or list at every depth, each with its key if it has one.
-func insideJSON(data []byte) []form.Field {
-	if len(data) == 0 || data[0] != '{' && data[0] != '[' || !json.Valid(data) {
-		return nil
-	}
-	var (
-		fields []form.Field
-		key    string
-	)
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
-		text, isString := token.(string)
-		rest := bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n")
-		switch {
-		case isString && bytes.HasPrefix(rest, []byte(":")):
-			key = text
-			continue
-		case isString:
-			fields = append(fields, form.Field{Name: key, Value: text})
-		case key != "" && token != nil && token != false:
-			fields = append(fields, form.Field{Name: key})
-		}
-		key = ""
 	}
 	return fields
 }

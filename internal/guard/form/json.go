@@ -3,6 +3,7 @@ package form
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -93,4 +94,31 @@ func Entries(data []byte) [][]byte {
 		entries[i] = entry
 	}
 	return entries
+}
+
+// Inside returns the values in a JSON object or list at every depth, each with its key if it has one.
+func Inside(data []byte) []Field {
+	if len(data) == 0 || data[0] != '{' && data[0] != '[' || !json.Valid(data) {
+		return nil
+	}
+	var (
+		fields []Field
+		key    string
+	)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		text, isString := token.(string)
+		rest := bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n")
+		switch {
+		case isString && bytes.HasPrefix(rest, []byte(":")):
+			key = text
+			continue
+		case isString:
+			fields = append(fields, Field{Name: key, Value: text})
+		case key != "" && token != nil && token != false:
+			fields = append(fields, Field{Name: key, Value: fmt.Sprint(token)})
+		}
+		key = ""
+	}
+	return fields
 }

@@ -121,6 +121,11 @@ func TestApprovingOneOperationApprovesNoOther(t *testing.T) {
 		{post("/orders/3", "", ""), as("DELETE", post("/orders/3", "", ""))},
 		{post("/orders/3", "", ""), post("/orders/3", formType, "_method=DELETE")},
 		{post("/orders/3", "", ""), post("/orders/purge", "", "")},
+		{post("/do", jsonType, `{"type":"addNote"}`), post("/do", jsonType, `{"type":"wipe"}`)},
+		{post("/do", jsonType, `{"text":"a"}`), post("/do", jsonType, `{"text":"a","wipe":1}`)},
+		{post("/do", jsonType, `{"a":{"eventType":3}}`), post("/do", jsonType, `{"a":{"eventType":4}}`)},
+		{post("/do", formType, "id=3&intent=pin"), post("/do", formType, "id=3&intent=wipe")},
+		{post("/do", "text/plain", "SAY hello"), post("/do", "text/plain", "WIPE all")},
 		{post("/createV2", "", ""), post("/deleteV2", "", "")},
 		{opened("/app?mode=disable&id=3"), opened("/app?mode=delete&id=3")},
 		{post("/search", "", ""), {Method: http.MethodPost, URL: "http://shop.test/search"}},
@@ -130,6 +135,26 @@ func TestApprovingOneOperationApprovesNoOther(t *testing.T) {
 			t.Errorf("%s %s was not approved", pair[0].URL, pair[0].Body)
 		}
 		expect(t, guard, policy.Hold, pair[1])
+	}
+}
+
+func TestApprovingOneKindOfMessageApprovesNoOther(t *testing.T) {
+	socket := socketAt("wss://shop.test/live")
+	for _, c := range []struct{ approved, same, other string }{
+		{`{"type":"chat","text":"a"}`, `{"text":"b","type":"chat"}`, `{"type":"wipe","text":"a"}`},
+		{`{"text":"a","t":1700}`, `{"text":"b","t":1800}`, `{"action":"wipe","id":1}`},
+		{`["chat","a"]`, `["chat","b"]`, `["wipe","a"]`},
+		{`42["do",{"kind":"chat"}]`, `427["do",{"kind":"chat"}]`, `42["do",{"kind":"wipe"}]`},
+		{`SAY a`, `SAY b`, `WIPE a`},
+	} {
+		key := policy.Policy{}.JudgeSocket(socket, text(c.approved)).Operation.Key
+		guard := policy.Policy{Approved: []policy.Key{key}}
+		if guard.JudgeSocket(socket, text(c.same)).Fate != policy.Send {
+			t.Errorf("%s was held", c.same)
+		}
+		if guard.JudgeSocket(socket, text(c.other)).Fate != policy.Hold {
+			t.Errorf("%s was sent", c.other)
+		}
 	}
 }
 

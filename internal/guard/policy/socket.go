@@ -53,7 +53,11 @@ func (p Policy) JudgeSocket(socket *Socket, message Message) Decision {
 	s := newSubject(socket.handshake, result)
 	s.Cause = message.Cause
 	s.signsOut = !s.finding.IsProved() && s.namesSignOut()
-	s.operation = s.named()
+	text := message.Data
+	if message.Binary {
+		text = nil
+	}
+	s.operation = s.named(text)
 	d := p.decide(s)
 	d.Challenge = nil // it is an answer to a request
 	return d

@@ -48,7 +48,7 @@ func (p Policy) examine(r parsed) subject {
 	if s.signsOut {
 		s.finding.Effect, s.finding.Why = effect.Write, "it signs out, which would end the real login"
 	}
-	s.operation = s.named()
+	s.operation = s.named(r.Body)
 	if s.isPlainRead() && slices.Contains(p.Suspected, s.operation.Key) {
 		s.takeForCommand("a request like it passed before, and was answered as writes are")
 	}

@@ -39,6 +39,8 @@ var (
 	// Minted are things that a server makes anew each time that they are fetched.
 	Minted = NewSet(`credentials token otp presigned signed nonce`)
 
+	// KindNames may say what kind of message a body is, and so what the server is to do with it.
+	KindNames = NewSet(`type kind event intent cmd command mode step t topic msg opcode target route path`)
 	// OverrideNames are the headers and fields that ask for another method, in lower case and with _ for a hyphen.
 	OverrideNames = NewSet(`_method _httpmethod x_http_method_override x_http_method x_method_override $httpmethod`)
 	// OperationHeaders name the operation of a request, in lower case.
