@@ -2,7 +2,9 @@ package verdict
 
 import (
 	"maps"
+	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +39,7 @@ func (w ExpectedWrite) compare(request traffic.Write, values traffic.Values) com
 		return comparison{}
 	}
 	name := request.String()
-	if w.Method != request.Method {
+	if !w.hasMethod(request, values) {
 		return comparison{otherMethod, "", name + " has another method"}
 	}
 	if w.Action != "" && w.Action != request.Action {
@@ -54,6 +56,9 @@ func (w ExpectedWrite) compare(request traffic.Write, values traffic.Values) com
 		}
 		if values.Partial || listed {
 			return comparison{lacksField, field, name + " has no field " + field + " among those that could be read"}
+		}
+		if like := likeField(field, values); like != "" {
+			return comparison{lacksField, field, name + " has no field " + field + ", but has " + like}
 		}
 		return comparison{lacksField, field, name + " has no field " + field}
 	}
@@ -101,20 +106,47 @@ func pathMatches(pattern, path string) bool {
 
 var bracketsAsDots = strings.NewReplacer("[]", "", "[", ".", "]", "")
 
+// envelope matches what a protocol wraps around an operation's own fields: the place in a batch,
+// and the key that GraphQL, tRPC and JSON-RPC put them under.
+var envelope = regexp.MustCompile(`^(?:\d+\.)?(?:(?:variables|json|params)\.)?`)
+
 // textsOf returns what a request has under a name. A form's issue[title] answers to issue.title, the items of a
-// JSON list to the list's name, and a GraphQL variable to its name without "variables.".
+// JSON list to the list's name, and a field inside an [envelope] to its name without that.
 func textsOf(name string, values traffic.Values) []string {
 	name = bracketsAsDots.Replace(name)
+	answersTo := func(dotted string) bool { return dotted == name || strings.TrimRight(dotted, "0123456789") == name+"." }
 	var texts []string
 	for _, field := range values.Fields {
 		dotted := bracketsAsDots.Replace(field.Name)
-		list := strings.TrimRight(dotted, "0123456789")
-		answersTo := func(full string) bool { return dotted == full || list == full+"." }
-		if answersTo(name) || answersTo("variables."+name) {
+		if answersTo(dotted) || answersTo(envelope.ReplaceAllString(dotted, "")) {
 			texts = append(texts, plainText(field.Text))
 		}
 	}
 	return texts
+}
+
+// likeField returns the name of a field that differs from name only in what it is nested in, or "".
+func likeField(name string, values traffic.Values) string {
+	dotted := bracketsAsDots.Replace(name)
+	last := dotted[strings.LastIndexByte(dotted, '.')+1:]
+	for _, field := range values.Fields {
+		parts := strings.Split(bracketsAsDots.Replace(field.Name), ".")
+		// A key of a JSON object may be data, which no message quotes.
+		isPlain := !slices.ContainsFunc(parts, func(part string) bool { return !plainKey.MatchString(part) })
+		if isPlain && strings.EqualFold(parts[len(parts)-1], last) {
+			return strings.Join(parts, ".")
+		}
+	}
+	return ""
+}
+
+var plainKey = regexp.MustCompile(`^(?:[A-Za-z_]{1,30}|\d{1,3})$`)
+
+// hasMethod also takes the method that a form asks for in _method, as it can send only a POST.
+func (w ExpectedWrite) hasMethod(request traffic.Write, values traffic.Values) bool {
+	isWanted := func(method string) bool { return strings.EqualFold(method, w.Method) }
+	return w.Method == request.Method ||
+		request.Method == http.MethodPost && slices.ContainsFunc(textsOf("_method", values), isWanted)
 }
 
 // plainText removes what a browser adds to typed text, as a form does when it ends lines with CR LF.

@@ -173,6 +173,7 @@ func (j *Judge) Assess(sight outline.Sight) Verdict {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	v.Missing = j.writes.missing()
+	v.late = j.writes.late()
 	for _, e := range j.writes.expectations {
 		v.expected = append(v.expected, e.String())
 	}

@@ -25,7 +25,7 @@ type Verdict struct {
 	// WritesOnly is true when no text was asked for.
 	WritesOnly bool
 
-	expected []string
+	expected, late []string
 }
 
 // Miss says why the verdict is not met, as a clause without a full stop.
@@ -57,6 +57,7 @@ func (v Verdict) Lines() []string {
 		lines = append(lines, "The page's line: "+quote(line))
 	}
 	lines = append(lines, v.describeWrites())
+	lines = append(lines, v.lateNotes()...)
 	if v.WritesOnly && slices.Contains(v.Caveats, record.CaveatSimulated) {
 		lines = append(lines, record.WritesOnlyNotice)
 	}
@@ -64,6 +65,16 @@ func (v Verdict) Lines() []string {
 		lines = append(lines, fmt.Sprintf("Caveat, %s: %s.", caveat, caveat.Explain()))
 	}
 	return lines
+}
+
+// lateNotes warns of writes that cannot be told from those of a page's own timer.
+func (v Verdict) lateNotes() []string {
+	var notes []string
+	for _, name := range v.late {
+		notes = append(notes, view.Safe(name)+
+			" came only after the action had ended, so a timer of the page may have sent it by itself.")
+	}
+	return notes
 }
 
 func (v Verdict) describeWrites() string {
@@ -83,4 +94,5 @@ func (v Verdict) Record(summary *record.Summary) {
 	summary.Matched = v.Text.Matched
 	summary.CausedWrites = v.CausedWrites
 	summary.WritesOnly = v.WritesOnly
+	summary.Notes = append(summary.Notes, v.lateNotes()...)
 }

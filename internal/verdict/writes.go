@@ -55,6 +55,8 @@ type expectation struct {
 	// answers are the serial numbers of the requests that match it.
 	answers []int
 	nearest comparison
+	// prompt is true once one of them came while its action was still under way.
+	prompt bool
 }
 
 // A writeTally matches a run's requests with its expected writes.
@@ -85,6 +87,7 @@ func (t *writeTally) add(w traffic.Write, values traffic.Values) {
 		if found.likeness == same && !byAction {
 			found = comparison{notByAction, "", "the page sent " + w.String() + " by itself"}
 		}
+		e.prompt = e.prompt || found.likeness == same && w.Cause.Timing != policy.Late
 		switch {
 		case found.likeness == same && len(e.answers) < len(t.expectations):
 			e.answers = append(e.answers, t.requests)
@@ -92,6 +95,17 @@ func (t *writeTally) add(w traffic.Write, values traffic.Values) {
 			e.nearest = found
 		}
 	}
+}
+
+// late names the expected writes that came only after an action had ended.
+func (t *writeTally) late() []string {
+	var names []string
+	for _, e := range t.expectations {
+		if len(e.answers) > 0 && !e.prompt {
+			names = append(names, e.String())
+		}
+	}
+	return names
 }
 
 // missing lets one request answer for only one expected write, in any order.

@@ -9,6 +9,7 @@ import (
 	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/run/record"
 )
 
 func valuesOf(pairs ...string) *traffic.Values {
@@ -130,6 +131,43 @@ func TestExpectedWritesAreReadFromJSON(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: got %v, want %q", input, err, want)
+		}
+	}
+}
+
+func TestAFieldIsFoundInsideItsProtocolsEnvelope(t *testing.T) {
+	for field, why := range map[string]string{
+		"0.json.title": "", "json.title": "", "1.variables.title": "", "params.title": "", "0.title": "",
+		"issue[title]": "no field title, but has issue.title", "ada@zq.test.title": "no field title)",
+	} {
+		j := newJudge(t, nil, ExpectedWrite{Method: "POST", Path: "/api", Values: map[string]string{"title": "Typo"}})
+		j.SeeWrite(post("/api", policy.OnAction), valuesOf(field+"=Typo"))
+		if v := j.Assess(outline.Sight{}); v.Met != (why == "") || !strings.Contains(v.Miss(), why) {
+			t.Errorf("%s: %s", field, v.Miss())
+		}
+	}
+}
+
+func TestAFormsOwnWordForItsMethodCounts(t *testing.T) {
+	for method, met := range map[string]bool{"PATCH": true, "POST": true, "DELETE": false} {
+		j := newJudge(t, nil, ExpectedWrite{Method: method, Path: "/posts"})
+		j.SeeWrite(post("/posts", policy.OnAction), valuesOf("_method=patch"))
+		if j.Assess(outline.Sight{}).Met != met {
+			t.Errorf("%s: met is %v", method, !met)
+		}
+	}
+}
+
+func TestAPassOnALateWriteSaysThatATimerMayHaveSentIt(t *testing.T) {
+	for timing, warned := range map[policy.Timing]bool{policy.Late: true, policy.OnAction: false} {
+		j := newJudge(t, nil, ExpectedWrite{Method: "POST", Path: "/doc"})
+		j.SeeWrite(post("/doc", timing), valuesOf())
+		v := j.Assess(outline.Sight{})
+		var summary record.Summary
+		v.Record(&summary)
+		said := strings.Contains(strings.Join(v.Lines(), " "), "a timer of the page")
+		if !v.Met || said != warned || (len(summary.Notes) == 1) != warned {
+			t.Errorf("%s: %v", timing, v.Lines())
 		}
 	}
 }
