@@ -361,3 +361,33 @@ func TestAWatchedExplorationShowsItsLimitsAndAddresses(t *testing.T) {
 	running.Signal(os.Interrupt)
 	running.Wait()
 }
+
+func TestExploreKnowsOtherWaysOfBeingShutOut(t *testing.T) {
+	t.Parallel()
+	const menu = `<nav><a href=/orders>Orders</a> <a href=/users>Users</a> <a href=/stock>Stock</a></nav>`
+	pages := []string{"/orders", "/users", "/stock"}
+	signOn := harness.Serve(t, harness.Routes{"/": "Sign in"})
+	site := harness.Serve(t, harness.Routes{"/": menu, "/login": `<label>Email <input></label>`, "/closed": "Back soon"})
+	for _, page := range pages {
+		site.Handle(page, menu+"<p>All about "+page)
+	}
+	h := harness.New(t)
+	h.WriteFile("baseline.json", h.Run(0, "explore", site.URL, "--json", "--rate=1000").Stdout)
+	for _, test := range []struct {
+		route any
+		flags []string
+		want  string
+	}{
+		{harness.Redirect(signOn.URL), nil, "/users leads to another site"},
+		{harness.Redirect("/login"), nil, "/users leads to a sign-in page"},
+		{harness.Redirect("/closed"), nil, "/users leads to /closed"},
+		{answers("", slices.Repeat([]int{http.StatusBadRequest}, 20)...), nil, "/users answered 400"},
+		{menu, []string{"--baseline=baseline.json"}, "3 pages of 3 lost most"},
+		{menu + "<p>Something went wrong", []string{"--baseline=baseline.json"}, "3 pages of 3 lost most"},
+	} {
+		for _, page := range pages {
+			site.Handle(page, test.route)
+		}
+		harness.Match(t, exploreText(exploreSite(h, 1, site.URL, test.flags...)), test.want)
+	}
+}

@@ -14,6 +14,8 @@ const (
 	minComparedCount = 3
 	// minSiteWide is on how many pages an error must show before it is taken for part of every page.
 	minSiteWide = 3
+	// A page has lost its content when at most one in shrinkFactor of its own lines is left.
+	shrinkFactor = 4
 )
 
 // A Comparison is how a report differs from its baseline.
@@ -61,6 +63,8 @@ func (r *Report) compare(baseline *Report) {
 	r.compareErrors(baseline)
 	r.compareWrites(baseline.Writes)
 	r.comparePages(baseline)
+	r.compareContent(baseline)
+	r.compareDenials(baseline)
 	if baseline.Stopped != StopComplete {
 		r.addCaveat("The baseline did not cover the whole site, so what is marked new may only be newly reached.")
 	}
@@ -194,6 +198,55 @@ func (r *Report) fateOf(old Template) (found bool, why string) {
 		}
 	}
 	return found, why
+}
+
+// compareContent notices pages that kept their frame and lost what was in it. One list may be empty
+// on another deployment, so that fails a run only when it has happened to half of the pages.
+func (r *Report) compareContent(baseline *Report) {
+	var emptied []string
+	compared := 0
+	for _, old := range baseline.Map {
+		ownLines, shown := 0, false
+		for _, now := range r.Map {
+			if now.Lines > 0 && samePage(now.Template, old.Template) {
+				ownLines, shown = max(ownLines, now.OwnLines), true
+			}
+		}
+		if !shown || old.OwnLines == 0 {
+			continue
+		}
+		compared++
+		if shrinkFactor*ownLines <= old.OwnLines {
+			emptied = append(emptied, old.Template)
+		}
+	}
+	const format = "%s of %d lost most of the content that the baseline saw: %s."
+	switch pages := phrase.Count(len(emptied), "page"); {
+	case len(emptied) == 0:
+	case 2*len(emptied) >= compared:
+		r.addShortfall(format, pages, compared, some(emptied))
+	default:
+		r.addCaveat(format, pages, compared, some(emptied))
+	}
+}
+
+// compareDenials fails a run whose pages are refused data that they got before. A 429 is about the run's pace.
+func (r *Report) compareDenials(baseline *Report) {
+	// An earlier version listed no denials, and a run that was cut short may not have made the request.
+	if baseline.Denied == nil || baseline.Stopped != StopComplete {
+		return
+	}
+	var fresh []string
+	for _, denial := range r.Denied {
+		known := slices.ContainsFunc(baseline.Denied, func(old Denial) bool { return samePage(old.URL, denial.URL) })
+		onSite := strings.HasPrefix(denial.URL, "/")
+		if denial.ByScript && onSite && !known && denial.Why != answered(http.StatusTooManyRequests) {
+			fresh = append(fresh, denial.String())
+		}
+	}
+	if len(fresh) > 0 {
+		r.addShortfall("The site denied requests of its pages that it did not deny in the baseline: %s.", some(fresh))
+	}
 }
 
 // compareCount notices a run that reached less than half of what the baseline did.

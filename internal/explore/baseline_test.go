@@ -147,9 +147,9 @@ func TestIDsInAMessageDoNotMakeANewError(t *testing.T) {
 
 // siteOf is the report of a site whose pages all show content.
 func siteOf(pages ...string) *Report {
-	r := &Report{Stopped: StopComplete}
+	r := &Report{Stopped: StopComplete, Denied: []Denial{}}
 	for _, page := range pages {
-		r.Map = append(r.Map, Template{Template: page, Status: 200, Lines: 3})
+		r.Map = append(r.Map, Template{Template: page, Status: 200, Lines: 9, OwnLines: 8})
 	}
 	return r
 }
@@ -196,7 +196,14 @@ func TestHowMuchWasReachedIsCompared(t *testing.T) {
 		"the same at a limit": {
 			change: func(r *Report) { r.Map, r.Stopped = r.Map[:2], StopMaxTime }, warn: "2 page templates",
 		},
-		"a blank page":       {change: func(r *Report) { r.Map[1].Lines = 0 }, fail: "/a is blank"},
+		"a blank page":      {change: func(r *Report) { r.Map[1].Lines = 0 }, fail: "/a is blank"},
+		"one list is empty": {change: func(r *Report) { r.Map[1].OwnLines = 1 }, warn: "1 page of 5 lost most"},
+		"most pages emptied": {
+			change: func(r *Report) { r.Map[1].OwnLines, r.Map[2].OwnLines, r.Map[3].OwnLines = 0, 1, 2 }, fail: "3 pages of 5 lost most",
+		},
+		"an API that denies": {
+			change: func(r *Report) { r.Denied = []Denial{{URL: "/api/rows", Why: answered(401), ByScript: true}} }, fail: "/api/rows answered 401",
+		},
 		"most controls gone": {change: func(r *Report) { r.Counts.Controls = 1 }, fail: "1 controls"},
 		"a page behind a sign-in": {
 			change: func(r *Report) { r.Map, r.Denied = r.Map[:4], []Denial{{URL: "/d", Why: whySignIn}} },

@@ -18,7 +18,11 @@ const (
 	minShutOut     = 2
 	shutOutPercent = 80
 
+	// minFunnelled is how many different pages must lead to one before that is taken for a wall.
+	minFunnelled = 3
+
 	whySignIn = "leads to a sign-in page"
+	whyLeaves = "leads to another site, perhaps to sign in"
 )
 
 var signInWords = words(`(log|sign) ?(in|on)|auth|authenticate|sso|register|sign ?up`)
@@ -27,6 +31,8 @@ var signInWords = words(`(log|sign) ?(in|on)|auth|authenticate|sso|register|sign
 type coverage struct {
 	followed, deniedLinks int
 	denials               []Denial
+	// redirected has, for each page, the templates of the other links that ended on it.
+	redirected map[string][]string
 	// heldReads names the requests that were held although they probably only read.
 	heldReads []string
 }
@@ -35,15 +41,19 @@ func denies(status int) bool {
 	return status == http.StatusUnauthorized || status == http.StatusForbidden || status == http.StatusTooManyRequests
 }
 
-// denialOf says why a link did not show its page, or "".
+// denialOf says why a link did not show its page, or "". A page that is missing is an error instead.
 func denialOf(l *link, page *outline.Page) string {
-	if denies(page.Status) {
+	refused := page.Status >= http.StatusBadRequest && page.Status < http.StatusInternalServerError
+	if refused && page.Status != http.StatusNotFound && page.Status != http.StatusGone {
 		return answered(page.Status)
 	}
 	landed, ok := parseAddress(page.URL)
-	redirected := ok && landed.path() != l.path()
-	offersSignIn := signInWords.MatchString(plainWords(l.click.control.Name)) || slices.ContainsFunc(l.route, isSignInWord)
-	if redirected && page.AsksForPassword() && !offersSignIn {
+	if !ok || landed.path() == l.path() {
+		return ""
+	}
+	asksToSignIn := page.AsksForPassword() || slices.ContainsFunc(landed.route, isSignInWord)
+	offersSignIn := isSignInWord(l.click.control.Name) || slices.ContainsFunc(l.route, isSignInWord)
+	if asksToSignIn && !offersSignIn {
 		return whySignIn
 	}
 	return ""
@@ -59,6 +69,36 @@ func (c *coverage) addLink(template, why string) {
 		c.addDenial(Denial{URL: template, Why: why})
 	}
 }
+
+// addLanding notes where a link ended, if that is another page than it named.
+func (c *coverage) addLanding(l *link, landedURL string, shown func(string) string) {
+	landed, ok := parseAddress(landedURL)
+	if !ok || landed.path() == l.path() {
+		return
+	}
+	if c.redirected == nil {
+		c.redirected = map[string][]string{}
+	}
+	page := shown(landed.template())
+	c.redirected[page] = append(c.redirected[page], shown(l.key.template))
+}
+
+// denyFunnelled counts links as denied when nearly all of them ended on one page, whatever that page is called.
+func (c *coverage) denyFunnelled() {
+	if c.isMost(c.deniedLinks) {
+		return
+	}
+	for page, templates := range c.redirected {
+		if len(distinct(templates)) >= minFunnelled && c.isMost(len(templates)) {
+			c.deniedLinks = len(templates)
+			for _, template := range templates {
+				c.addDenial(Denial{URL: template, Why: "leads to " + page})
+			}
+		}
+	}
+}
+
+func (c *coverage) isMost(links int) bool { return 100*links >= shutOutPercent*c.followed }
 
 // addRequests notes the requests of a page's scripts that the site denied. shown makes an address fit to store.
 func (c *coverage) addRequests(entries []wire.LogEntry, shown func(string) string) {
@@ -83,6 +123,7 @@ func (c *coverage) addHeldRead(request string) {
 
 // describe tells in the report what was not seen. A baseline has its own say on links that were denied.
 func (c *coverage) describe(r *Report, hasBaseline bool) {
+	c.denyFunnelled()
 	r.Denied = append([]Denial{}, c.denials...)
 	r.HeldReads = append([]string{}, c.heldReads...)
 	var links, requests []string
@@ -96,7 +137,7 @@ func (c *coverage) describe(r *Report, hasBaseline bool) {
 	if len(links) > 0 {
 		text := fmt.Sprintf("The site denied %d of the %s followed: %s.",
 			c.deniedLinks, phrase.Count(c.followed, "link"), some(links))
-		shutOut := c.deniedLinks >= minShutOut && 100*c.deniedLinks >= shutOutPercent*c.followed
+		shutOut := c.deniedLinks >= minShutOut && c.isMost(c.deniedLinks)
 		if shutOut && !hasBaseline {
 			r.addShortfall("%s See 'theseus login', or lower --rate after a 429.", text)
 		} else {

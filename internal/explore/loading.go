@@ -2,7 +2,6 @@ package explore
 
 import (
 	"context"
-	"net/http"
 	"regexp"
 	"slices"
 	"time"
@@ -25,14 +24,6 @@ func isLoading(page *outline.Page) bool {
 
 func saysLoading(line outline.Line) bool {
 	return len(line.Parts) == 1 && loadingText.MatchString(line.Parts[0].Text)
-}
-
-// contentLines counts the lines of a page that was served as asked, but for those that say it is loading.
-func contentLines(page *outline.Page) int {
-	if page.Status >= http.StatusBadRequest {
-		return 0
-	}
-	return len(slices.DeleteFunc(slices.Clone(page.Lines), saysLoading))
 }
 
 // awaitContent waits for an application that draws itself later than a session waits by itself.

@@ -93,8 +93,11 @@ func (e *explorer) follow(ctx context.Context, l *link) {
 		e.links.shun(l)
 	case clicked:
 		e.covered.addLink(e.found.shown(l.key.template), "")
+	case m.Fault == wire.FaultBoundary:
+		e.covered.addLink(e.found.shown(l.key.template), whyLeaves)
 	case !m.Failed:
 		e.covered.addLink(e.found.shown(l.key.template), denialOf(l, e.page.Page))
+		e.covered.addLanding(l, e.page.URL, e.found.shown)
 		e.afterLink(m, l, at.steps)
 	}
 }
@@ -178,7 +181,7 @@ func (e *explorer) arrive(m *move, by *link, at *place) {
 		}
 		e.addVisit(m, l, by, at)
 	}
-	at.visit.lines = max(at.visit.lines, contentLines(e.page.Page))
+	at.visit.see(e.page.Page)
 	e.here = at
 	// An error page's links are not the site's, but a start page is all there is to go on.
 	if e.page.Status < http.StatusBadRequest || by.from == nil || at.parent != nil {
@@ -224,7 +227,7 @@ func (e *explorer) lookAgain(ctx context.Context) {
 		e.here = nil
 		reached := e.withRetry(ctx, func() bool { return e.replay(ctx, v.place, action{}) })
 		if reached && e.isAt(e.page, v.url) {
-			v.lines = max(v.lines, contentLines(e.page.Page))
+			v.see(e.page.Page)
 			e.harvest(v.place, nil)
 		}
 		e.showProgress()

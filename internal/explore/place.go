@@ -15,10 +15,9 @@ type visit struct {
 	*link
 	title, shape string
 	status       int
-	// lines is the most content that it has shown.
-	lines    int
-	evidence Evidence
-	place    *place
+	content      content
+	evidence     Evidence
+	place        *place
 	// kind is the template whose controls it shares, and took how long it took to open.
 	kind string
 	took time.Duration

@@ -101,6 +101,8 @@ type Template struct {
 	Status   int    `json:"status,omitempty"`
 	// Lines is the most lines of content that one of its pages showed. It is 0 for a blank page or an error page.
 	Lines int `json:"lines"`
+	// OwnLines leaves out those that most pages of the site show.
+	OwnLines int `json:"own_lines"`
 	// Parent is the template it was first reached from.
 	Parent string   `json:"parent,omitempty"`
 	Opened []string `json:"opened"`

@@ -68,6 +68,7 @@ func addTo[K comparable](sets map[K]map[string]bool, key K, member string) {
 func siteMap(links *frontier, visits []*visit, shown func(string) string) ([]Template, map[string]string) {
 	folded := foldedTemplates(links, visits)
 	names := map[string]string{}
+	common := commonLines(visits)
 	position := map[string]int{}
 	templates := []Template{}
 	for _, v := range visits {
@@ -85,7 +86,8 @@ func siteMap(links *frontier, visits []*visit, shown func(string) string) ([]Tem
 			}
 			templates = append(templates, entry)
 		}
-		templates[i].Lines = max(templates[i].Lines, v.lines)
+		templates[i].Lines = max(templates[i].Lines, len(v.content))
+		templates[i].OwnLines = max(templates[i].OwnLines, v.content.countBesides(common))
 		templates[i].Opened = append(templates[i].Opened, shown(v.url))
 	}
 	for _, l := range links.links {
