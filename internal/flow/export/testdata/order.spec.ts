@@ -123,7 +123,9 @@ class Traffic {
 function goesTo(request: Request, method: string, path: string): boolean {
   const { pathname } = new URL(request.url());
   const pattern = new RegExp(`^${path}/?$`);
-  return request.method() === method && (pattern.test(pathname) || pattern.test(querystring.unescape(pathname)));
+  const asked = request.method() === "POST" && new RegExp(`_method\\W+${method}`, "i").test(request.postData() ?? "");
+  const sameMethod = request.method() === method || asked;
+  return sameMethod && (pattern.test(pathname) || pattern.test(querystring.unescape(pathname)));
 }
 
 type Wanted = { host?: string; mentions?: string[]; fields?: string[]; values?: Record<string, string> };
@@ -136,7 +138,7 @@ function has(request: Request, { host, mentions = [], fields = [], values = {} }
   const dotted = (name: string) => name.replaceAll("[]", "").replaceAll("[", ".").replaceAll("]", "");
   const plain = (text: string) => text.replaceAll("\r\n", "\n").normalize().trim();
   const sent = fieldsOf(request).map(([name, text]) => [dotted(name), plain(text)]);
-  const names = (name: string) => [name, name.replace(/^variables\.|\.\d+$/g, "")];
+  const names = (name: string) => [name, name.replace(/^(\d+\.)?((variables|json|params)\.)?|\.\d+$/g, "")];
   return (
     mentions.every((word) => whole.includes(word)) &&
     fields.every((field) => sent.some(([name]) => `.${name}.`.includes(`.${dotted(field)}.`))) &&

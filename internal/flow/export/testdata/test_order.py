@@ -149,7 +149,9 @@ class Traffic:
 
 def goes_to(request: Request, method: str, path: str) -> bool:
     sent = urlsplit(request.url).path
-    return request.method == method and any(re.fullmatch(path + "/?", form) for form in (sent, unquote(sent)))
+    asked = re.search(rb"(?i)_method\W+" + method.encode(), request.post_data_buffer or b"")
+    same_method = request.method == method or (request.method == "POST" and asked is not None)
+    return same_method and any(re.fullmatch(path + "/?", form) for form in (sent, unquote(sent)))
 
 
 def has(request: Request, host="", mentions=(), fields=(), values=None) -> bool:
@@ -167,9 +169,8 @@ def has(request: Request, host="", mentions=(), fields=(), values=None) -> bool:
         return text.replace("\r\n", "\n").strip()
 
     def holds(field: str, value: str) -> bool:
-        return any(
-            field in (name, re.sub(r"^variables\.|\.\d+$", "", name)) and text == value for name, text in sent
-        )
+        wrapping = r"^(\d+\.)?((variables|json|params)\.)?|\.\d+$"
+        return any(field in (name, re.sub(wrapping, "", name)) and text == value for name, text in sent)
 
     sent = [(dotted(name), plain(text)) for name, text in fields_of(request, body)]
     return (
