@@ -85,9 +85,10 @@ func (p pattern) placesIn(text string) []place {
 // What makes a phrase that begins or ends with a number part of another number.
 var (
 	// A sign follows no word: "A-12" is a name, and "-12" a number.
-	signBefore      = regexp.MustCompile(`(?:^|[^\pL\pN])[-±]\p{Sc}?$|\p{Sc} ?-$`)
+	signBefore      = regexp.MustCompile(`(?:^|[^\pL\pN])[-±]\p{Sc}?$|\p{Sc} ?-$|: - \p{Sc}?$`)
 	digitsBefore    = regexp.MustCompile(`\pN[.,':/٫٬-]$|(?:^|[\s\p{Sc}])\.$`)
-	digitsAfter     = regexp.MustCompile(`^[.,':/٫٬-]\pN|^ ?[%‰]`)
+	digitsAfter     = regexp.MustCompile(`^[.,':/٫٬-]\pN|^ ?[%‰]|^\x{200b}?[十百千万萬亿億]`)
+	multiplierAtEnd = regexp.MustCompile(`\pN[百千万萬亿億]$`)
 	thousandsBefore = regexp.MustCompile(`(?:^|[^\pL\pN])\pN{1,3} $`)
 	thousands       = regexp.MustCompile(`^\pN{3}(?:$|\PN)`)
 	groupAtEnd      = regexp.MustCompile(`(?:^|[^\pN.,])\pN{1,3}$`)
@@ -121,7 +122,8 @@ func (p place) isWhole(segmented bool) bool {
 			return false
 		}
 	}
-	return true
+	goesOnInDigits := unicode.IsDigit(firstRune(level(after)))
+	return !goesOnInDigits || !multiplierAtEnd.MatchString(level(p.found))
 }
 
 // splitsWord reports whether the point between two texts lies inside a word.

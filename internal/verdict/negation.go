@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"github.com/theseus/theseus/internal/guard/words"
-	"github.com/theseus/theseus/internal/page/outline"
 )
 
 const (
@@ -23,8 +22,16 @@ var (
 	negators = words.NewSet(`not no non never neither nor none nothing nobody cannot unable without
 		nicht nichts kein keine keinen keiner keinem keines nie niemals ohne pas jamais aucun aucune impossible
 		nunca ningún ninguna ninguno não nao nenhum nenhuma nessun nessuna nessuno senza niet geen nooit zonder
-		inte ej ikke ingen inga inget ei nem nu nelze není değil tidak belum không chưa не нет ни без немає
+		inte ej ikke ingen inga inget ei nem nelze není nebyl nebyla nebylo nebyly değil
+		tidak belum không chưa не нет ни без немає
 		δεν μη όχι לא אין لا لم لن ليس غير नहीं 안 못`)
+	// nearNegators deny only what is next to them, as in "without delay it was sent".
+	nearNegators = words.NewSet(`without non sin sans sem utan uden bez`)
+	// verbNegators deny when a verb such as those of otherAuxiliaries follows. "Nu" is also "now" in Dutch and Swedish.
+	verbNegators     = words.NewSet(`non nu`)
+	otherAuxiliaries = words.NewSet(`è sono ha hanno abbiamo si può viene risulta ancora a s au este poate`)
+	// portuguese words show that "no" means "in the".
+	portuguese = words.NewSet(`com foi foram sucesso em um uma seu sua`)
 	// failures deny what follows them with "to", as in "failed to save", and what they directly follow.
 	failures = words.NewSet(`fail fails failed failure unsuccessful unsuccessfully fehlgeschlagen échoué`)
 	// turns end the reach of a negator, as in "no payment is due and your order is placed".
@@ -42,7 +49,13 @@ var (
 var (
 	// clauseEnd is punctuation that ends the reach of a negator. That inside a number or a word does not.
 	clauseEnd = regexp.MustCompile(`[.,:](?:\s|$)|[!?;()\[\]|•·。、]|\s-\s|[,:]\PN|\n\s*[\p{Lu}\p{Lo}\pN]`)
-	pageWord  = regexp.MustCompile(`[\pL\pM\pN]+(?:'\pL+)?`)
+	pageWord  = regexp.MustCompile(`[\pL\pM\pN]+(?:'\pL+|(?:[.,]\pN+)+)?`)
+	// unfinishedLine is one whose sentence must go on in the next, whatever letter that begins with.
+	unfinishedLine = regexp.MustCompile(`(?i)((?:\b(?:not|never|be|been)|n't|^\s*no)) *\n\s*`)
+	// noPartOfClause is an interjection, or a name that may hold a negator: "Not found" in quotes, or No-Show.
+	noPartOfClause = regexp.MustCompile(`(?i), (?:however|unfortunately|alas|in fact|therefore),|"[^"]*"|\bno-\pL+`)
+	// itsNumber may stand between a thing and what is said of it: "order #12 was not placed", "payment of $5 failed".
+	itsNumber = regexp.MustCompile(`(?i)^ (?:#|no\.? |of |for )\p{Sc}?\pN(?:[\pN.,]*\pN)?`)
 	// answeredNo follows a label, as in "Paid: no".
 	answeredNo = regexp.MustCompile(`(?i)^\s*[:?=-]\s*(?:no|false|never|none|not yet|failed|nein|non|não|nee|нет|否|いいえ)` +
 		`\s*(?:$|[.,;!\n])`)
@@ -51,11 +64,11 @@ var (
 
 	// Chinese puts its negator before the verb. Japanese and Korean put theirs after.
 	unspacedBefore = regexp.MustCompile(`(?:[不未没沒無无非]|没有|沒有|尚未|未能|不能|无法|無法)[被能会會是曾]?$|` +
-		`(?:没有|沒有|未能|不能|无法|無法|尚未)\p{Han}{1,4}$|(?:ไม่|ไม่ได้|ไม่สามารถ)$`)
+		`(?:没有|沒有|未能|不能|无法|無法|尚未)\p{Han}{1,4}$|(?:ไม่|ไม่ได้|ไม่สามารถ)$|(?:^|\PL)[미불]$`)
 	unspacedAfter = regexp.MustCompile(`^\p{Hiragana}{0,8}(?:ません|ない|なかっ|ず)|^[にがはを]?(?:失敗|失败|不可|未完了)|` +
 		`^(?:不成功|未成功|不了|ไม่สำเร็จ)|^\p{Hangul}{0,4} ?(?:않|못|실패|안 ?[됨되됐]|수 없)`)
 	// unspacedDenial finds a negator anywhere in such text.
-	unspacedDenial = regexp.MustCompile(`[不未没沒無无]|ない|ません|消え|消失|않|없|ไม่`)
+	unspacedDenial = regexp.MustCompile(`[不未没沒無无]|ない|ません|消え|消失|사라|않|없|ไม่`)
 )
 
 // isNegated reports whether the phrase's own sentence denies it, as "could not be saved" does "saved".
@@ -76,15 +89,14 @@ func (p place) isNegated() bool {
 
 func wordsIn(text string) []string { return pageWord.FindAllString(strings.ToLower(text), -1) }
 
-func isNegator(word string) bool { return negators[word] || strings.HasSuffix(word, "n't") }
+func isNegator(word string) bool {
+	return negators[word] || strings.HasSuffix(word, "n't") || strings.HasPrefix(word, "n'")
+}
 
 // clauseBefore returns the words of the phrase's clause that come before it.
 func clauseBefore(before, found string) []string {
-	// A negator on a line of its own still denies the next, whatever letter that begins with.
-	lines := strings.Split(strings.TrimSpace(before), string(outline.Gap))
-	if last := strings.ToLower(strings.TrimSpace(lines[len(lines)-1])); last == "not" {
-		return []string{last}
-	}
+	before = unfinishedLine.ReplaceAllString(before, "$1 ")
+	before = noPartOfClause.ReplaceAllString(before, " ")
 	start := 0
 	for _, end := range clauseEnd.FindAllStringIndex(before+string(firstRune(found)), -1) {
 		start = end[0] + 1
@@ -93,6 +105,7 @@ func clauseBefore(before, found string) []string {
 }
 
 func clauseAfter(after string) []string {
+	after = itsNumber.ReplaceAllString(after, "")
 	if end := clauseEnd.FindStringIndex(after); end != nil {
 		after = after[:end[0]]
 	}
@@ -108,8 +121,10 @@ func deniesWhatFollows(lead []string, found string) bool {
 		case turns[word]:
 			return false
 		case word == "no" && unicode.IsDigit(firstRune(next)), idioms[next]: // "order no 12"
-		case word == "without", word == "non", isAdvice(lead[:i+1]):
-			// These deny only what is next to them: "without delay it was sent", "do not share your code 1234".
+		case word == "no" && portuguese.HasAny(said):
+		case verbNegators[word] && otherAuxiliaries[next], countsNone(lead[i:], found):
+			return true
+		case nearNegators[word], isAdvice(lead[:i+1]): // "do not share your code 1234" denies no code
 			if len(lead)-i <= 2 {
 				return true
 			}
@@ -118,6 +133,14 @@ func deniesWhatFollows(lead []string, found string) bool {
 		}
 	}
 	return false
+}
+
+// countsNone reports whether a phrase is what is counted in words such as "0 records were".
+func countsNone(counting []string, found string) bool {
+	const maxWords = 3
+	isZero := counting[0] == "0" || counting[0] == "zero"
+	hasOtherNumber := strings.ContainsFunc(strings.Join(counting[1:], "")+found, unicode.IsDigit)
+	return isZero && len(counting) <= maxWords && !hasOtherNumber && !failures.HasAny(counting)
 }
 
 // isAdvice reports whether a clause's first words tell the reader what not to do.

@@ -31,9 +31,14 @@ var (
 	vanishings = words.NewSet(`absence away disappear disappears disappeared vanish vanishes vanished
 		lack lacks lacking hide hides stop stops stopped omit omits exclude excludes fail fails avoid avoids`)
 	// states are vanishings that may describe something else, as in "the closed list shows 'A'".
-	states = words.NewSet(`gone absent missing hidden invisible removed cleared dismissed closed free`)
+	states = words.NewSet(`gone absent missing hidden invisible removed cleared dismissed closed free
+		deleted erased purged discarded dropped wiped unlisted`)
 	// conditions make a phrase count only in some cases, which no criterion can say.
-	conditions = words.NewSet(`unless except if otherwise else anything`)
+	conditions = words.NewSet(`unless except if otherwise else anything besides different differs zero`)
+	// otherVanishings are those of other languages, which are refused as their denials are.
+	otherVanishings = words.NewSet(`verschwunden verschwindet weg fehlt disparu disparue disparaît absente desaparece
+		desaparecido desapareció desapareceu ausente scompare scomparso sparisce assente verdwenen verdwijnt försvinner
+		исчез исчезла исчезло исчезает отсутствует znika zmizí`)
 	// showings say that a page has a phrase, and fillers say nothing.
 	showings = words.NewSet(`show shows shown showing say says saying display displays displayed displaying contain
 		contains containing include includes list lists listed mention mentions see seen appear appears visible
@@ -47,6 +52,12 @@ var (
 var (
 	sentenceWord = regexp.MustCompile(`[\pL\pM\pN]+(?:['’]\pL+)?|[,;./&]`)
 	anyOf        = regexp.MustCompile(`\b(?:one|any|either) of\b`)
+	contraction  = regexp.MustCompile(`n't$|^(?:does|do|did|is|are|was|were|has|have|should|must|ca|wo)nt$`)
+	// plainerWords turn signs and idioms into the words that the lists have.
+	plainerWords = strings.NewReplacer(
+		"other than", "except", "apart from", "except", "!=", " except ", "≠", " except ", "<>", " except ",
+		"clear of", "free of", "rid of", "free of", " 0 ", " zero ",
+	)
 )
 
 // ParseCriterion reads a sentence whose phrases are in quotes. It honours absence ("does not show 'Error'",
@@ -144,8 +155,8 @@ func statementsOf(phrases, around []string) ([]*statement, error) {
 // wordsOf returns the lower-case words and the punctuation that joins, with "doesn't" as "does" and "not".
 func wordsOf(text string) []string {
 	var said []string
-	for _, word := range sentenceWord.FindAllString(strings.ToLower(level(text)), -1) {
-		if strings.HasSuffix(word, "n't") {
+	for _, word := range sentenceWord.FindAllString(plainerWords.Replace(" "+strings.ToLower(level(text))), -1) {
+		if contraction.MatchString(word) {
 			said = append(said, "does", "not")
 		} else {
 			said = append(said, strings.TrimSuffix(word, "'s"))
@@ -195,7 +206,8 @@ func needsOtherWording(word string) bool {
 		return false
 	}
 	isOr := otherOrs[word] && word != "o" && word != "か" // these two are also an article and a particle
-	return conditions[word] || isOr || negators[word] || unspacedDenial.MatchString(word)
+	isDenial := isNegator(word) || nearNegators[word] || otherVanishings[word] || unspacedDenial.MatchString(word)
+	return conditions[word] || isOr || isDenial
 }
 
 func unclear(word string) error {
