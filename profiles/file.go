@@ -66,6 +66,8 @@ func (f File) Flaw() string {
 var (
 	profileName = regexp.MustCompile(`(?i)^[^.].*\.ya?ml$`)
 	mistakeName = regexp.MustCompile(`(?i)^[^.].*\.ya?ml(\.txt|\s+)$`)
+	// A file with a looseName may be notes, so it counts as a profile only if it has origins.
+	looseName = regexp.MustCompile(`(?i)^[^.]+$|^[^.].*\.(txt|json)$`)
 )
 
 // ReadDir reads every profile in dir, in order of name. A missing directory
@@ -80,12 +82,19 @@ func ReadDir(dir string) []File {
 		return nil
 	}
 	exposed := checkDirectory(dir)
-	files := make([]File, len(names))
-	for i, name := range names {
-		files[i] = ReadFile(filepath.Join(dir, name))
-		if exposed != nil {
-			files[i].Problems = slices.Insert(files[i].Problems, 0, Problem{Message: "its directory " + cause(exposed)})
+	var files []File
+	for _, name := range names {
+		file := ReadFile(filepath.Join(dir, name))
+		if looseName.MatchString(name) && !mistakeName.MatchString(name) {
+			if len(file.Origins) == 0 {
+				continue
+			}
+			file.Misnamed = true
 		}
+		if exposed != nil {
+			file.Problems = slices.Insert(file.Problems, 0, Problem{Message: "its directory " + cause(exposed)})
+		}
+		files = append(files, file)
 	}
 	markSharedOrigins(files)
 	return files
@@ -99,8 +108,9 @@ func listProfiles(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	var names []string
 	for _, entry := range entries {
-		if profileName.MatchString(entry.Name()) || mistakeName.MatchString(entry.Name()) {
-			names = append(names, entry.Name())
+		name := entry.Name()
+		if profileName.MatchString(name) || mistakeName.MatchString(name) || looseName.MatchString(name) {
+			names = append(names, name)
 		}
 	}
 	if len(names) > maxProfiles {

@@ -102,6 +102,7 @@ func NewPlan(env settings.Settings, start Start) (Plan, error) {
 	file, hasProfile := profileFor(plan.files, plan.Origin)
 	site := plan.overrule(env, file.profile)
 	plan.setPolicy(env, site, allowed)
+	plan.blockOtherSites()
 	plan.Verbs.Extra = site.forbiddenText
 	plan.Boundary.Patterns = site.boundary
 	plan.Secrets = site.secrets

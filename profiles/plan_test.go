@@ -238,7 +238,7 @@ secrets: [PASSWORD]`,
 	plan, changed, err := start.Visit(originOf(t, site))
 	must(t, err)
 
-	before, after := fateOf(start, "GET", site+"/cron"), fateOf(plan, "GET", site+"/cron")
+	before, after := fateOf(start, "GET", alias+"/cron"), fateOf(plan, "GET", alias+"/cron")
 	if !changed || before != policy.Pass || after != policy.Hold {
 		t.Errorf("the block list: got %+v, from %+v", plan.Policy, start.Policy)
 	}
@@ -255,7 +255,7 @@ secrets: [PASSWORD]`,
 		t.Errorf("a broken profile: got %v", err)
 	}
 
-	plan.Policy.Block, plan.Policy.Egress.Also, plan.Verbs.Extra, plan.Guards = nil, nil, nil, nil
+	plan.Policy.Block, plan.Policy.Egress.Also, plan.Verbs.Extra, plan.Guards = start.Policy.Block, nil, nil, nil
 	if !reflect.DeepEqual(plan, start) {
 		t.Errorf("more than the guards changed: %+v", plan)
 	}

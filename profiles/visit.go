@@ -22,6 +22,9 @@ func (p Plan) Visit(origin weburl.Origin) (next Plan, changed bool, err error) {
 			changed = true
 		}
 	}
+	if p.carryBlockTo(origin) {
+		changed = true
+	}
 	return p, changed, nil
 }
 
