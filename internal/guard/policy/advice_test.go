@@ -94,6 +94,13 @@ func TestAdviceOpensWhatWasHeldAndNoMore(t *testing.T) {
 			`POST /graphql {"query":"mutation Pay {a}"}`, `POST /graphql {"query":"mutation {pay}"}`},
 		{`GET /index.php?action=purge&id=1`, `GET /index.php?id=2&action=purge`,
 			`POST /index.php?action=purge&id=1`, `GET /index.php?action=delete&id=1`},
+		{`POST /notes t=a&btn=Show+preview`, `POST /notes t=b&btn=Show+preview`, `POST /notes t=a&btn=Save`},
+		{`POST /users?handler=Search q=a`, `POST /users?handler=Search q=b`, `POST /users?handler=Delete q=a`},
+		{`POST /grid oper=list&id=1`, `POST /grid oper=list&id=2`, `POST /grid oper=del&id=1`},
+		{`POST /grid thing=list&id=1`, `POST /grid thing=list&id=2`, `POST /grid thing=delete&id=1`},
+		{`POST /Grid.aspx __EVENTTARGET=main$next&__EVENTARGUMENT=`, `POST /Grid.aspx __EVENTARGUMENT=&__EVENTTARGET=main$next`,
+			`POST /Grid.aspx __EVENTTARGET=main$delete&__EVENTARGUMENT=`},
+		{`GET /x.php?to=enable&id=3`, `GET /x.php?to=enable&id=4`, `GET /x.php?to=delete&id=3`},
 		{`GET /items/3/delete`, `GET /items/4/delete`, `POST /items/3/delete`, `GET /items/all/delete`},
 	} {
 		entry := adviceFor(policy.Policy{}, row[0]).Entry
@@ -116,6 +123,8 @@ func TestNoEntryIsOfferedWhereNoneIsNarrow(t *testing.T) {
 		`POST /rpc {"m":[1,"list"]}`,
 		`POST /api/v1 [1,"list"]`,
 		`POST /index.php id=1`,
+		`POST /Orders.svc H:Content-Type:text/xml <Frob/>`,
+		`POST /notes t=a&submit=%E2%9C%93`,
 		`POST /data {"envelope":{"body":{"action":"frob"}}}`,
 		`POST /todos action=call+the+bank+at+5`,
 		`POST /users/ada@shop.test/avatar`,

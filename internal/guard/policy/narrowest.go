@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"net/http"
 	"path"
 	"regexp"
@@ -64,6 +65,9 @@ func narrowest(r parsed) *Allowance {
 	// A name that reads is the whole operation. Elsewhere, which fields are sent may decide what
 	// happens, as when a form has one button for a preview and another to save.
 	isDescribed := r.finding.BringsData() || len(entry.Operations)+len(entry.Headers) > 0
+	if !isDescribed && hasUnreadText(r) {
+		return nil
+	}
 	if !isDescribed && fieldsAreClear(r) && !entry.pinFieldNames(r) {
 		return nil
 	}
@@ -137,7 +141,7 @@ func (a *Allowance) pinActions(r parsed) bool {
 		case field.Opaque:
 			isAction := intent.NamesAction(field.Name)
 			hasHiddenAction = hasHiddenAction || isAction || hasAction(membersOf(field), maxActionDepth-1)
-		case intent.NamesAction(field.Name) || isOverride(field.Name):
+		case intent.NamesAction(field.Name) || isOverride(field.Name) || isTrigger(field):
 			isPinned := fieldsAreClear(r) && a.pinField(field)
 			hasHiddenAction = hasHiddenAction || !isPinned
 		case fieldsAreClear(r) && steers(field, r.finding):
@@ -155,7 +159,33 @@ func (a *Allowance) pinActions(r parsed) bool {
 func steers(field form.Field, finding effect.Finding) bool {
 	name := strings.ToLower(strings.TrimLeft(field.Name, "_"))
 	mayBeMode := words.ModeFields[name] && !finding.BringsData() && shape.IsRouteWord(field.Value)
-	return words.RoutingFields[name] || mayBeMode || words.Rehearsing.HasAny(words.Split(field.Name))
+	isSwitch := words.Rehearsing.HasAny(words.Split(field.Name))
+	return words.RoutingFields[name] || mayBeMode || isSwitch || hasVerbAsValue(field)
+}
+
+// isTrigger reports whether a field's value says which of a form's buttons or handlers is meant.
+func isTrigger(field form.Field) bool {
+	name := words.Split(field.Name)
+	isState := slices.Contains(name, "state") || slices.Contains(name, "partial") // javax.faces.ViewState
+	return words.Triggers.HasAny(name) && !isState
+}
+
+// hasVerbAsValue reports whether a field that is no typed text holds a word such as "list" or "enable".
+func hasVerbAsValue(field form.Field) bool {
+	name := strings.ToLower(field.Name)
+	if words.SearchNames[name] || words.ContentNames[name] || !shape.IsRouteWord(field.Value) {
+		return false
+	}
+	value := words.PhraseOf(field.Value)
+	_, force := value.Verb()
+	return force >= words.NeedsObject || words.Reading.HasAny(value)
+}
+
+// hasUnreadText reports whether a POST carries XML or plain text, whose own words may say what is done.
+func hasUnreadText(r parsed) bool {
+	contentType := r.Header.Get("Content-Type")
+	isText := strings.Contains(contentType, "xml") || strings.HasPrefix(contentType, "text/")
+	return r.Method == http.MethodPost && r.body.Unclear && (isText || bytes.HasPrefix(r.Body, []byte("<")))
 }
 
 // isNamedBy reports whether the entry's route, fields or headers already hold the operation's name.
@@ -170,12 +200,13 @@ func (a *Allowance) isNamedBy(r parsed, operation string) bool {
 
 func (a *Allowance) pinField(field form.Field) bool {
 	isSmallNumber := len(field.Value) <= 3 && strings.Trim(field.Value, "0123456789-") == ""
+	namesButton := isTrigger(field) && isWordList(field.Value, " $:")
 	switch {
 	case !shape.IsFieldName(field.Name):
 		return false
 	case field.Name != form.Root(field.Name):
 		a.Present = append(a.Present, field.Name) // do[save] has its action in its name, and a label as its value
-	case isSmallNumber || isWordList(field.Value, "/|"):
+	case isSmallNumber || isWordList(field.Value, "/|") || namesButton:
 		a.Fields = with(a.Fields, field.Name, field.Value)
 	default:
 		return false

@@ -10,6 +10,8 @@ var (
 	RoutingFields = NewSet(`controller module route r rest_route service wsfunction methodname resource`)
 	// Rehearsing words name a switch between trying something and doing it, as in dryRun.
 	Rehearsing = NewSet(`dry dryrun simulate simulation validate confirm confirmed commit apply force preview`)
+	// Triggers are the words in the name of a field that says which button was pressed, or which handler is to run.
+	Triggers = NewSet(`btn button submit oper handler what verb intent eventtarget eventargument faces`)
 	// ModeFields may say what a request is to do.
 	ModeFields = NewSet(`type kind mode event intent step job a sa m c page view`)
 )
