@@ -36,6 +36,9 @@ var (
 	// runID is the name of a run's own folder, which results give in paths.
 	runID = regexp.MustCompile(`^\d{8}-\d{6}-\d{3}[a-z2-7]{5}$`)
 
+	// groupedCode is written to be read out, as ABCD-EFGH-1234 is.
+	groupedCode = regexp.MustCompile(`^[A-Z0-9]{3,6}(?:-[A-Z0-9]{3,6})+$`)
+
 	fileExtension = regexp.MustCompile(`\.[a-z]{2,4}\d?$`)
 	unbrokenRun   = regexp.MustCompile(`[\pL\pM\pN]+`)
 	digitRun      = regexp.MustCompile(`\d+`)
@@ -67,12 +70,20 @@ func tokenIn(segment string, before []string) string {
 	case recordID.MatchString(stem):
 		isToken = announced || !inCollection
 	default:
-		isToken = isRandom(stem) || announced && isNoWord(stem)
+		isCode := isNoWord(stem) || groupedCode.MatchString(stem)
+		isToken = isRandom(stem) || isShortLink(stem, before) || announced && isCode
 	}
 	if !isToken {
 		return ""
 	}
 	return stem
+}
+
+// isShortLink reports whether text is the jumble of letters in both cases that follows a folder such as /s/.
+func isShortLink(text string, before []string) bool {
+	followsALetter := len(before) > 0 && len(before[len(before)-1]) == 1
+	hasBothCases := text != strings.ToLower(text) && text != strings.ToUpper(text)
+	return followsALetter && hasBothCases && unbrokenRun.FindString(text) == text && readableShare(text) < 0.5
 }
 
 // isRandom reports whether text is a token wherever it stands.

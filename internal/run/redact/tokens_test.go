@@ -13,6 +13,8 @@ func TestTokensInPathsAreRemoved(t *testing.T) {
 		"/s/" + token + "/edit":                                  "/s/REDACTED/edit",
 		"/calendar/" + token + ".ics":                            "/calendar/REDACTED.ics",
 		"/join/aB3xK9q":                                          "/join/REDACTED",
+		"/s/aB3dE9fGh2":                                          "/s/REDACTED",
+		"/join/ABCD-EFGH-1234":                                   "/join/REDACTED",
 		"/verify/483920":                                         "/verify/REDACTED",
 		"/invite/qwhzkxmvbtrp":                                   "/invite/REDACTED",
 		"/invite/K7QD-92MX-PL4B":                                 "/invite/REDACTED",
@@ -42,7 +44,7 @@ func TestOrdinaryPathsStay(t *testing.T) {
 		/orders/1234567 /status/1608432198765432109 /orders/550e8400-e29b-41d4-a716-446655440000 /invites/1234567
 		/users/507f1f77bcf86cd799439011/edit /commit/da39a3ee5e6b4b0d3255bfef95601890afd80709 /orders/:param/:id
 		/blog/2026/12/25/how-to-tie-a-bowline-in-10-steps /p/iphone-15-pro-max-256gb-a2849-5g-4k-2x-usb3
-		/invoices/INV2026122500012345 /p/SKU-1042-XL /reports/2026-12-25T08:00:00Z /img/IMG_20261225_080000.jpg
+		/invoices/INV2026122500012345 /p/SKU-1042-XL /r/ProgrammerHumor /u/AdaL /reports/2026-12-25T08:00:00Z /img/IMG_20261225_080000.jpg
 		/wiki/Geschwindigkeitsbegrenzung /wiki/List_of_HTTP_status_codes /wiki/%E6%9D%B1%E4%BA%AC%E9%83%BD%E5%BA%81
 		/internationalisation /acknowledgments /troubleshooting /subscriptions/notifications /kubernetesworkflows
 		/password/confirmation /auth/oauth2/callback /share/annual-report-2026 /login/forgotPassword /invite/accept

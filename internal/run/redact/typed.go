@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -74,7 +76,10 @@ func (k *Known) AddAs(value string, number int) {
 	if value == "true" || value == "false" {
 		return
 	}
-	if essence := essenceOf(value); len(essence) >= minTypedBytes && k.essences[essence] == 0 {
+	for _, essence := range []string{essenceOf(value), essenceOf(norm.NFD.String(value))} { // a slug drops accents
+		if len(essence) < minTypedBytes || k.essences[essence] != 0 {
+			continue
+		}
 		k.essences[essence] = number
 		if len(essence) >= minEssenceBytes {
 			k.longEssences = append(k.longEssences, essence)
