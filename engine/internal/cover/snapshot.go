@@ -90,12 +90,7 @@ func readDocument(source *domsnapshot.DocumentSnapshot, stringAt func(domsnapsho
 		d.pieces = append(d.pieces, piece{span, boxOf(lines.Bounds[i])})
 	}
 
-	values := map[int64]string{}
-	for _, held := range []*domsnapshot.RareStringData{nodes.InputValue, nodes.TextValue} {
-		for i := 0; held != nil && i < len(held.Index); i++ {
-			values[held.Index[i]] = stringAt(held.Value[i])
-		}
-	}
+	values := fieldTexts(nodes, stringAt)
 	for i, node := range layout.NodeIndex {
 		bounds := boxOf(layout.Bounds[i])
 		switch name := stringAt(nodes.NodeName[node]); {
@@ -111,6 +106,33 @@ func readDocument(source *domsnapshot.DocumentSnapshot, stringAt func(domsnapsho
 	}
 	d.text = text.String()
 	return d
+}
+
+// fieldTexts returns, by node, what a field may show with no text of the layout: its value, placeholder or options.
+func fieldTexts(nodes *domsnapshot.NodeTreeSnapshot, stringAt func(domsnapshot.StringIndex) string) map[int64]string {
+	texts := map[int64]string{}
+	for _, held := range []*domsnapshot.RareStringData{nodes.InputValue, nodes.TextValue} {
+		for i := 0; held != nil && i < len(held.Index); i++ {
+			texts[held.Index[i]] = stringAt(held.Value[i])
+		}
+	}
+	// A node comes after its parent, so one pass finds the select that each is in.
+	selectOf := map[int64]int64{}
+	for i, parent := range nodes.ParentIndex {
+		node := int64(i)
+		if list, isInList := selectOf[parent]; isInList {
+			selectOf[node] = list
+			texts[list] += "\n" + stringAt(nodes.NodeValue[i])
+		} else if strings.EqualFold(stringAt(nodes.NodeName[i]), "select") {
+			selectOf[node] = node
+		}
+		for pair := range slices.Chunk(nodes.Attributes[i], 2) {
+			if stringAt(domsnapshot.StringIndex(pair[0])) == "placeholder" {
+				texts[node] += "\n" + stringAt(domsnapshot.StringIndex(pair[1]))
+			}
+		}
+	}
+	return texts
 }
 
 // byteOffsets has the offset in text of each of its UTF-16 units, and of its end.

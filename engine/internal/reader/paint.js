@@ -43,7 +43,8 @@ function fillOf(style, layer, picture) {
     const isDrawable = picture instanceof HTMLImageElement || picture instanceof HTMLCanvasElement ||
       picture instanceof HTMLVideoElement;
     const stops = style.backgroundSize === 'auto' ? gradientAlphas(backgroundImage) : [];
-    return Math.max(colour.alpha, isDrawable ? pictureAlpha(picture) : 0, stops.length > 0 ? Math.min(...stops) : 0);
+    const content = isDrawable ? pictureAlpha(picture) : frameAlpha(picture);
+    return Math.max(colour.alpha, content, stops.length > 0 ? Math.min(...stops) : 0);
   };
   /** @type {boolean | undefined} */
   let opaque;
@@ -51,6 +52,16 @@ function fillOf(style, layer, picture) {
     colour: isPatterned || layer.irregular ? null : { ...colour, alpha: colour.alpha * layer.opacity },
     isOpaque: () => opaque ??= !layer.irregular && (frosts ? 1 : alpha()) * layer.opacity >= OPAQUE_ALPHA,
   };
+}
+
+/**
+ * How opaque the ground of a frame's document is. One that cannot be looked into may be clear.
+ * @param {Element | null} element
+ */
+function frameAlpha(element) {
+  const inner = element instanceof HTMLIFrameElement ? element.contentDocument : null;
+  const grounds = inner ? [inner.documentElement, inner.body].filter(Boolean) : [];
+  return Math.max(0, ...grounds.map((ground) => colourOf(getComputedStyle(ground).backgroundColor).alpha));
 }
 
 class Painting {

@@ -140,7 +140,8 @@ class Survey {
   addGenerated(visit, pseudo) {
     const { element } = visit;
     // Asking is dear, and a style seldom picks out an element that has neither class nor id.
-    if (!Element.prototype.hasAttributes.call(element) && tagOf(element) !== 'body') return;
+    const isPlain = !Element.prototype.hasAttributes.call(element) && visit.style.position === 'static';
+    if (isPlain && tagOf(element) !== 'body') return;
     const style = getComputedStyle(element, pseudo);
     const { content } = style;
     if (content === 'none' || content === 'normal' || style.display === 'none') return;
