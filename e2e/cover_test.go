@@ -39,12 +39,13 @@ func TestASecretIsCoveredInPictures(t *testing.T) {
 	t.Parallel()
 	const (
 		secret = "Zq7-open-sesame"
-		style  = `<style>* { color: red; font: bold 24px sans-serif } h1 { color: blue }</style>`
+		style  = `<style>::placeholder, * { color: red; font: bold 24px sans-serif } h1 { color: blue }</style>`
 	)
 	remote := harness.Serve(t, harness.Routes{"/": style + secret})
 	site := harness.Serve(t, harness.Routes{
 		"/": style + fmt.Sprintf(`<h1>Settings</h1><p>%[1]s<p>Zq7-<b>open</b>-sesame<p style="width:1px">%[1]s
 			<p><input aria-label=Key><textarea>%[1]s</textarea><p id=host></p>
+			<p><select style="appearance:none"><option>%[1]s</select><input placeholder=%[1]s>
 			<iframe src=/framed style="border:8px solid"></iframe><iframe src=%[2]q></iframe>
 			<iframe src=/framed style="scale:.6"></iframe><style>iframe { color: black }</style>
 			<p style="position:fixed;right:0;top:0">%[1]s<p style="margin:1500px 0">%[1]s<h1>End</h1>

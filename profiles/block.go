@@ -18,7 +18,7 @@ func (p *Plan) blockOtherSites() {
 			continue
 		}
 		for _, origin := range file.Origins {
-			p.Policy.Block = slices.Concat(p.Policy.Block, movePatterns(file.profile.rules.Block, origin, origin))
+			p.block(movePatterns(file.profile.rules.Block, origin, origin))
 		}
 	}
 }
@@ -30,10 +30,15 @@ func (p *Plan) carryBlockTo(origin weburl.Origin) (changed bool) {
 	if hasLanded || origin == p.Origin {
 		return false
 	}
-	for _, moved := range movePatterns(p.Policy.Block, p.Origin, origin) {
-		isMoved := func(known weburl.Pattern) bool { return known.String() == moved.String() }
-		if !slices.ContainsFunc(p.Policy.Block, isMoved) {
-			p.Policy.Block = slices.Concat(p.Policy.Block, []weburl.Pattern{moved})
+	return p.block(movePatterns(p.Policy.Block, p.Origin, origin))
+}
+
+// block adds the patterns that the policy lacks. It writes to no slice that an earlier plan has.
+func (p *Plan) block(patterns []weburl.Pattern) (changed bool) {
+	for _, pattern := range patterns {
+		isSame := func(known weburl.Pattern) bool { return known.String() == pattern.String() }
+		if !slices.ContainsFunc(p.Policy.Block, isSame) {
+			p.Policy.Block = slices.Concat(p.Policy.Block, []weburl.Pattern{pattern})
 			changed = true
 		}
 	}

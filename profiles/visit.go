@@ -49,7 +49,7 @@ func (p *Plan) addGuards(file File) bool {
 		limits.Only = slices.Concat(limits.Only, []weburl.Origin{p.Origin}) // a sign-on leads back there
 	}
 
-	p.Policy.Block = slices.Concat(p.Policy.Block, guards.rules.Block)
+	p.block(guards.rules.Block)
 	p.Policy.Egress.Also = slices.Concat(p.Policy.Egress.Also, []egress.Rules{limits})
 	p.Verbs.Extra = slices.Concat(p.Verbs.Extra, guards.forbiddenText)
 	p.Guards = slices.Concat(p.Guards, []Applied{*applied(file.Name, guards, p.Policy.Live)})

@@ -48,17 +48,18 @@ var (
 
 var (
 	// clauseEnd is punctuation that ends the reach of a negator. That inside a number or a word does not.
-	clauseEnd = regexp.MustCompile(`[.,:](?:\s|$)|[!?;()\[\]|•·。、]|\s-\s|[,:]\PN|\n\s*[\p{Lu}\p{Lo}\pN]`)
+	clauseEnd = regexp.MustCompile(`[.,:](?:\s|$)|[!?;()\[\]|•·。、]|\s-\s|[,:]\PN|[\n\r]\s*[\p{Lu}\p{Lo}\pN]`)
 	pageWord  = regexp.MustCompile(`[\pL\pM\pN]+(?:'\pL+|(?:[.,]\pN+)+)?`)
 	// unfinishedLine is one whose sentence must go on in the next, whatever letter that begins with.
-	unfinishedLine = regexp.MustCompile(`(?i)((?:\b(?:not|never|be|been)|n't|^\s*no)) *\n\s*`)
+	// A "no" that a mere gap follows is an answer of its own, as on a radio button.
+	unfinishedLine = regexp.MustCompile(`(?i)(\b(?:not|never|be|been)|n't) *[\n\r]\s*|^\s*(no) *\r\s*`)
 	// noPartOfClause is an interjection, or a name that may hold a negator: "Not found" in quotes, or No-Show.
 	noPartOfClause = regexp.MustCompile(`(?i), (?:however|unfortunately|alas|in fact|therefore),|"[^"]*"|\bno-\pL+`)
 	// itsNumber may stand between a thing and what is said of it: "order #12 was not placed", "payment of $5 failed".
 	itsNumber = regexp.MustCompile(`(?i)^ (?:#|no\.? |of |for )\p{Sc}?\pN(?:[\pN.,]*\pN)?`)
 	// answeredNo follows a label, as in "Paid: no".
 	answeredNo = regexp.MustCompile(`(?i)^\s*[:?=-]\s*(?:no|false|never|none|not yet|failed|nein|non|não|nee|нет|否|いいえ)` +
-		`\s*(?:$|[.,;!\n])`)
+		`\s*(?:$|[.,;!\n\r])`)
 	negatingPrefix = regexp.MustCompile(`(?i)(?:^|\PL)(?:non|un|in|dis|de|anti|not|no|nicht)-$`)
 	negatingSuffix = regexp.MustCompile(`(?i)^-(?:free|less)\b`)
 
@@ -95,7 +96,7 @@ func isNegator(word string) bool {
 
 // clauseBefore returns the words of the phrase's clause that come before it.
 func clauseBefore(before, found string) []string {
-	before = unfinishedLine.ReplaceAllString(before, "$1 ")
+	before = unfinishedLine.ReplaceAllString(before, "$1$2 ")
 	before = noPartOfClause.ReplaceAllString(before, " ")
 	start := 0
 	for _, end := range clauseEnd.FindAllStringIndex(before+string(firstRune(found)), -1) {

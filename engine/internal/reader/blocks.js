@@ -19,6 +19,7 @@
  */
 
 const GAP = '\n';
+const LINE_BREAK = '\r';
 const SEAM = '\u200a';
 const WORD_EDGE = '\u200b';
 /** Distances between two pieces, in heights of their line: less than a space, and more than one. */
@@ -69,6 +70,7 @@ function jointOf(before, after) {
  */
 function oneSpace(space) {
   if (space.includes(GAP)) return GAP;
+  if (space.includes(LINE_BREAK)) return LINE_BREAK;
   return space === SEAM ? SEAM : ' ';
 }
 

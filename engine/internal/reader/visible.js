@@ -92,7 +92,7 @@ class Survey {
     const style = getComputedStyle(element);
     const display = style.display;
     if (display === 'none') return null;
-    if (tag === 'br') this.runs.push(GAP);
+    if (tag === 'br') this.runs.push(LINE_BREAK);
     const layer = this.layers.of(element, style, display, outer.layer, outer.display);
     const visit = { element, style, display, layer, setting: outer.setting };
     if (display === 'contents') return { ...visit, display: outer.display };
@@ -171,7 +171,7 @@ class Survey {
   addText(node, text, { style, layer, setting }) {
     const keepsLines = text.includes('\n') && style.getPropertyValue('white-space-collapse') !== 'collapse';
     if (node instanceof Text && !text.trim()) {
-      this.runs.push(keepsLines ? GAP : ' ');
+      this.runs.push(keepsLines ? LINE_BREAK : ' ');
       return;
     }
     if (layer.opacity < MIN_OPACITY || style.visibility !== 'visible') return;

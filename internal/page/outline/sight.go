@@ -4,8 +4,10 @@ import "strings"
 
 // The marks in the text of a [Block].
 const (
-	// Gap stands where the page parts two pieces of a block by more than a space: a line break, or a wide margin.
+	// Gap stands where the page parts two pieces of a block by more than a space: a wide margin, or a control's end.
 	Gap = '\n'
+	// LineBreak stands where the page's text itself begins a new line.
+	LineBreak = '\r'
 	// Seam stands where two elements read as parted by a space, though the page's text has none.
 	Seam = '\u200a'
 	// WordEdge stands before and after each word of a script that is written without spaces.

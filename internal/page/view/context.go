@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -92,7 +93,7 @@ func (v *View) Candidates(controls []outline.Control) string {
 		listed = append(listed, text)
 	}
 	if len(controls) > maxCandidates {
-		listed = append(listed, "and more, which read_page with find lists")
+		listed = append(listed, fmt.Sprintf("and %d more", len(controls)-maxCandidates))
 	}
 	return strings.Join(listed, ", ")
 }

@@ -41,7 +41,7 @@ func tell(answer approval.Answer, savedIn string, requests []record.Write) strin
 	}
 	note := fmt.Sprintf("The user was asked about %s, and answered %q.", subject, answer)
 	if answer == approval.Dismissed {
-		note = "The user was asked about " + subject + ", and gave no answer."
+		note = "The user was asked about " + subject + ", and declined or gave no answer."
 	}
 	if savedIn != "" {
 		note += fmt.Sprintf(" That is saved in the site profile %q.", savedIn)
