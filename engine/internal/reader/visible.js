@@ -181,7 +181,7 @@ class Survey {
     this.cut = this.textLength > MAX_TEXT_LENGTH;
     const ink = { region: layer.flow, order: this.layers.textOrder(layer), colour: layer.irregular ? null : colour };
     // These replacements keep each character in its place. Icon fonts live in the private-use area.
-    const plain = (keepsLines ? text : text.replaceAll('\n', ' ')).replace(/[\uE000-\uF8FF]/g, ' ');
+    const plain = text.replaceAll('\n', keepsLines ? LINE_BREAK : ' ').replace(/[\uE000-\uF8FF]/g, ' ');
     if (!this.cut) this.runs.push({ node, text: plain.replaceAll(WORD_EDGE, '\u2060'), ink, setting, style });
   }
 }
