@@ -18,8 +18,9 @@ test: setup
 	$(STATIC) $(GO) test -timeout 20m ./...
 
 # The unit tests under the race detector, which needs a C compiler. `make soak` has the whole product under it.
+# The seeds of the fuzz tests are left out: they have one goroutine, and take a minute under it.
 race: setup
-	CGO_ENABLED=1 $(GO) test -race -trimpath -timeout 10m $$($(GO) list ./... | grep -v /e2e)
+	CGO_ENABLED=1 $(GO) test -race -trimpath -timeout 10m -run '^Test' $$($(GO) list ./... | grep -v /e2e)
 
 # Run it on a machine that is otherwise idle.
 bench: setup

@@ -51,11 +51,10 @@ func withoutIDs(message string) string {
 
 // isID tells "7f3a9c" from a name with a number in it, such as "sha256".
 func isID(text string) bool {
-	numbers := len(digits.FindAllString(text, 2))
-	switch {
-	case numbers == 0:
+	switch numbers := len(digits.FindAllString(text, 2)); numbers {
+	case 0:
 		return hexadecimal.MatchString(text) && len(text) >= minLettersID
-	case numbers == 1:
+	case 1:
 		return hexadecimal.MatchString(text) || len(text) >= minLongID
 	}
 	return len(text) >= minScrambledID

@@ -40,6 +40,8 @@ func withDesk(t *testing.T, answer approval.Answer, test func(*testing.T, *desk)
 				return d.answer, d.err
 			},
 			Remember: func(answer approval.Answer, keys []policy.Key) {
+				d.mu.Lock()
+				defer d.mu.Unlock()
 				d.remembered = append(d.remembered, keys...)
 				d.settled.Store(answer == approval.Site)
 			},
@@ -139,6 +141,8 @@ func TestAQuestionOutlivesItsRequest(t *testing.T) {
 			t.Error("a request that had gone was granted")
 		}
 		d.wantQuestions(t, 1)
+		d.mu.Lock()
+		defer d.mu.Unlock()
 		if !slices.Equal(d.remembered, []policy.Key{"a"}) {
 			t.Errorf("remembered %v", d.remembered)
 		}
