@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"regexp"
 	"runtime"
 	"strings"
 	"sync"
 
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/textfile"
 )
 
@@ -23,7 +23,7 @@ const (
 )
 
 // A user's name becomes a folder's.
-var userName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$`)
+var userName = lazy.Compile(`^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$`)
 
 // A digest stands for a token, so that looking one up takes no time that depends on its text.
 type digest = [sha256.Size]byte
@@ -131,7 +131,7 @@ func parseTokens(text string) (users map[digest]string, plain bool, err error) {
 	return users, plain, nil
 }
 
-var bearerToken = regexp.MustCompile(`^[A-Za-z0-9._~+/-]+=*$`) // RFC 6750
+var bearerToken = lazy.Compile(`^[A-Za-z0-9._~+/-]+=*$`) // RFC 6750
 
 func parseEntry(words []string) (digest, error) {
 	if len(words) != 2 {

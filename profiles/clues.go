@@ -2,12 +2,12 @@ package profiles
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/textfile"
 )
 
@@ -20,12 +20,12 @@ type clues struct {
 }
 
 var (
-	comment = regexp.MustCompile(`(?m)(^|\s)#.*$`)
+	comment = lazy.Compile(`(?m)(^|\s)#.*$`)
 	// originsKey takes the lines up to the next key.
-	originsKey = regexp.MustCompile(`(?im)^\W*origins?\b.*(\n([ \t-].*)?$)*`)
-	siteName   = regexp.MustCompile(`[\pL\pN*_-]+(\.[\pL\pN*_-]+)+(:\d+)?|(localhost|\[[0-9a-f:]+\])(:\d+)?`)
+	originsKey = lazy.Compile(`(?im)^\W*origins?\b.*(\n([ \t-].*)?$)*`)
+	siteName   = lazy.Compile(`[\pL\pN*_-]+(\.[\pL\pN*_-]+)+(:\d+)?|(localhost|\[[0-9a-f:]+\])(:\d+)?`)
 	// bareSite is a host with no dot, which only its scheme shows to be one.
-	bareSite = regexp.MustCompile(`://([\w*-]+(?::\d+)?)(?:[^\w.*:-]|$)`)
+	bareSite = lazy.Compile(`://([\w*-]+(?::\d+)?)(?:[^\w.*:-]|$)`)
 )
 
 func cluesIn(data []byte) *clues {

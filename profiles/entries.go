@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
@@ -72,7 +72,7 @@ func readAllowance(keys map[string]yamldoc.Value, parseURL func(string) (weburl.
 	return a
 }
 
-var methodName = regexp.MustCompile(`^[A-Za-z-]{1,20}$`)
+var methodName = lazy.Compile(`^[A-Za-z-]{1,20}$`)
 
 func parseMethod(text string) (string, error) {
 	if !methodName.MatchString(text) {

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -64,10 +64,10 @@ func (f File) Flaw() string {
 }
 
 var (
-	profileName = regexp.MustCompile(`(?i)^[^.].*\.ya?ml$`)
-	mistakeName = regexp.MustCompile(`(?i)^[^.].*\.ya?ml(\.txt|\s+)$`)
+	profileName = lazy.Compile(`(?i)^[^.].*\.ya?ml$`)
+	mistakeName = lazy.Compile(`(?i)^[^.].*\.ya?ml(\.txt|\s+)$`)
 	// A file with a looseName may be notes, so it counts as a profile only if it has origins.
-	looseName = regexp.MustCompile(`(?i)^[^.]+$|^[^.].*\.(txt|json)$`)
+	looseName = lazy.Compile(`(?i)^[^.]+$|^[^.].*\.(txt|json)$`)
 )
 
 // ReadDir reads every profile in dir, in order of name. A missing directory

@@ -3,12 +3,12 @@ package profiles
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/theseus/theseus/internal/guard/egress"
 	"github.com/theseus/theseus/internal/guard/policy"
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
@@ -36,7 +36,7 @@ func parseOneSitePattern(text string) (weburl.Pattern, error) {
 	return pattern, err
 }
 
-var namedHost = regexp.MustCompile(`^http[s*]?://(\*\.)?[^*]+(:\*)?$`)
+var namedHost = lazy.Compile(`^http[s*]?://(\*\.)?[^*]+(:\*)?$`)
 
 func parseBoundaryPattern(text string) (weburl.Pattern, error) {
 	pattern, err := weburl.ParsePattern(text)

@@ -2,10 +2,10 @@ package profiles
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/yamldoc"
 )
 
@@ -23,7 +23,7 @@ type HTTPAuth struct {
 	UserSecret, PasswordSecret string
 }
 
-var secretName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+var secretName = lazy.Compile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 // readSecretName quotes nothing in a problem, since someone may have put the value itself here.
 func readSecretName(value, entry yamldoc.Value) string {

@@ -4,11 +4,11 @@ import (
 	"maps"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/run/redact"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // The placeholders of a template.
@@ -21,10 +21,10 @@ const (
 
 var (
 	// A route word names a part of an application, where an id names a record.
-	routeWord = regexp.MustCompile(`^[\p{L}\p{M}_.:/!~-]*[0-9]?[\p{L}\p{M}_.:/!~-]*$`)
-	digits    = regexp.MustCompile(`[0-9]+`)
+	routeWord = lazy.Compile(`^[\p{L}\p{M}_.:/!~-]*[0-9]?[\p{L}\p{M}_.:/!~-]*$`)
+	digits    = lazy.Compile(`[0-9]+`)
 	// viewParameter matches parameters that sort, page, search or say where a visitor came from.
-	viewParameter = regexp.MustCompile(`(?i)^(sort.*|order(_?by)?|dir(ection)?|paged|offset|limit|per_?page|cursor|` +
+	viewParameter = lazy.Compile(`(?i)^(sort.*|order(_?by)?|dir(ection)?|paged|offset|limit|per_?page|cursor|` +
 		`q|s|query|search|utm_.*|ref|next|return.*|redirect.*|.*referr?er|.*nonce|.*tok(en)?|csrf.*)$`)
 )
 

@@ -3,10 +3,10 @@ package explore
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // Why a control is left alone.
@@ -19,13 +19,13 @@ const (
 )
 
 var (
-	signOutWords = regexp.MustCompile(`(^| )((log|sign) ?(me )?(out|off)|end (my |this )?session|` +
+	signOutWords = lazy.Compile(`(^| )((log|sign) ?(me )?(out|off)|end (my |this )?session|` +
 		`switch (user|account)|abmelden|ausloggen|(se )?d[ée]connecter|d[ée]connexion|cerrar (la )?sesi[óo]n|` +
 		`salir|sair|terminar sessão|esci|disconnetti|uitloggen|afmelden|logga ut|logg ut|log ud|wyloguj|` +
 		`odhlásit|выйти|выход|çıkış)( |$)|` +
 		`ログアウト|サインアウト|退出|登出|注销|로그아웃`)
 	// assentWords mark a dialog's button that agrees to whatever the dialog asks.
-	assentWords = regexp.MustCompile(`^(yes|ok|okay|confirm|continue|proceed|sure)( |$)`)
+	assentWords = lazy.Compile(`^(yes|ok|okay|confirm|continue|proceed|sure)( |$)`)
 )
 
 // guards forecast what the session would refuse or hold.

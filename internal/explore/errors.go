@@ -3,15 +3,15 @@ package explore
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/wire"
 )
 
 // droppedConnection matches Chromium's errors for a server that gave no usable answer.
-var droppedConnection = regexp.MustCompile(`ERR_(EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED|REFUSED)|` +
+var droppedConnection = lazy.Compile(`ERR_(EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED|REFUSED)|` +
 	`TOO_MANY_REDIRECTS|INCOMPLETE_CHUNKED_ENCODING|CONTENT_LENGTH_MISMATCH|CONTENT_DECODING_FAILED)`)
 
 // errorsIn looks through one step's log. Scripts and requests belong to the page that the step landed on.

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/run/redact"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // The limits on what a site can put in a report.
@@ -97,7 +97,7 @@ func (f *findings) addSuspected(at scene, request record.Write) {
 	f.suspected = f.withWrite(f.suspected, at, request)
 }
 
-var rowNumber = regexp.MustCompile(`\[[0-9]+\]`)
+var rowNumber = lazy.Compile(`\[[0-9]+\]`)
 
 func (f *findings) withWrite(writes []Write, at scene, request record.Write) []Write {
 	found := f.describe(request)

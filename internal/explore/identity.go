@@ -2,20 +2,21 @@ package explore
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 var (
-	alphanumeric = regexp.MustCompile(`[A-Za-z0-9]+`)
-	uuid         = regexp.MustCompile(`(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`)
-	hexadecimal  = regexp.MustCompile(`^(?:[0-9a-f]{6,}|[0-9A-F]{6,})$`)
+	alphanumeric = lazy.Compile(`[A-Za-z0-9]+`)
+	uuid         = lazy.Compile(`(?i)\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b`)
+	hexadecimal  = lazy.Compile(`^(?:[0-9a-f]{6,}|[0-9A-F]{6,})$`)
 	// labelledID matches "request id: abc", "traceId=abc", "ref #abc" and "req_abc".
-	labelledID = regexp.MustCompile(`((?:\b(?i:id|ref|reference|trace|digest|nonce)|[a-z]I[dD]|_id)` +
+	labelledID = lazy.Compile(`((?:\b(?i:id|ref|reference|trace|digest|nonce)|[a-z]I[dD]|_id)` +
 		`["']?\s*[:=#]\s*["']?|` +
 		`\b(?i:(?:request|trace|event|error|correlation|session)[ -]id) |\breq[_-])[\w.+/=-]+`)
-	dayOrMonth = regexp.MustCompile(`\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b`)
+	dayOrMonth = lazy.Compile(`\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b`)
 )
 
 // The lengths from which a word is taken for an id.

@@ -2,20 +2,20 @@ package explore
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 var (
 	// languageName matches a label that is only what a language calls itself, perhaps with a region.
-	languageName = regexp.MustCompile(`^(english|deutsch|français|español|italiano|português|nederlands|svenska|` +
+	languageName = lazy.Compile(`^(english|deutsch|français|español|italiano|português|nederlands|svenska|` +
 		`dansk|norsk|suomi|íslenska|polski|čeština|slovenčina|slovenščina|magyar|română|hrvatski|srpski|català|` +
 		`galego|euskara|gaeilge|cymraeg|eesti|latviešu|lietuvių|türkçe|ελληνικά|русский|українська|български|` +
 		`српски|bahasa indonesia|bahasa melayu|tiếng việt|ไทย|हिन्दी|বাংলা|தமிழ்|മലയാളം|العربية|فارسی|עברית|日本語|` +
 		`한국어|中文|简体中文|繁體中文)( ?[(（].*[)）]| (do|de) \pL+| nyelv)?$`)
-	languageParameter = regexp.MustCompile(`(?i)^_?(set_?|user_?)?(lang|language|locale|lng|hl)$`)
+	languageParameter = lazy.Compile(`(?i)^_?(set_?|user_?)?(lang|language|locale|lng|hl)$`)
 )
 
 // namesLanguage reports whether choosing a label probably shows the site in another language.
@@ -47,7 +47,7 @@ func languageOf(address string) string {
 	return ""
 }
 
-var languageTag = regexp.MustCompile(`^[a-z]{2}([_-][A-Za-z]{2,4})?$`)
+var languageTag = lazy.Compile(`^[a-z]{2}([_-][A-Za-z]{2,4})?$`)
 
 // usualLanguage is the language that a page's address asks for, or else most of its links do.
 func usualLanguage(page *outline.Page) string {

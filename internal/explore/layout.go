@@ -5,15 +5,15 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 var (
-	quoted = regexp.MustCompile(`“.*”|".*"|„.*“|«.*»|‘.*’`)
+	quoted = lazy.Compile(`“.*”|".*"|„.*“|«.*»|‘.*’`)
 	// sendWords mark a button that probably sends what was filled in.
 	sendWords = words(`save|submit|send|add|create|update|apply|post|place|order|buy|pay|checkout|confirm|next|continue|` +
 		`finish|done|register|sign up|sign in|log in|subscribe|invite|book|reply|comment|rename|upload|ok`)

@@ -2,11 +2,11 @@ package explore
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"time"
 
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -16,7 +16,7 @@ const (
 	maxIdleWaits = 3
 )
 
-var loadingText = regexp.MustCompile(`(?i)^\s*(loading|please wait)\b.{0,30}$`)
+var loadingText = lazy.Compile(`(?i)^\s*(loading|please wait)\b.{0,30}$`)
 
 func isLoading(page *outline.Page) bool {
 	return len(page.Lines) == 0 || slices.ContainsFunc(page.Lines, saysLoading)

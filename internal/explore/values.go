@@ -2,12 +2,12 @@ package explore
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // Addresses and numbers come from the ranges reserved for examples, so that
@@ -30,7 +30,7 @@ var valuesByInput = map[string]string{
 
 // valuesByWord is tried in order on a field's label, then on its name.
 var valuesByWord = []struct {
-	words *regexp.Regexp
+	words lazy.Regexp
 	value string
 }{
 	{words(`e ?mail`), sampleEmail},
@@ -56,17 +56,17 @@ var valuesByWord = []struct {
 }
 
 var (
-	camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
-	notLetter = regexp.MustCompile(`[^\pL]+`)
+	camelHump = lazy.Compile(`([a-z])([A-Z])`)
+	notLetter = lazy.Compile(`[^\pL]+`)
 	dateWord  = words(`date`)
 	// promptOption matches the choice that stands for "nothing chosen yet".
-	promptOption = regexp.MustCompile(`(?i)^[^\pL\pN]*$|^[-–—. ]*(please|select|choose|pick)\b|^(--|—).*(--|—)$`)
+	promptOption = lazy.Compile(`(?i)^[^\pL\pN]*$|^[-–—. ]*(please|select|choose|pick)\b|^(--|—).*(--|—)$`)
 	// askedNumber finds the bound in a message such as "must be greater than or equal to 18".
-	askedNumber = regexp.MustCompile(`-?[0-9]+(\.[0-9]+)?`)
+	askedNumber = lazy.Compile(`-?[0-9]+(\.[0-9]+)?`)
 )
 
-func words(alternatives string) *regexp.Regexp {
-	return regexp.MustCompile(`\b(` + alternatives + `)\b`)
+func words(alternatives string) lazy.Regexp {
+	return lazy.Compile(`\b(` + alternatives + `)\b`)
 }
 
 // plainWords turns "billing[postCode]" into "billing post code".

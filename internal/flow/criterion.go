@@ -1,16 +1,16 @@
 package flow
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/internal/text/yamldoc"
 	"github.com/theseus/theseus/internal/verdict"
 )
 
 // sentenceWords matches all that may stand around the phrases of a sentence such as "the page does not show …".
-var sentenceWords = regexp.MustCompile(`(?i)\b(?:(?:shows?|has|displays|contains|is) no\b(?: longer)?|no longer|` +
+var sentenceWords = lazy.Compile(`(?i)\b(?:(?:shows?|has|displays|contains|is) no\b(?: longer)?|no longer|` +
 	`(?:does|is|are|should|must)(?:n['’]t)?|the|page|shows?|says?|displays?|contains?|has|have|be|text|message|` +
 	`visible|shown|both|and|or|either|neither|nor|but|not|gone|absent|any ?more)\b|[\pP\s]`)
 

@@ -2,12 +2,12 @@ package flow
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/theseus/theseus/internal/run/redact"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // maxNameWords keeps a variable named after a long label readable.
@@ -18,7 +18,7 @@ const maxDeclared = 2 * MaxSteps
 
 // removed finds the places where a record took text out: a typed value, with its number if it has one,
 // or a token, with the parameter or path segment before it.
-var removed = regexp.MustCompile(`\{\{typed(?::(\d+))?\}\}|(?:([\w.-]*)[=/])?(` + redact.Mark + `)\b`)
+var removed = lazy.Compile(`\{\{typed(?::(\d+))?\}\}|(?:([\w.-]*)[=/])?(` + redact.Mark + `)\b`)
 
 // Declare adds a variable named after label and returns the template that uses
 // it. The name starts with FLOW_, so that a page cannot choose which of the

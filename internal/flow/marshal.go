@@ -2,13 +2,13 @@ package flow
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
@@ -136,9 +136,9 @@ func list(items []string) string {
 }
 
 var (
-	plainStart  = regexp.MustCompile(`^[\pL/$]`)
-	plainBreaks = regexp.MustCompile(`: | #|[: ]$`)
-	yamlWords   = regexp.MustCompile(`^(?i:null|true|false|yes|no|on|off|y|n)$`)
+	plainStart  = lazy.Compile(`^[\pL/$]`)
+	plainBreaks = lazy.Compile(`: | #|[: ]$`)
+	yamlWords   = lazy.Compile(`^(?i:null|true|false|yes|no|on|off|y|n)$`)
 )
 
 // scalar writes text bare where every YAML reader takes it for that text, and

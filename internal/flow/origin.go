@@ -1,11 +1,12 @@
 package flow
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
-var originPart = regexp.MustCompile(`^[^/]*//[^/?#]*`)
+var originPart = lazy.Compile(`^[^/]*//[^/?#]*`)
 
 // DeclareOrigin makes the origin of a start URL the variable FLOW_BASE_URL, so that the flow can run
 // on another copy of the site. It returns the template that uses it, and the rest of the URL.

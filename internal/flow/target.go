@@ -2,11 +2,11 @@ package flow
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/internal/text/yamldoc"
 )
@@ -64,8 +64,8 @@ var roles = strings.Fields(`button canvas checkbox clickable color combobox date
 	switch tab text textbox time treeitem week`)
 
 var (
-	shortForm     = regexp.MustCompile(`(?s)^([A-Za-z]+) +['"‘“](.*)['"’”]$`)
-	unclosedQuote = regexp.MustCompile(`^([a-z]+) +['"‘“]`)
+	shortForm     = lazy.Compile(`(?s)^([A-Za-z]+) +['"‘“](.*)['"’”]$`)
+	unclosedQuote = lazy.Compile(`^([a-z]+) +['"‘“]`)
 )
 
 // readTarget reads "Save", "button 'Save'" or a mapping.

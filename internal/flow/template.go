@@ -2,17 +2,18 @@ package flow
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // A Piece of a template is either literal Text or the name of a Variable.
 type Piece struct{ Text, Variable string }
 
 var (
-	dollarsAndBrace = regexp.MustCompile(`\$+\{`)
-	variableName    = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	dollarsAndBrace = lazy.Compile(`\$+\{`)
+	variableName    = lazy.Compile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 	errBadVariable = errors.New("write a variable as ${NAME}, with letters, digits and _; " +
 		"for the text itself write $${")

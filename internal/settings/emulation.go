@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/text/language"
 
 	"github.com/theseus/theseus/internal/page/device"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const minViewport, maxViewport = 100, 8192
@@ -125,8 +125,8 @@ func (e *environment) hostTimeZone() string {
 }
 
 var (
-	offset    = regexp.MustCompile(`^[+-](0\d|1[0-4]):[0-5]\d$`)
-	fixedZone = regexp.MustCompile(`^(?:[A-Za-z]{3,}|<[^>]+>)([+-]?)(\d{1,2})(:\d\d)?$`)
+	offset    = lazy.Compile(`^[+-](0\d|1[0-4]):[0-5]\d$`)
+	fixedZone = lazy.Compile(`^(?:[A-Za-z]{3,}|<[^>]+>)([+-]?)(\d{1,2})(:\d\d)?$`)
 )
 
 // zoneNamed reads a zone's name, an offset, or the path of a zone's file or of a link to one.

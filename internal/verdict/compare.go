@@ -4,13 +4,13 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/theseus/theseus/internal/guard/traffic"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // A likeness is how near a request comes to an expected write. A higher one is nearer.
@@ -108,7 +108,7 @@ var bracketsAsDots = strings.NewReplacer("[]", "", "[", ".", "]", "")
 
 // envelope matches what a protocol wraps around an operation's own fields: the place in a batch,
 // and the key that GraphQL, tRPC and JSON-RPC put them under.
-var envelope = regexp.MustCompile(`^(?:\d+\.)?(?:(?:variables|json|params)\.)?`)
+var envelope = lazy.Compile(`^(?:\d+\.)?(?:(?:variables|json|params)\.)?`)
 
 // textsOf returns what a request has under a name. A form's issue[title] answers to issue.title, the items of a
 // JSON list to the list's name, and a field inside an [envelope] to its name without that.
@@ -140,7 +140,7 @@ func likeField(name string, values traffic.Values) string {
 	return ""
 }
 
-var plainKey = regexp.MustCompile(`^(?:[A-Za-z_]{1,30}|\d{1,3})$`)
+var plainKey = lazy.Compile(`^(?:[A-Za-z_]{1,30}|\d{1,3})$`)
 
 // hasMethod also takes the method that a form asks for in _method, as it can send only a POST.
 func (w ExpectedWrite) hasMethod(request traffic.Write, values traffic.Values) bool {

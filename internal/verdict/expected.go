@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // Limits on expected writes. Lengths are in characters.
@@ -79,8 +80,8 @@ func (w *ExpectedWrite) UnmarshalJSON(data []byte) error {
 }
 
 var (
-	methodName = regexp.MustCompile(`^[A-Z]{2,20}$`)
-	hostName   = regexp.MustCompile(`^[^/\s$*]*$`)
+	methodName = lazy.Compile(`^[A-Z]{2,20}$`)
+	hostName   = lazy.Compile(`^[^/\s$*]*$`)
 )
 
 // Normalize returns w with its method and host in their usual case, or says why no request could match it.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 var plainMarks = strings.NewReplacer(
@@ -85,14 +86,14 @@ func (p pattern) placesIn(text string) []place {
 // What makes a phrase that begins or ends with a number part of another number.
 var (
 	// A sign follows no word: "A-12" is a name, and "-12" a number.
-	signBefore      = regexp.MustCompile(`(?:^|[^\pL\pN])[-±]\p{Sc}?$|\p{Sc} ?-$|: - \p{Sc}?$`)
-	digitsBefore    = regexp.MustCompile(`\pN[.,':/٫٬-]$|(?:^|[\s\p{Sc}])\.$`)
-	digitsAfter     = regexp.MustCompile(`^[.,':/٫٬-]\pN|^ ?[%‰]|^\x{200b}?[十百千万萬亿億]`)
-	multiplierAtEnd = regexp.MustCompile(`\pN[百千万萬亿億]$`)
-	thousandsBefore = regexp.MustCompile(`(?:^|[^\pL\pN])\pN{1,3} $`)
-	thousands       = regexp.MustCompile(`^\pN{3}(?:$|\PN)`)
-	groupAtEnd      = regexp.MustCompile(`(?:^|[^\pN.,])\pN{1,3}$`)
-	amount          = regexp.MustCompile(`^\p{Sc}? ?\pN`)
+	signBefore      = lazy.Compile(`(?:^|[^\pL\pN])[-±]\p{Sc}?$|\p{Sc} ?-$|: - \p{Sc}?$`)
+	digitsBefore    = lazy.Compile(`\pN[.,':/٫٬-]$|(?:^|[\s\p{Sc}])\.$`)
+	digitsAfter     = lazy.Compile(`^[.,':/٫٬-]\pN|^ ?[%‰]|^\x{200b}?[十百千万萬亿億]`)
+	multiplierAtEnd = lazy.Compile(`\pN[百千万萬亿億]$`)
+	thousandsBefore = lazy.Compile(`(?:^|[^\pL\pN])\pN{1,3} $`)
+	thousands       = lazy.Compile(`^\pN{3}(?:$|\PN)`)
+	groupAtEnd      = lazy.Compile(`(?:^|[^\pN.,])\pN{1,3}$`)
+	amount          = lazy.Compile(`^\p{Sc}? ?\pN`)
 )
 
 // edgeBytes is as much as the rules on wholeness look at on each side.

@@ -1,12 +1,12 @@
 package verdict
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -48,28 +48,28 @@ var (
 
 var (
 	// clauseEnd is punctuation that ends the reach of a negator. That inside a number or a word does not.
-	clauseEnd = regexp.MustCompile(`[.,:](?:\s|$)|[!?;()\[\]|•·。、]|\s-\s|[,:]\PN|[\n\r]\s*[\p{Lu}\p{Lo}\pN]`)
-	pageWord  = regexp.MustCompile(`[\pL\pM\pN]+(?:'\pL+|(?:[.,]\pN+)+)?`)
+	clauseEnd = lazy.Compile(`[.,:](?:\s|$)|[!?;()\[\]|•·。、]|\s-\s|[,:]\PN|[\n\r]\s*[\p{Lu}\p{Lo}\pN]`)
+	pageWord  = lazy.Compile(`[\pL\pM\pN]+(?:'\pL+|(?:[.,]\pN+)+)?`)
 	// unfinishedLine is one whose sentence must go on in the next, whatever letter that begins with.
 	// A "no" that a mere gap follows is an answer of its own, as on a radio button.
-	unfinishedLine = regexp.MustCompile(`(?i)(\b(?:not|never|be|been)|n't) *[\n\r]\s*|^\s*(no) *\r\s*`)
+	unfinishedLine = lazy.Compile(`(?i)(\b(?:not|never|be|been)|n't) *[\n\r]\s*|^\s*(no) *\r\s*`)
 	// noPartOfClause is an interjection, or a name that may hold a negator: "Not found" in quotes, or No-Show.
-	noPartOfClause = regexp.MustCompile(`(?i), (?:however|unfortunately|alas|in fact|therefore),|"[^"]*"|\bno-\pL+`)
+	noPartOfClause = lazy.Compile(`(?i), (?:however|unfortunately|alas|in fact|therefore),|"[^"]*"|\bno-\pL+`)
 	// itsNumber may stand between a thing and what is said of it: "order #12 was not placed", "payment of $5 failed".
-	itsNumber = regexp.MustCompile(`(?i)^ (?:#|no\.? |of |for )\p{Sc}?\pN(?:[\pN.,]*\pN)?`)
+	itsNumber = lazy.Compile(`(?i)^ (?:#|no\.? |of |for )\p{Sc}?\pN(?:[\pN.,]*\pN)?`)
 	// answeredNo follows a label, as in "Paid: no".
-	answeredNo = regexp.MustCompile(`(?i)^\s*[:?=-]\s*(?:no|false|never|none|not yet|failed|nein|non|não|nee|нет|否|いいえ)` +
+	answeredNo = lazy.Compile(`(?i)^\s*[:?=-]\s*(?:no|false|never|none|not yet|failed|nein|non|não|nee|нет|否|いいえ)` +
 		`\s*(?:$|[.,;!\n\r])`)
-	negatingPrefix = regexp.MustCompile(`(?i)(?:^|\PL)(?:non|un|in|dis|de|anti|not|no|nicht)-$`)
-	negatingSuffix = regexp.MustCompile(`(?i)^-(?:free|less)\b`)
+	negatingPrefix = lazy.Compile(`(?i)(?:^|\PL)(?:non|un|in|dis|de|anti|not|no|nicht)-$`)
+	negatingSuffix = lazy.Compile(`(?i)^-(?:free|less)\b`)
 
 	// Chinese puts its negator before the verb. Japanese and Korean put theirs after.
-	unspacedBefore = regexp.MustCompile(`(?:[不未没沒無无非]|没有|沒有|尚未|未能|不能|无法|無法)[被能会會是曾]?$|` +
+	unspacedBefore = lazy.Compile(`(?:[不未没沒無无非]|没有|沒有|尚未|未能|不能|无法|無法)[被能会會是曾]?$|` +
 		`(?:没有|沒有|未能|不能|无法|無法|尚未)\p{Han}{1,4}$|(?:ไม่|ไม่ได้|ไม่สามารถ)$|(?:^|\PL)[미불]$`)
-	unspacedAfter = regexp.MustCompile(`^\p{Hiragana}{0,8}(?:ません|ない|なかっ|ず)|^[にがはを]?(?:失敗|失败|不可|未完了)|` +
+	unspacedAfter = lazy.Compile(`^\p{Hiragana}{0,8}(?:ません|ない|なかっ|ず)|^[にがはを]?(?:失敗|失败|不可|未完了)|` +
 		`^(?:不成功|未成功|不了|ไม่สำเร็จ)|^\p{Hangul}{0,4} ?(?:않|못|실패|안 ?[됨되됐]|수 없)`)
 	// unspacedDenial finds a negator anywhere in such text.
-	unspacedDenial = regexp.MustCompile(`[不未没沒無无]|ない|ません|消え|消失|사라|않|없|ไม่`)
+	unspacedDenial = lazy.Compile(`[不未没沒無无]|ない|ません|消え|消失|사라|않|없|ไม่`)
 )
 
 // isNegated reports whether the phrase's own sentence denies it, as "could not be saved" does "saved".

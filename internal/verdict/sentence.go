@@ -3,11 +3,11 @@ package verdict
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/phrase"
 )
 
@@ -50,9 +50,9 @@ var (
 )
 
 var (
-	sentenceWord = regexp.MustCompile(`[\pL\pM\pN]+(?:['’]\pL+)?|[,;./&]`)
-	anyOf        = regexp.MustCompile(`\b(?:one|any|either) of\b`)
-	contraction  = regexp.MustCompile(`n't$|^(?:does|do|did|is|are|was|were|has|have|should|must|ca|wo)nt$`)
+	sentenceWord = lazy.Compile(`[\pL\pM\pN]+(?:['’]\pL+)?|[,;./&]`)
+	anyOf        = lazy.Compile(`\b(?:one|any|either) of\b`)
+	contraction  = lazy.Compile(`n't$|^(?:does|do|did|is|are|was|were|has|have|should|must|ca|wo)nt$`)
 	// plainerWords turn signs and idioms into the words that the lists have.
 	plainerWords = strings.NewReplacer(
 		"other than", "except", "apart from", "except", "!=", " except ", "≠", " except ", "<>", " except ",

@@ -2,15 +2,16 @@
 package version
 
 import (
-	"regexp"
 	"runtime/debug"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // stamped is set by the linker in a release build.
 var stamped string
 
 // release matches a tag such as v1.2.3 or v1.2.3-rc.1, and no pseudo-version.
-var release = regexp.MustCompile(`^v\d+\.\d+\.\d+(-[a-z]+\.?\d*)?$`)
+var release = lazy.Compile(`^v\d+\.\d+\.\d+(-[a-z]+\.?\d*)?$`)
 
 // String returns the release's tag, the module version after `go install`, or "dev".
 func String() string {

@@ -3,7 +3,6 @@ package browser
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"runtime"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 
 	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/page/device"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -77,7 +77,7 @@ func languagesOf(locale string) string {
 }
 
 // systemInAgent matches the first brackets of a user agent, which name the operating system.
-var systemInAgent = regexp.MustCompile(`\([^)]*\)`)
+var systemInAgent = lazy.Compile(`\([^)]*\)`)
 
 // userAgentOf gives the user agent and the client hints of a Chromium with a window, of this version and on this form.
 func userAgentOf(form device.Form, ownAgent, version string) emulation.SetUserAgentOverrideParams {

@@ -3,7 +3,6 @@ package browser
 import (
 	"maps"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/theseus/theseus/internal/cdp"
 	"github.com/theseus/theseus/internal/text/cut"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -50,7 +50,7 @@ type request struct {
 	awaited bool
 }
 
-var digits = regexp.MustCompile(`[0-9.]{2,}|[0-9]`)
+var digits = lazy.Compile(`[0-9.]{2,}|[0-9]`)
 
 // shape is the same for each round of a poll, whatever its counters and timestamps.
 func (r *request) shape() string {

@@ -2,12 +2,12 @@ package shadow
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/engine/internal/shadow/ledger"
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // An address is a URL without its query, and without what servers ignore: a last slash, or ".json".
@@ -19,7 +19,7 @@ type address struct {
 }
 
 // odataKey is a segment such as People(7) or People('ann').
-var odataKey = regexp.MustCompile(`^(\w+)\('?([^'(),=]+)'?\)$`)
+var odataKey = lazy.Compile(`^(\w+)\('?([^'(),=]+)'?\)$`)
 
 func addressOf(u *url.URL) address {
 	path := strings.TrimSuffix(strings.TrimSuffix(u.EscapedPath(), "/"), ".json")
@@ -72,7 +72,7 @@ func (a address) resembles(other address) bool {
 	})
 }
 
-var versionSegment = regexp.MustCompile(`^v\d+$|^\d+\.\d+$`)
+var versionSegment = lazy.Compile(`^v\d+$|^\d+\.\d+$`)
 
 func looksLikeID(segment string) bool {
 	return strings.ContainsAny(segment, "0123456789") && !versionSegment.MatchString(segment)

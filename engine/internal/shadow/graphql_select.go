@@ -2,7 +2,6 @@ package shadow
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/theseus/theseus/engine/internal/shadow/ledger"
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // A selector fills a GraphQL selection from an item. With no schema, a field that the item lacks goes by its name.
@@ -20,7 +20,7 @@ type selector struct {
 	noun string
 }
 
-var flagField = regexp.MustCompile(`^(is|has|can|viewerCan|viewerHas)[A-Z_]`)
+var flagField = lazy.Compile(`^(is|has|can|viewerCan|viewerHas)[A-Z_]`)
 
 // result fills a root field, which is either the item or a payload that holds it.
 func (s selector) result(root *ast.Field, item *tree.Object) any {

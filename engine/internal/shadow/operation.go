@@ -1,13 +1,13 @@
 package shadow
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/engine/internal/shadow/ledger"
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
 	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // GraphQL, tRPC and JSON-RPC name an operation where REST has a method and an address. This file reads such names.
@@ -34,7 +34,7 @@ var (
 	// fillerWords name no kind of item.
 	fillerWords = words.NewSet(`one by pk id get list all find many my fetch query search page paged connection
 		infinite show detail details info read`)
-	nameWord = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+`)
+	nameWord = lazy.Compile(`[A-Z]?[a-z0-9]+|[A-Z]+`)
 )
 
 // intentOf reads a name such as addNote, order.create or delete_users_by_pk. The noun is folded and singular.

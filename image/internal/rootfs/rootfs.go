@@ -11,12 +11,12 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/theseus/theseus/image/internal/oci"
 	"github.com/theseus/theseus/internal/host/installed"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // Places in the image.
@@ -54,9 +54,9 @@ const locale = "/usr/lib/locale/C.utf8"
 var copiedIfPresent = []string{"/etc/os-release", "/etc/debian_version", "/etc/ssl/certs/ca-certificates.crt"}
 
 var (
-	loadedLibrary  = regexp.MustCompile(`(?m)(/\S+) \(0x[0-9a-f]+\)$`)
-	missingLibrary = regexp.MustCompile(`(\S+) => not found`)
-	versionNumber  = regexp.MustCompile(`\d+(\.\d+){3}`)
+	loadedLibrary  = lazy.Compile(`(?m)(/\S+) \(0x[0-9a-f]+\)$`)
+	missingLibrary = lazy.Compile(`(\S+) => not found`)
+	versionNumber  = lazy.Compile(`\d+(\.\d+){3}`)
 )
 
 // Collect lists the files of the browser's layer. Some of them are made in scratch, which must outlive the list.

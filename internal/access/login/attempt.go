@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -21,13 +21,13 @@ const (
 )
 
 var (
-	signInPath = regexp.MustCompile(`(?i)(^|[^a-z])(log.?[io]n|sign.?in|sso|auth[a-z]*|sessions?/new)([^a-z]|$)`)
-	userField  = regexp.MustCompile(`(?i)user|e.?mail|login|identifier`)
-	codeField  = regexp.MustCompile(
+	signInPath = lazy.Compile(`(?i)(^|[^a-z])(log.?[io]n|sign.?in|sso|auth[a-z]*|sessions?/new)([^a-z]|$)`)
+	userField  = lazy.Compile(`(?i)user|e.?mail|login|identifier`)
+	codeField  = lazy.Compile(
 		`(?i)(verification|authenticat\w+|one.time|security|digit|login) code|(^|[^a-z])(t?otp|2fa|mfa)([^a-z]|$)`)
-	signInLabel  = regexp.MustCompile(`(?i)^(log|sign).?[io]n$`)
-	signOutLabel = regexp.MustCompile(`(?i)\b(log|sign).?(out|off)\b`)
-	refusalText  = regexp.MustCompile(`(?i)` +
+	signInLabel  = lazy.Compile(`(?i)^(log|sign).?[io]n$`)
+	signOutLabel = lazy.Compile(`(?i)\b(log|sign).?(out|off)\b`)
+	refusalText  = lazy.Compile(`(?i)` +
 		`\b(invalid|incorrect|wrong|bad|unknown) (\w+ (or|and) )?` +
 		`(user ?name|user|password|credentials?|login|code)\b|` +
 		`\b(password|credentials?|code)\b.{0,20}\b(incorrect|invalid|wrong|not (correct|valid|match))\b|` +
@@ -99,7 +99,7 @@ func isSignInAddress(address string) bool {
 }
 
 // asksFor reports whether the page has few text fields, and one of them has such a name.
-func asksFor(page *outline.Page, name *regexp.Regexp) bool {
+func asksFor(page *outline.Page, name lazy.Regexp) bool {
 	fields, found := 0, false
 	for _, control := range page.Controls {
 		if slices.Contains([]string{"text", "email", "tel", "number", "password"}, control.Input) {
@@ -110,7 +110,7 @@ func asksFor(page *outline.Page, name *regexp.Regexp) bool {
 	return found && fields <= maxSignInFields
 }
 
-func offers(page *outline.Page, label *regexp.Regexp) bool {
+func offers(page *outline.Page, label lazy.Regexp) bool {
 	return slices.ContainsFunc(page.Controls, func(control outline.Control) bool {
 		return control.Input == "" && label.MatchString(control.Name)
 	})

@@ -6,9 +6,10 @@ package secrets
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -17,8 +18,8 @@ const (
 )
 
 var (
-	assignment = regexp.MustCompile(`^(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]*)[ \t]*=`)
-	comment    = regexp.MustCompile(`[ \t]#.*`)
+	assignment = lazy.Compile(`^(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]*)[ \t]*=`)
+	comment    = lazy.Compile(`[ \t]#.*`)
 	escapes    = map[byte]byte{'n': '\n', 'r': '\r', 't': '\t', '"': '"', '\\': '\\', '$': '$'}
 )
 

@@ -2,11 +2,12 @@ package secrets
 
 import (
 	"html"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // An escape is one character, written in width bytes.
@@ -17,15 +18,15 @@ type escape struct {
 
 // Each pattern allows for text that was escaped more than once, such as a URL inside a URL.
 var (
-	percentEscapes = []*regexp.Regexp{
-		regexp.MustCompile(`^%([[:xdigit:]]{2})`),
-		regexp.MustCompile(`^%25([[:xdigit:]]{2})`),
-		regexp.MustCompile(`^%2525([[:xdigit:]]{2})`),
+	percentEscapes = []lazy.Regexp{
+		lazy.Compile(`^%([[:xdigit:]]{2})`),
+		lazy.Compile(`^%25([[:xdigit:]]{2})`),
+		lazy.Compile(`^%2525([[:xdigit:]]{2})`),
 	}
-	unicodeEscape = regexp.MustCompile(`^\\{1,4}(?:u([[:xdigit:]]{4})|x([[:xdigit:]]{2}))`)
-	entities      = []*regexp.Regexp{
-		regexp.MustCompile(`^&(#?[[:alnum:]]{1,32};)`),
-		regexp.MustCompile(`^&amp;(#?[[:alnum:]]{1,32};)`),
+	unicodeEscape = lazy.Compile(`^\\{1,4}(?:u([[:xdigit:]]{4})|x([[:xdigit:]]{2}))`)
+	entities      = []lazy.Regexp{
+		lazy.Compile(`^&(#?[[:alnum:]]{1,32};)`),
+		lazy.Compile(`^&amp;(#?[[:alnum:]]{1,32};)`),
 	}
 	shortEscapes = map[byte]rune{'n': '\n', 'r': '\r', 't': '\t', 'b': '\b', 'f': '\f', '"': '"', '\'': '\'', '/': '/',
 		'\\': '\\'}

@@ -2,11 +2,12 @@ package secrets
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -16,7 +17,7 @@ const (
 	minLineBytes = 8
 )
 
-var longNumber = regexp.MustCompile(`^\d{6,}$`)
+var longNumber = lazy.Compile(`^\d{6,}$`)
 
 // A Masker replaces secrets in text with their placeholders. It finds a secret
 // in either case, with any of its characters URL-encoded or JSON- or

@@ -1,8 +1,10 @@
 package secrets
 
-import "regexp"
+import (
+	"github.com/theseus/theseus/internal/text/lazy"
+)
 
-var placeholder = regexp.MustCompile(`\{\{\s*secret\s*:\s*([^{}\s]*)\s*\}\}`)
+var placeholder = lazy.Compile(`\{\{\s*secret\s*:\s*([^{}\s]*)\s*\}\}`)
 
 // placeholderOf is how a secret is named in a fill, and how it is shown once masked.
 func placeholderOf(name string) string { return "{{secret:" + name + "}}" }

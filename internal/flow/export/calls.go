@@ -5,19 +5,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/theseus/theseus/internal/flow"
 	"github.com/theseus/theseus/internal/run/record"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/internal/verdict"
 )
 
 var (
 	errNoControl = errors.New("the trace does not say which control it used")
-	ticked       = regexp.MustCompile(`(?i)^(?:true|yes|on|checked|1)$`)
+	ticked       = lazy.Compile(`(?i)^(?:true|yes|on|checked|1)$`)
 )
 
 // arguments are those of every tool that acts, as a trace keeps them.

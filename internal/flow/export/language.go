@@ -2,10 +2,10 @@ package export
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
@@ -47,7 +47,7 @@ var typescript = language{
 	handler:  "(dialog) => %s", end: ";", found: "not.toHaveCount",
 }
 
-var hump = regexp.MustCompile(`[A-Z]`)
+var hump = lazy.Compile(`[A-Z]`)
 
 var python = language{
 	extension: "py",

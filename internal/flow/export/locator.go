@@ -3,12 +3,12 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/theseus/theseus/internal/flow"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // These have no ARIA role, or none that Playwright and a browser agree on.
@@ -75,7 +75,7 @@ func (s *script) control(scope string, t flow.Target, isField bool) string {
 	return byRole(t.Role)
 }
 
-var unnamedFrame = regexp.MustCompile(`^frame (\d+)$`)
+var unnamedFrame = lazy.Compile(`^frame (\d+)$`)
 
 // frameSelector finds a frame by each attribute that its name can come from.
 func frameSelector(name string) string {

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"embed"
 	"fmt"
-	"regexp"
 	"strings"
 	"text/template"
 
 	"github.com/theseus/theseus/internal/flow"
 	"github.com/theseus/theseus/internal/page/device"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/termsafe"
 )
 
@@ -66,7 +66,7 @@ func (d *Draft) script(l *language) ([]byte, error) {
 	return code.Bytes(), err
 }
 
-var notIdentifier = regexp.MustCompile(`[^a-z0-9]+`)
+var notIdentifier = lazy.Compile(`[^a-z0-9]+`)
 
 func identifier(name string) string {
 	return strings.TrimSuffix(notIdentifier.ReplaceAllString("test "+strings.ToLower(name), "_"), "_")
@@ -75,7 +75,7 @@ func identifier(name string) string {
 func (s *script) add(code string) { s.Lines = append(s.Lines, strings.Split(code, "\n")...) }
 func (s *script) do(code string)  { s.add(fmt.Sprintf(s.statement, code)) }
 
-var secretReference = regexp.MustCompile(`\{\{secret:([A-Za-z_]\w*)\}\}`)
+var secretReference = lazy.Compile(`\{\{secret:([A-Za-z_]\w*)\}\}`)
 
 // text writes the expression for a template.
 func (s *script) text(template string) string {

@@ -3,7 +3,6 @@ package replay
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/run/record"
 	"github.com/theseus/theseus/internal/session"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/phrase"
 	"github.com/theseus/theseus/internal/verdict"
 	"github.com/theseus/theseus/internal/wire"
@@ -24,7 +24,7 @@ const (
 )
 
 // controlNumber means something only to an agent inside the session.
-var controlNumber = regexp.MustCompile(`\[\d+\] `)
+var controlNumber = lazy.Compile(`\[\d+\] `)
 
 // remedies words for a flow's author what would help. A remedy that only an agent can use has none.
 var remedies = map[wire.Remedy]string{

@@ -3,8 +3,9 @@ package effect
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"strings"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // This file follows the Engine.IO protocol, version 4, and the Socket.IO protocol, version 5.
@@ -13,12 +14,12 @@ import (
 const recordSeparator = "\x1e"
 
 var (
-	engineIOGreeting = regexp.MustCompile(`^(3probe$|0\{.*"sid":.*"pingInterval":)`)
+	engineIOGreeting = lazy.Compile(`^(3probe$|0\{.*"sid":.*"pingInterval":)`)
 	// engineIOUpkeep is close, ping, pong, upgrade and noop.
-	engineIOUpkeep = regexp.MustCompile(`^([12356]|[23]probe)$`)
+	engineIOUpkeep = lazy.Compile(`^([12356]|[23]probe)$`)
 	// socketIOUpkeep joins or leaves a namespace. Joining may bring credentials.
-	socketIOUpkeep = regexp.MustCompile(`(?s)^4[01](/[^,\x1e]*,?)?(\{.*\})?$`)
-	socketIOEvent  = regexp.MustCompile(`^4(?:2|5\d+-)(?:/[^,]*,)?\d*\["([^"\\]*)"`)
+	socketIOUpkeep = lazy.Compile(`(?s)^4[01](/[^,\x1e]*,?)?(\{.*\})?$`)
+	socketIOEvent  = lazy.Compile(`^4(?:2|5\d+-)(?:/[^,]*,)?\d*\["([^"\\]*)"`)
 )
 
 func engineIOMessage(server peer, message Message) (Result, bool) {

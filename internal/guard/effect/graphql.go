@@ -6,7 +6,6 @@ import (
 	"mime"
 	"net/http"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,11 +13,12 @@ import (
 	"github.com/theseus/theseus/internal/guard/graphql"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const whyMutation = "it is a GraphQL mutation"
 
-var graphQLAddress = regexp.MustCompile(`(?i)graphql|\bgql\b|subgraph`)
+var graphQLAddress = lazy.Compile(`(?i)graphql|\bgql\b|subgraph`)
 
 // graphQLRequest follows the GraphQL over HTTP specification, and Apollo's batches and persisted queries.
 func graphQLRequest(r *Request) (Result, bool) {

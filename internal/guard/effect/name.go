@@ -1,15 +1,15 @@
 package effect
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // namespace finds the first part of a name such as eth_getBalance.
-var namespace = regexp.MustCompile(`^([a-z]+)_([a-z]+[A-Z])`)
+var namespace = lazy.Compile(`^([a-z]+)_([a-z]+[A-Z])`)
 
 // effectOfName says what the name of an operation suggests: [LikelyRead], [Write] or [Unknown].
 // Names that are joined by commas are those of a batch.

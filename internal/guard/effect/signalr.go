@@ -3,14 +3,14 @@ package effect
 import (
 	"bytes"
 	"path"
-	"regexp"
 
 	"github.com/theseus/theseus/internal/guard/form"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // This file follows ASP.NET Core's HubProtocol.md and TransportProtocols.md. The client speaks first.
 
-var signalRGreeting = regexp.MustCompile(`^\{("minorVersion":\d+)?\}\x1e`)
+var signalRGreeting = lazy.Compile(`^\{("minorVersion":\d+)?\}\x1e`)
 
 // signalRBinaryPing is a length of 2, then the list [6] in MessagePack.
 const signalRBinaryPing = "\x02\x91\x06"

@@ -2,19 +2,19 @@ package effect
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/guard/form"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // This file follows tRPC's WebSocket messages. The client speaks first, and
 // the server runs a procedure only if it is of the kind that the message names.
 
 var (
-	tRPCGreeting  = regexp.MustCompile(`^\{"id":[^,]+,("jsonrpc":"2\.0",)?"result":\{"type":"(started|data)"`)
-	tRPCProcedure = regexp.MustCompile(`^[\w$-]+(\.[\w$-]+)*$`)
+	tRPCGreeting  = lazy.Compile(`^\{"id":[^,]+,("jsonrpc":"2\.0",)?"result":\{"type":"(started|data)"`)
+	tRPCProcedure = lazy.Compile(`^[\w$-]+(\.[\w$-]+)*$`)
 )
 
 func tRPCMessage(server peer, message Message) (Result, bool) {

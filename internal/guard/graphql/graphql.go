@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/theseus/theseus/internal/guard/form"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -117,7 +117,7 @@ func Of(request form.Form) Operation {
 	return operation
 }
 
-var documentField = regexp.MustCompile(`^(query|mutation|operations?|operationname|extensions|document|hash|` +
+var documentField = lazy.Compile(`^(query|mutation|operations?|operationname|extensions|document|hash|` +
 	`sha256hash|persisted.*|(query|doc|document|operation)?(id|hash))$`)
 
 // NamesDocument reports whether servers use a field of this name to supply or pick the document.
@@ -162,7 +162,7 @@ func Select(document, name string) Operation {
 	return picked[0]
 }
 
-var mutationStart = regexp.MustCompile(`(?s)(^|[}\r\n])[\s,\x{feff}]*mutation\b[^{]*\{`)
+var mutationStart = lazy.Compile(`(?s)(^|[}\r\n])[\s,\x{feff}]*mutation\b[^{]*\{`)
 
 // HasMutation finds a mutation in text that may be no GraphQL at all, or a dialect the parser does not take.
 func HasMutation(text string) bool {

@@ -2,11 +2,11 @@ package intent
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/theseus/theseus/internal/guard/form"
 	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // A Request is a GET, as far as its intent shows. Its Path is decoded.
@@ -48,17 +48,17 @@ type parameter struct {
 func (p parameter) isNumber() bool { return p.value != "1" && number.MatchString(p.value) }
 
 var (
-	sureToken = regexp.MustCompile(`csrf|xsrf|forgery|nonce$|crumb$|^(sesskey|sectok|sesc|mypostkey)$|` +
+	sureToken = lazy.Compile(`csrf|xsrf|forgery|nonce$|crumb$|^(sesskey|sectok|sesc|mypostkey)$|` +
 		`(form|security|sec|authenticity|verification|request|edit|atl)(token|key|hash)$`)
-	maybeToken   = regexp.MustCompile(`token$|^tok$`)
-	otherToken   = regexp.MustCompile(`(access|api|auth|user|id|page|next|continuation|session|refresh|sync)token$`)
-	hexName      = regexp.MustCompile(`^[0-9a-f]{32}$`)
-	signInStep   = regexp.MustCompile(`(?i)\b(o?auth2?|oidc|openid|saml2?|sso|authoriz\w+|session|login|password)\b`)
-	number       = regexp.MustCompile(`^([1-9]\d*(,\d+)*|[0-9a-fA-F]{8}-[0-9a-fA-F-]{27})$`)
-	version      = regexp.MustCompile(`^v\d+$`)
-	year         = regexp.MustCompile(`^(19|20)\d\d$`)
-	sourceFolder = regexp.MustCompile(`^/(@|src/|node_modules/)`)
-	idName       = regexp.MustCompile(`^(pk|.*ids?)$`)
+	maybeToken   = lazy.Compile(`token$|^tok$`)
+	otherToken   = lazy.Compile(`(access|api|auth|user|id|page|next|continuation|session|refresh|sync)token$`)
+	hexName      = lazy.Compile(`^[0-9a-f]{32}$`)
+	signInStep   = lazy.Compile(`(?i)\b(o?auth2?|oidc|openid|saml2?|sso|authoriz\w+|session|login|password)\b`)
+	number       = lazy.Compile(`^([1-9]\d*(,\d+)*|[0-9a-fA-F]{8}-[0-9a-fA-F-]{27})$`)
+	version      = lazy.Compile(`^v\d+$`)
+	year         = lazy.Compile(`^(19|20)\d\d$`)
+	sourceFolder = lazy.Compile(`^/(@|src/|node_modules/)`)
+	idName       = lazy.Compile(`^(pk|.*ids?)$`)
 )
 
 func gather(r Request) *evidence {

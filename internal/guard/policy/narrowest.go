@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"net/http"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/theseus/theseus/internal/guard/shape"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -31,8 +31,8 @@ var (
 		"X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override",
 	}
 
-	headerName = regexp.MustCompile(`^"?[\w:/#.@-]+"?$`)
-	statement  = regexp.MustCompile(`(?is)(^|")\s*(select|with)\s.*\bfrom\s`)
+	headerName = lazy.Compile(`^"?[\w:/#.@-]+"?$`)
+	statement  = lazy.Compile(`(?is)(^|")\s*(select|with)\s.*\bfrom\s`)
 )
 
 // narrowest returns the entry that matches the request's operation and no other, or nil if there is none.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +13,7 @@ import (
 	"github.com/theseus/theseus/internal/guard/shape"
 	"github.com/theseus/theseus/internal/guard/weburl"
 	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // An Operation is what a request asks for, whichever item it is aimed at. It is not redacted.
@@ -62,7 +62,7 @@ func (s subject) named(text []byte) Operation {
 	return operation
 }
 
-var firstWord = regexp.MustCompile(`\pL[\pL_./-]*`)
+var firstWord = lazy.Compile(`\pL[\pL_./-]*`)
 
 // outlineOf returns what may tell one kind of write from another at one address:
 // the names of its fields, the values of those that name a kind, and a text's first word.

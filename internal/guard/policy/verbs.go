@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // Verbs are the words that forbid a control. The zero value has the defaults,
@@ -20,9 +20,9 @@ type Verbs struct {
 }
 
 var (
-	endsInCount    = regexp.MustCompile(`[(\[]\s*\d[\d.,\s]*[k+]?\s*[)\]]\s*$`)
-	opensView      = regexp.MustCompile(`^ (open|view|show) `)
-	joinsTwoThings = regexp.MustCompile(` (and|then) `)
+	endsInCount    = lazy.Compile(`[(\[]\s*\d[\d.,\s]*[k+]?\s*[)\]]\s*$`)
+	opensView      = lazy.Compile(`^ (open|view|show) `)
+	joinsTwoThings = lazy.Compile(` (and|then) `)
 )
 
 // Forbidden returns the verb that forbids a control with this label. A label

@@ -3,10 +3,10 @@
 package shape
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -40,11 +40,7 @@ var (
 	randomText = matcher(`^[A-Za-z_-]*(\d+[A-Za-z_-]+){2,}\d+[A-Za-z_-]*$`)
 )
 
-// matcher compiles at the first use, to keep that out of every launch.
-func matcher(pattern string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	return func(text string) bool { return compiled().MatchString(text) }
-}
+func matcher(pattern string) func(string) bool { return lazy.Compile(pattern).MatchString }
 
 // IsRouteWord reports whether text looks like part of a route or the name of an operation,
 // as orders, GetList, shop.v1.OrderService and 2.0 do. So does the "-" that some routes have.

@@ -3,9 +3,10 @@ package weburl
 import (
 	"encoding/hex"
 	"path"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // Unescape decodes every valid %XX and leaves the rest, as most servers do.
@@ -28,9 +29,9 @@ func Unescape(text string) string {
 }
 
 var (
-	encodedSyntax = regexp.MustCompile(`(?i)%(2f|2e|u[0-9a-f]{4})`)
-	slipperyPath  = regexp.MustCompile(`[;\\\x00-\x1f]|//|%[0-9a-fA-F]{2}|/\.[. ]*(/|$)`)
-	pathParameter = regexp.MustCompile(`;[^/]*`)
+	encodedSyntax = lazy.Compile(`(?i)%(2f|2e|u[0-9a-f]{4})`)
+	slipperyPath  = lazy.Compile(`[;\\\x00-\x1f]|//|%[0-9a-fA-F]{2}|/\.[. ]*(/|$)`)
+	pathParameter = lazy.Compile(`;[^/]*`)
 )
 
 // IsAmbiguous reports whether some server might route the path as another one.

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/theseus/theseus/internal/guard/shape"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // IDSegment stands in a pattern's path for an item's id. Unlike *, it matches no word, so
@@ -46,8 +47,8 @@ type Pattern struct {
 }
 
 var (
-	wildcard     = regexp.MustCompile(`\*\*?`)
-	wildcardSite = regexp.MustCompile(`^([a-z0-9_.*-]+|\[[0-9a-f:]+\])(:[0-9*]+)?$`)
+	wildcard     = lazy.Compile(`\*\*?`)
+	wildcardSite = lazy.Compile(`^([a-z0-9_.*-]+|\[[0-9a-f:]+\])(:[0-9*]+)?$`)
 )
 
 // ParsePattern checks a pattern. The error says which rule it breaks.

@@ -1,6 +1,8 @@
 package words
 
-import "regexp"
+import (
+	"github.com/theseus/theseus/internal/text/lazy"
+)
 
 // These lists tell what the name of a POST or of a remote call says.
 var (
@@ -24,8 +26,8 @@ var (
 	Carriers = NewSet(`query sql execute exec run batch`)
 
 	// GluedFetch parts a name such as getfeedtree. GluedOther finds, in its rest, a second deed or a word's own end.
-	GluedFetch = regexp.MustCompile(`^(?:batch)?(get|list|describe|search|fetch)([a-z]{4,}|$)`)
-	GluedOther = regexp.MustCompile(`^(t?ing|en|away|or|and)|add|create|update|save|set$|delete|remove|clear|lock`)
+	GluedFetch = lazy.Compile(`^(?:batch)?(get|list|describe|search|fetch)([a-z]{4,}|$)`)
+	GluedOther = lazy.Compile(`^(t?ing|en|away|or|and)|add|create|update|save|set$|delete|remove|clear|lock`)
 
 	// Storing verbs change something when they stand in the name of a POST. [Phrase.Verb] knows others.
 	Storing = NewSet(`add create update save saved insert put patch edit write append replace upsert modify rename

@@ -1,10 +1,10 @@
 package words
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const changingStatement = `(` +
@@ -18,18 +18,13 @@ const changingStatement = `(` +
 	`match\s*\(.*\s(delete|set|remove|create|merge)\s|(create|merge)\s*\(\w*:)` // Cypher
 
 var (
-	leadingStatement = lazily(`(?s)(^|[;()\n]|\banalyze\s)\s*` + changingStatement)
-	anyStatement     = lazily(`(?s)` + changingStatement)
-	comment          = regexp.MustCompile(`(?s)/\*.*?\*/|--[^\n]*`)
+	leadingStatement = lazy.Compile(`(?s)(^|[;()\n]|\banalyze\s)\s*` + changingStatement)
+	anyStatement     = lazy.Compile(`(?s)` + changingStatement)
+	comment          = lazy.Compile(`(?s)/\*.*?\*/|--[^\n]*`)
 	// Few texts have one of the statementWords, and the others are spared the slow patterns.
 	statementWords = strings.Fields(`drop alter create rename delete insert replace upsert merge update
 		truncate optimize repair grant revoke kill flush vacuum exec execute call into copy match`)
 )
-
-// lazily compiles at the first use, to keep that out of every launch.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // HasChangingStatement reports whether text holds a statement that changes data,
 // in SQL or a language like it. The words of "how to delete from a list" are none.
@@ -41,11 +36,11 @@ func HasChangingStatement(text string) bool {
 func MayHaveChangingStatement(text string) bool { return matchesEitherWay(anyStatement, text) }
 
 // matchesEitherWay reads text with and without its comments, since what looks like one may stand inside a string.
-func matchesEitherWay(statement func() *regexp.Regexp, text string) bool {
+func matchesEitherWay(statement lazy.Regexp, text string) bool {
 	lower := strings.ToLower(text)
 	if !slices.ContainsFunc(statementWords, func(word string) bool { return strings.Contains(lower, word) }) {
 		return false
 	}
 	hasComment := strings.Contains(text, "/*") || strings.Contains(text, "--")
-	return statement().MatchString(lower) || hasComment && statement().MatchString(comment.ReplaceAllString(lower, " "))
+	return statement.MatchString(lower) || hasComment && statement.MatchString(comment.ReplaceAllString(lower, " "))
 }

@@ -1,6 +1,8 @@
 package words
 
-import "regexp"
+import (
+	"github.com/theseus/theseus/internal/text/lazy"
+)
 
 // A Force says how surely a verb means a change, and so how much else must point to one.
 type Force int
@@ -77,6 +79,6 @@ var (
 		media image file page tab about recent backlink log graph chart map feed rss raw source next previous and or
 		table board project album artist gallery thread topic forum category article timeline sitemap thumbnail avatar
 		people person member author password product customer ticket issue event photo task queue folder all`)
-	nounEnding = regexp.MustCompile(`..([^s]s|tion|sion|ment|ity|ance|ence|ory|ary)$`)
-	gluedRead  = regexp.MustCompile(`^(get|show|view|list|edit|new|search|display|load)...|.(details|info)$`)
+	nounEnding = lazy.Compile(`..([^s]s|tion|sion|ment|ity|ance|ence|ory|ary)$`)
+	gluedRead  = lazy.Compile(`^(get|show|view|list|edit|new|search|display|load)...|.(details|info)$`)
 )

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,11 +8,12 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/theseus/theseus/internal/page/outline"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 func isWordCharacter(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-var closingBrackets = regexp.MustCompile(`\s*\([^)]*\)\s*$`)
+var closingBrackets = lazy.Compile(`\s*\([^)]*\)\s*$`)
 
 // bare drops the marks around a folded name and a last part in brackets, as in "email (required):".
 func bare(name string) string {

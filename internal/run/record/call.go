@@ -2,7 +2,6 @@ package record
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/theseus/theseus/internal/run/redact"
 	"github.com/theseus/theseus/internal/text/cut"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // A Call is a line of trace.jsonl.
@@ -74,7 +74,7 @@ func ArgsOf(call any) map[string]any {
 // maxResultBytes keeps a trace small when the agent reads large pages.
 const maxResultBytes = 4000
 
-var secretReference = regexp.MustCompile(`^\{\{secret:[A-Za-z_]\w*\}\}$`)
+var secretReference = lazy.Compile(`^\{\{secret:[A-Za-z_]\w*\}\}$`)
 
 // hideTyped learns the values that a call typed, and puts their lengths and numbers in their place.
 func (d *door) hideTyped(tool string, args map[string]any, inputs []Control) {
@@ -116,7 +116,7 @@ func filledFields(args map[string]any) []map[string]any {
 	return fields
 }
 
-var tickWord = regexp.MustCompile(`(?i)^(?:true|false|yes|no|on|off|(?:un)?checked|1|0)$`)
+var tickWord = lazy.Compile(`(?i)^(?:true|false|yes|no|on|off|(?:un)?checked|1|0)$`)
 
 // isTick reports whether a value only says that a box is ticked or not, which is no typed text.
 func isTick(input Control, value any) bool {

@@ -9,11 +9,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/theseus/theseus/internal/text/cut"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -106,7 +106,7 @@ func (r *Run) SaveFile(name string, body io.Reader, limit int64) (_ int64, err e
 	return size, nil
 }
 
-var windowsDevice = regexp.MustCompile(`(?i)^(?:con|prn|aux|nul|(?:com|lpt)\d)(?:$|\.)`)
+var windowsDevice = lazy.Compile(`(?i)^(?:con|prn|aux|nul|(?:com|lpt)\d)(?:$|\.)`)
 
 // safeName gives a name that is plain on every system: no folders, no leading dot or dash.
 func safeName(suggested string) (stem, extension string) {

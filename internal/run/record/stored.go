@@ -9,9 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/textfile"
 )
 
@@ -31,7 +31,7 @@ type Stored struct {
 // UsersDir lies in the runs folder, and holds a runs folder for each user of an HTTP server.
 const UsersDir = "users"
 
-var runID = regexp.MustCompile(`^\d{8}-\d{6}-\w+$`)
+var runID = lazy.Compile(`^\d{8}-\d{6}-\w+$`)
 
 // Open reads the run that ref names: "last", an ID in runsDir, or the path of a run's
 // folder or of its summary.

@@ -4,9 +4,10 @@ package redact
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // Mark stands in an address for a value that was removed.
@@ -30,24 +31,24 @@ func Text(text string) string {
 
 var (
 	// Browsers accept any number of slashes, of either kind, after http:.
-	userinfo       = regexp.MustCompile(`(?i)(https?:[/\\]*|[a-z]://|^\s*[/\\]{2,})[^/\\?#]*@`)
-	pathInText     = regexp.MustCompile(`[^\s'"<>()\[\]‘’“”]*/[^\s'"<>()\[\]‘’“”]+`)
-	pathParameter  = regexp.MustCompile(`;[^/;=]+=[^/;]*`)
-	queryParameter = regexp.MustCompile(`[^?#&;]+`)
-	addressInText  = regexp.MustCompile(`\S*(?:://|[?#;]\S*=)\S*`)
-	fieldValue     = regexp.MustCompile(`(?m)\bvalue='.*?(?:'( |$)|$)`)
+	userinfo       = lazy.Compile(`(?i)(https?:[/\\]*|[a-z]://|^\s*[/\\]{2,})[^/\\?#]*@`)
+	pathInText     = lazy.Compile(`[^\s'"<>()\[\]‘’“”]*/[^\s'"<>()\[\]‘’“”]+`)
+	pathParameter  = lazy.Compile(`;[^/;=]+=[^/;]*`)
+	queryParameter = lazy.Compile(`[^?#&;]+`)
+	addressInText  = lazy.Compile(`\S*(?:://|[?#;]\S*=)\S*`)
+	fieldValue     = lazy.Compile(`(?m)\bvalue='.*?(?:'( |$)|$)`)
 
 	// routeStart tells ?next=/invite/… and #/invite/… from Base64 that happens to begin with a slash.
-	routeStart = regexp.MustCompile(`^!?/[A-Za-z][a-z_-]*/`)
+	routeStart = lazy.Compile(`^!?/[A-Za-z][a-z_-]*/`)
 
-	credentialName = regexp.MustCompile(`(?i)token|secret|passw|passphrase|passcode|pwd|sess|credential|` +
+	credentialName = lazy.Compile(`(?i)token|secret|passw|passphrase|passcode|pwd|sess|credential|` +
 		`signature|nonce|csrf|xsrf|apikey|accesskey|jwt|saml|assertion|ticket|verifier|cookie|bearer|` +
 		`authoriz|authentic|tok$`)
-	credentialWord = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:code|key|sig|sid|pass|pw|pin|t?otp|o?auth|hmac)` +
+	credentialWord = lazy.Compile(`(?i)(?:^|[^a-z])(?:code|key|sig|sid|pass|pw|pin|t?otp|o?auth|hmac)` +
 		`(?:$|[^a-z])`)
-	camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
-	uuid      = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	tokenRun  = regexp.MustCompile(`[A-Za-z0-9_+/-]{12,}`)
+	camelHump = lazy.Compile(`([a-z])([A-Z])`)
+	uuid      = lazy.Compile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	tokenRun  = lazy.Compile(`[A-Za-z0-9_+/-]{12,}`)
 
 	placeholderEscapes = strings.NewReplacer("%7B%7Btyped%3A", "{{typed:", "%7B%7Btyped", "{{typed", "%7D%7D", "}}")
 )

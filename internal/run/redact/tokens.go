@@ -1,10 +1,11 @@
 package redact
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // The lengths from which a path segment may be a token, by how much else speaks for it.
@@ -22,31 +23,31 @@ const (
 const acronyms = `HTML|HTTPS?|JSON|XML|CSV|PDF|URL|API|SQL|SMS`
 
 var (
-	acronym = regexp.MustCompile(`^(?:` + acronyms + `)$`)
+	acronym = lazy.Compile(`^(?:` + acronyms + `)$`)
 	// An announcer is a word after which a path is expected to carry a credential.
-	announcer = regexp.MustCompile(`(?i)token|secret|passw|invit|reset|verif|confirm|activat|unsub|magic|recover|` +
+	announcer = lazy.Compile(`(?i)token|secret|passw|invit|reset|verif|confirm|activat|unsub|magic|recover|` +
 		`redeem|unlock|webhook|session|ticket|(?:^|[^a-z])(?:shared?|shares|join|keys?|codes?|o?auth|otp|login|` +
 		`sign-?(?:in|up|ed)?|accept|claim|hooks?|links?|private|preview|downloads?|guests?|access|feeds?)(?:$|[^a-z])`)
 	// A collection is a word after which an id names a record.
-	collection = regexp.MustCompile(`(?i)^(?:[a-z_-]{2,}[a-rt-z]s|addresses|people|order|product|item|user|customer|` +
+	collection = lazy.Compile(`(?i)^(?:[a-z_-]{2,}[a-rt-z]s|addresses|people|order|product|item|user|customer|` +
 		`project|post|issue|account|invoice|commit|blob|tree)$`)
 	// recordID is a UUID, a MongoDB id, a commit's hash or a ULID.
-	recordID = regexp.MustCompile(`^(?:` + uuid.String() + `|[0-9a-f]{24}|[0-9a-f]{40}|0[0-9A-Z]{25})$`)
+	recordID = lazy.Compile(`^(?:` + uuid.String() + `|[0-9a-f]{24}|[0-9a-f]{40}|0[0-9A-Z]{25})$`)
 
 	// runID is the name of a run's own folder, which results give in paths.
-	runID = regexp.MustCompile(`^\d{8}-\d{6}-\d{3}[a-z2-7]{5}$`)
+	runID = lazy.Compile(`^\d{8}-\d{6}-\d{3}[a-z2-7]{5}$`)
 
 	// groupedCode is written to be read out, as ABCD-EFGH-1234 is.
-	groupedCode = regexp.MustCompile(`^[A-Z0-9]{3,6}(?:-[A-Z0-9]{3,6})+$`)
+	groupedCode = lazy.Compile(`^[A-Z0-9]{3,6}(?:-[A-Z0-9]{3,6})+$`)
 
-	fileExtension = regexp.MustCompile(`\.[a-z]{2,4}\d?$`)
-	unbrokenRun   = regexp.MustCompile(`[\pL\pM\pN]+`)
-	digitRun      = regexp.MustCompile(`\d+`)
+	fileExtension = lazy.Compile(`\.[a-z]{2,4}\d?$`)
+	unbrokenRun   = lazy.Compile(`[\pL\pM\pN]+`)
+	digitRun      = lazy.Compile(`\d+`)
 	// wordOrNumber cuts "getHTMLPage2" into get, HTML, Page and 2.
-	wordOrNumber = regexp.MustCompile(acronyms + `|[A-Z]{2,}|[A-Z]?[a-z]+|[A-Z]|\d+|[^\x00-\x7f]+`)
+	wordOrNumber = lazy.Compile(acronyms + `|[A-Z]{2,}|[A-Z]?[a-z]+|[A-Z]|\d+|[^\x00-\x7f]+`)
 	// numberedWord is a name such as oauth2, step12 or v1beta1.
-	numberedWord = regexp.MustCompile(`^(?:v\d)?[A-Za-z][a-z]{2,}\d{1,4}$`)
-	consonantRun = regexp.MustCompile(`[^aeiouy]{4,}`)
+	numberedWord = lazy.Compile(`^(?:v\d)?[A-Za-z][a-z]{2,}\d{1,4}$`)
+	consonantRun = lazy.Compile(`[^aeiouy]{4,}`)
 	oneConsonant = strings.NewReplacer("sch", "s", "ch", "c", "sh", "s", "th", "t", "ng", "n", "ck", "c", "gh", "")
 )
 

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -104,7 +105,7 @@ func (k *Known) AddAs(value string, number int) {
 }
 
 // placeholder matches what already stands for something removed.
-var placeholder = regexp.MustCompile(`\{\{(?:typed(?::\d+)?|secret:\w+)\}\}|\b` + Mark + `\b`)
+var placeholder = lazy.Compile(`\{\{(?:typed(?::\d+)?|secret:\w+)\}\}|\b` + Mark + `\b`)
 
 // Spells reports whether some of the words of a name, such as "tags[my-plan]" or "myPlan", spell a typed value.
 func (k *Known) Spells(name string) bool {

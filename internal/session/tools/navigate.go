@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/theseus/theseus/internal/session/limits"
 	"github.com/theseus/theseus/internal/session/wording"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -30,7 +30,7 @@ func (c Navigate) run(ctx context.Context, k *Kit, r *Reply) error {
 	return err
 }
 
-var schemePrefix = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:`)
+var schemePrefix = lazy.Compile(`^[A-Za-z][A-Za-z0-9+.-]*:`)
 
 // Absolute resolves an address against the page's.
 // One that is absolute stays as written, since browsers take more than Go does.

@@ -3,11 +3,11 @@ package tools
 import (
 	"cmp"
 	"context"
-	"regexp"
 
 	"github.com/theseus/theseus/internal/page/outline"
 	"github.com/theseus/theseus/internal/page/view"
 	"github.com/theseus/theseus/internal/session/result"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -76,7 +76,7 @@ func submitButtons(now *view.View, anchor *outline.Control) []outline.Control {
 	return buttons
 }
 
-var submitWords = regexp.MustCompile(`(?i)\b(save|create|apply|submit)\b`)
+var submitWords = lazy.Compile(`(?i)\b(save|create|apply|submit)\b`)
 
 func isNamedToSubmit(c outline.Control) bool {
 	return c.Role == "button" && submitWords.MatchString(c.Name)

@@ -4,20 +4,20 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/wire"
 )
 
 var (
 	// userInfo finds "user:password@" as a browser does: up to the last @ before the path.
-	userInfo = regexp.MustCompile(`^(\s*[A-Za-z]+://)([^/\\?#]*)@`)
+	userInfo = lazy.Compile(`^(\s*[A-Za-z]+://)([^/\\?#]*)@`)
 	// plainWord is a password, such as "admin", that pages show by chance.
 	// Masking it would garble them, and tell what it is.
-	plainWord = regexp.MustCompile(`^(\pL{0,11}|.{0,5})$`)
+	plainWord = lazy.Compile(`^(\pL{0,11}|.{0,5})$`)
 )
 
 // CheckUserInfo refuses an address in which the password's end cannot be told. Taking it as a browser

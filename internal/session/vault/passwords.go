@@ -1,7 +1,6 @@
 package vault
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/theseus/theseus/internal/access/secrets"
 	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/guard/words"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -23,10 +23,10 @@ const (
 // credential: whoever weighs a request must see its ordinary values.
 var (
 	// credentialWord matches the last word of a name such as "new_password" or "csrfmiddlewaretoken".
-	credentialWord = regexp.MustCompile(`^(pass|pw|pin|otp|totp|cvc|cvv|csrf|xsrf|jwt|sid|sesskey|authorization)\d*$` +
+	credentialWord = lazy.Compile(`^(pass|pw|pin|otp|totp|cvc|cvv|csrf|xsrf|jwt|sid|sesskey|authorization)\d*$` +
 		`|(token|secret|nonce|apikey)$`)
 	// credentialName matches anywhere in a name, as in "password_confirmation".
-	credentialName = regexp.MustCompile(`(?i)passw(or)?d|pwd|passphrase|passcode|(api|access|private|secret)[-_]?key`)
+	credentialName = lazy.Compile(`(?i)passw(or)?d|pwd|passphrase|passcode|(api|access|private|secret)[-_]?key`)
 )
 
 // passwords are the texts that were typed into password fields.

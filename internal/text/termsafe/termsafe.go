@@ -5,11 +5,12 @@ package termsafe
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // Text escapes control characters other than newline and tab, mends invalid
@@ -54,8 +55,8 @@ const bracketCommand = `##\w*\[|(?i:ATTACHMENT)\|`
 
 var (
 	// GitHub also takes :: for a command, after any white space at the start of a line.
-	commandStart = regexp.MustCompile(bracketCommand + `|(?m:^)[\s\pZ\x{feff}]*::`)
-	unsafeInJSON = regexp.MustCompile(bracketCommand +
+	commandStart = lazy.Compile(bracketCommand + `|(?m:^)[\s\pZ\x{feff}]*::`)
+	unsafeInJSON = lazy.Compile(bracketCommand +
 		`|[\x7f-\x{9f}\x{61c}\x{200e}\x{200f}\x{2028}-\x{202e}\x{2066}-\x{2069}]`)
 )
 

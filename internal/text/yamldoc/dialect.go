@@ -2,11 +2,12 @@ package yamldoc
 
 import (
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 func splitLines(text []byte) []string {
@@ -14,8 +15,8 @@ func splitLines(text []byte) []string {
 }
 
 var (
-	version12  = regexp.MustCompile(`(?m)\A((?:\s*(?:#.*)?\n)*%YAML[ \t]+1\.)2\b`)
-	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	version12  = lazy.Compile(`(?m)\A((?:\s*(?:#.*)?\n)*%YAML[ \t]+1\.)2\b`)
+	jsonString = lazy.Compile(`"(?:[^"\\]|\\.)*"`)
 	slashes    = strings.NewReplacer(`\\`, `\\`, `\/`, longSlash)
 )
 

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/text/textfile"
 )
 
@@ -80,7 +80,7 @@ func (d *Doc) line(number int) string {
 	return d.lines[number-1]
 }
 
-var noBreakSpace = regexp.MustCompile(`^[ -]*(?:\w+:)?\x{a0}`)
+var noBreakSpace = lazy.Compile(`^[ -]*(?:\w+:)?\x{a0}`)
 
 // checkCharacters finds what the YAML library refuses without naming a line or a cause.
 func (d *Doc) checkCharacters() {
@@ -125,7 +125,7 @@ func (d *Doc) decode(data []byte) *yaml.Node {
 	}
 }
 
-var syntaxError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+var syntaxError = lazy.Compile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 
 func (d *Doc) syntaxProblem(err error) {
 	message, line := err.Error(), 1

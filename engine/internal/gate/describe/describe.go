@@ -3,10 +3,8 @@
 package describe
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/theseus/theseus/engine/internal/content"
 	"github.com/theseus/theseus/internal/guard/effect"
@@ -14,6 +12,7 @@ import (
 	"github.com/theseus/theseus/internal/guard/shape"
 	"github.com/theseus/theseus/internal/guard/traffic"
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // SocketMethod stands for the method of a socket message.
@@ -22,9 +21,7 @@ const SocketMethod = "WS"
 const maxMethodLength = 16
 
 // plainType is compiled at the first write, to keep that out of every launch.
-var plainType = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(application|text|multipart|image|audio|video|font)/[a-z0-9.+-]{1,80}$`)
-})
+var plainType = lazy.Compile(`^(application|text|multipart|image|audio|video|font)/[a-z0-9.+-]{1,80}$`)
 
 // reportTypes are those of the requests that the browser makes itself.
 var reportTypes = []string{"text/ping", "application/csp-report", "application/reports+json"}
@@ -53,7 +50,7 @@ func Write(r policy.Request, decision policy.Decision, size int64, recordFields 
 	if decision.Blocked {
 		write.Effect = effect.Unknown // it is no held read, which a setting could let through
 	}
-	if media := content.Type(r.Header); plainType().MatchString(media) {
+	if media := content.Type(r.Header); plainType.MatchString(media) {
 		write.BodyType = media
 	}
 	if shape.IsFieldName(decision.OperationName) {

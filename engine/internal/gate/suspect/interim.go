@@ -4,9 +4,9 @@ import (
 	"html"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // maxInterimBytes is the most that a page has which only confirms a write, or sends the browser on.
@@ -16,14 +16,10 @@ const maxInterimBytes = 8 << 10
 const maxInterimText = 200
 
 // sendsOn finds the address in a meta refresh, and in a script that sets the location.
-var sendsOn = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)<meta[^>]*content=["']?\s*\d+\s*;\s*url=["']?([^"'>]+)|` +
-		`<script[^>]*>[^<]*\blocation(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"']*)["']`)
-})
+var sendsOn = lazy.Compile(`(?i)<meta[^>]*content=["']?\s*\d+\s*;\s*url=["']?([^"'>]+)|` +
+	`<script[^>]*>[^<]*\blocation(?:\.href\s*=|\s*=|\.replace\(|\.assign\()\s*["']([^"']*)["']`)
 
-var confirmation = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:successfully|has been|have been) (\w+)|\b(\w+) successfully`)
-})
+var confirmation = lazy.Compile(`(?i)\b(?:successfully|has been|have been) (\w+)|\b(\w+) successfully`)
 
 // refreshTarget returns where a small page sends the browser without a redirect, or nil.
 func refreshTarget(from *url.URL, header http.Header, text []byte) *url.URL {
@@ -31,7 +27,7 @@ func refreshTarget(from *url.URL, header http.Header, text []byte) *url.URL {
 	var location string
 	if at := strings.Index(strings.ToLower(refresh), "url="); at >= 0 {
 		location = strings.Trim(refresh[at+len("url="):], `"' `)
-	} else if match := sendsOn().FindSubmatch(text); match != nil {
+	} else if match := sendsOn.FindSubmatch(text); match != nil {
 		location = html.UnescapeString(string(match[1])) + string(match[2])
 	}
 	return Redirect(from, http.StatusFound, http.Header{"Location": {location}})
@@ -39,6 +35,6 @@ func refreshTarget(from *url.URL, header http.Header, text []byte) *url.URL {
 
 // confirms is true for text such as "Record deleted successfully".
 func confirms(text string) bool {
-	match := confirmation().FindStringSubmatch(text)
+	match := confirmation.FindStringSubmatch(text)
 	return match != nil && doneWords[strings.ToLower(match[1]+match[2])]
 }

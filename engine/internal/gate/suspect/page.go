@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"golang.org/x/net/html"
 
 	"github.com/theseus/theseus/engine/internal/content"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // A page is an HTML response as it came. It is parsed only when a redirect leads back to it.
@@ -37,10 +36,8 @@ type reading struct {
 var stateAttributes = []string{"href", "alt", "class", "checked", "selected", "aria-checked", "aria-pressed"}
 
 // noise is what differs between two loads of a page that has not changed: clocks, ages, timings and tokens.
-var noise = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\d+:\d\d(:\d\d)?|\d+(\.\d+)? ?(ms|s|secs?|seconds?|mins?|minutes?|[kmg]i?b)\b|` +
-		`\d+\.\d{3,}|[0-9a-f]{10,}|[\w%+=-]{20,}`)
-})
+var noise = lazy.Compile(`(?i)\d+:\d\d(:\d\d)?|\d+(\.\d+)? ?(ms|s|secs?|seconds?|mins?|minutes?|[kmg]i?b)\b|` +
+	`\d+\.\d{3,}|[0-9a-f]{10,}|[\w%+=-]{20,}`)
 
 func (p page) read() reading {
 	var (
@@ -69,7 +66,7 @@ func (p page) read() reading {
 			}
 		}
 	}
-	quiet := noise().ReplaceAllString(strings.Join(state, " "), "")
+	quiet := noise.ReplaceAllString(strings.Join(state, " "), "")
 	return reading{state: quiet, text: strings.Join(text, " "), links: links}
 }
 

@@ -3,7 +3,6 @@ package upstream
 import (
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"github.com/icholy/digest"
 
 	"github.com/theseus/theseus/internal/guard/weburl"
+	"github.com/theseus/theseus/internal/text/lazy"
 	"github.com/theseus/theseus/internal/wire"
 )
 
@@ -170,10 +170,10 @@ func schemesIn(header http.Header) []string {
 	return schemes
 }
 
-var realmParameter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\brealm="([^"]*)"`) })
+var realmParameter = lazy.Compile(`(?i)\brealm="([^"]*)"`)
 
 func realmIn(header http.Header) string {
-	match := realmParameter().FindStringSubmatch(strings.Join(header.Values("WWW-Authenticate"), ","))
+	match := realmParameter.FindStringSubmatch(strings.Join(header.Values("WWW-Authenticate"), ","))
 	if match == nil {
 		return ""
 	}

@@ -7,19 +7,17 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 // statusLine allows what Chromium does: four bytes of junk, any case, and no minor version or reason.
-var statusLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^.{0,4}HTTP/(\d)(?:\.(\d))?[ \t]+([1-9]\d\d)(?:\D|$)`)
-})
+var statusLine = lazy.Compile(`(?i)^.{0,4}HTTP/(\d)(?:\.(\d))?[ \t]+([1-9]\d\d)(?:\D|$)`)
 
 // A head is the status and headers of an HTTP/1 response, as Chromium would understand them.
 type head struct {
@@ -35,7 +33,7 @@ func readHead(in *bufio.Reader) (head, error) {
 	if first == "" && err == nil {
 		first, err = readLine(in, maxHeadBytes) // the last response had a line end too many
 	}
-	match := statusLine().FindStringSubmatch(first)
+	match := statusLine.FindStringSubmatch(first)
 	if match == nil && first != "" {
 		return head{}, flawError("no valid HTTP response; check the server, and whether it wants https://")
 	}

@@ -2,22 +2,22 @@ package ledger
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 var (
 	// stampName is a field that a server sets to the present time.
-	stampName = regexp.MustCompile(`^(date|time|last)?(creat|updat|modif|insert|chang|add)|^timestamp$`)
+	stampName = lazy.Compile(`^(date|time|last)?(creat|updat|modif|insert|chang|add)|^timestamp$`)
 	// choiceName is a field with a few values, of which a new item surely has one.
-	choiceName = regexp.MustCompile(`(state|status|type|typename|kind|role|priority|visibility|currency|object)$`)
+	choiceName = lazy.Compile(`(state|status|type|typename|kind|role|priority|visibility|currency|object)$`)
 	// ownerName is a field that a server sets to the signed-in user.
-	ownerName = regexp.MustCompile(`^(user|owner|author|creator|createdby)(id)?$`)
+	ownerName = lazy.Compile(`^(user|owner|author|creator|createdby)(id)?$`)
 
 	timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly}
 )

@@ -4,10 +4,10 @@ import (
 	"crypto/rand"
 	"encoding/base64"
 	"encoding/json"
-	"regexp"
 	"strings"
 
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 const (
@@ -23,8 +23,8 @@ const (
 )
 
 var (
-	uuidShape   = regexp.MustCompile(`^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
-	prefixShape = regexp.MustCompile(`^([A-Za-z]{1,12}[_-]|[a-z]+://.*/)`)
+	uuidShape   = lazy.Compile(`^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$`)
+	prefixShape = lazy.Compile(`^([A-Za-z]{1,12}[_-]|[a-z]+://.*/)`)
 )
 
 // IDs are the ids made up so far. Each is so unlikely that finding it in a request shows where it came from.

@@ -3,20 +3,20 @@ package ledger
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 var (
 	// listName is where envelopes keep their items, if not under the collection's own name.
-	listName = regexp.MustCompile(`^(data|items|results?|rows|records|content|value|list|docs|entries|nodes|objects|` +
+	listName = lazy.Compile(`^(data|items|results?|rows|records|content|value|list|docs|entries|nodes|objects|` +
 		`elements|payload|embedded|hydra:member|member|response|json)$`)
 	// metaName is where envelopes keep their counts.
-	metaName  = regexp.MustCompile(`^(meta|metadata|pagination|paging|page|pageinfo)$`)
-	totalName = regexp.MustCompile(`^(hydra:|odata)?(total|count|totalcount|` +
+	metaName  = lazy.Compile(`^(meta|metadata|pagination|paging|page|pageinfo)$`)
+	totalName = lazy.Compile(`^(hydra:|odata)?(total|count|totalcount|` +
 		`total(items|elements|results|records|rows|docs|entries|size)|(item|record)s?(count|total))$`)
 )
 

@@ -1,24 +1,24 @@
 package ledger
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/theseus/theseus/engine/internal/shadow/tree"
+	"github.com/theseus/theseus/internal/text/lazy"
 )
 
 var (
 	// neutralName is a parameter that does not say which items are wanted.
-	neutralName = regexp.MustCompile(`^(|t|ts|v|timestamp|cachebust|nocache|format|locale|lang|context|limit|size|` +
+	neutralName = lazy.Compile(`^(|t|ts|v|timestamp|cachebust|nocache|format|locale|lang|context|limit|size|` +
 		`pagesize|perpage|per|max|maxresults|top|take|first|last|end|count|withcount|embed|expand|populate|` +
 		`select|depth|view|dir|direction|apiversion|(sort|order|include|fields).*)$`)
-	sizeName   = regexp.MustCompile(`^(limit|size|pagesize|perpage|per|max|maxresults|top|take|first|end|count)$`)
-	pageName   = regexp.MustCompile(`^(page|pagenumber|pagenum|pageindex|p)$`)
-	offsetName = regexp.MustCompile(`^(offset|skip|start|startindex|range|cursor|after|before|pagetoken)$`)
-	searchName = regexp.MustCompile(`^(page|pagesize|perpage|limit|offset|cursor|filters?|sort|sortby|orderby)$`)
+	sizeName   = lazy.Compile(`^(limit|size|pagesize|perpage|per|max|maxresults|top|take|first|end|count)$`)
+	pageName   = lazy.Compile(`^(page|pagenumber|pagenum|pageindex|p)$`)
+	offsetName = lazy.Compile(`^(offset|skip|start|startindex|range|cursor|after|before|pagetoken)$`)
+	searchName = lazy.Compile(`^(page|pagesize|perpage|limit|offset|cursor|filters?|sort|sortby|orderby)$`)
 	// groupName is a parameter that only holds others, as in filter[state] and page[size].
-	groupName = regexp.MustCompile(`^(filters?|where|page|pagination|input|params|options|eq|equals)$`)
+	groupName = lazy.Compile(`^(filters?|where|page|pagination|input|params|options|eq|equals)$`)
 )
 
 // A View is the part of a collection that a read asks for.
