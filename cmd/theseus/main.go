@@ -6,13 +6,23 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/theseus/theseus/engine"
 )
 
 func main() {
+	putOffFirstCollection()
 	os.Exit(run(os.Args[1:]))
+}
+
+// putOffFirstCollection lets the heap reach 16 MB, not 4, before it is first collected. Collecting
+// during a launch takes a core from Chromium. From then on the usual pace holds.
+func putOffFirstCollection() {
+	usual := debug.SetGCPercent(400)
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func run(args []string) int {
