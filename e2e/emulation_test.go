@@ -57,6 +57,8 @@ func TestPagesSeeTheUsersBrowser(t *testing.T) {
 		{"the screen is the window's size", sizePage, func(t *testing.T, p *onPage) {
 			harness.Match(t, p.Click("Measure"), `900 600 900 600 1 false true false`)
 		}},
+		{"the outer window is that size too", `<button onclick="say([outerWidth, outerHeight])">Measure</button>`,
+			func(t *testing.T, p *onPage) { harness.Match(t, p.Click("Measure"), `900,600`) }},
 		{"the clipboard", `<button onclick="navigator.clipboard.writeText('berth 9')">Copy</button><input aria-label=Note>
 			<button onclick="navigator.clipboard.readText().then(say)">Read</button>`,
 			func(t *testing.T, p *onPage) {

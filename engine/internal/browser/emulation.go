@@ -2,10 +2,12 @@ package browser
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"strings"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	protocol "github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/inspector"
@@ -134,6 +136,22 @@ func (e *emulator) prepareTab(session cdp.Session) {
 	e.prepareFrame(session)
 	// Focus emulation is left off: sent while a first navigation is under way, it crashes the tab.
 	cdp.Send(session, emulation.SetDeviceMetricsOverride, e.metrics(e.appearance.get().device.Height))
+	go e.fitWindow(context.Background(), session)
+}
+
+// fitWindow sizes the window around a tab. Chromium emulates outerWidth and outerHeight only for mobile devices.
+func (e *emulator) fitWindow(ctx context.Context, session cdp.Session) {
+	hardware := e.appearance.get().device
+	if hardware.Form != device.Desktop || hardware.Width == launchWidth && hardware.Height == launchHeight {
+		return
+	}
+	window, err := cdp.Call(ctx, session, cdpbrowser.GetWindowForTarget, cdpbrowser.GetWindowForTargetParams{})
+	if err != nil {
+		return // the tab has gone
+	}
+	size := &cdpbrowser.Bounds{Width: int64(hardware.Width), Height: int64(hardware.Height)}
+	fitted := cdpbrowser.SetWindowBoundsParams{WindowID: window.WindowID, Bounds: size}
+	_, _ = cdp.Call(ctx, session, cdpbrowser.SetWindowBounds, fitted)
 }
 
 func (e *emulator) prepareFrame(session cdp.Session) {

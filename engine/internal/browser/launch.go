@@ -22,6 +22,9 @@ import (
 // launchTimeout bounds Chromium's start on a machine that is starting many at once.
 const launchTimeout = 40 * time.Second
 
+// The size of a new window, which is that of the default device.
+const launchWidth, launchHeight = 1280, 720
+
 // grantedPermissions are those that a browser with a window grants unasked, and reading
 // the clipboard. That is the sandbox's own, so it holds only what a page has put there.
 var grantedPermissions = []string{"clipboard-read", "clipboard-write", "screen-wake-lock", "background-sync"}
@@ -71,7 +74,7 @@ func (c Config) flags() []string {
 		"--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
 		// Without a mouse, pages take the browser for a phone and drop their hover styles.
 		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
-		"--window-size=1280,720",
+		fmt.Sprintf("--window-size=%d,%d", launchWidth, launchHeight),
 	}
 	if c.NoSandbox {
 		flags = append(flags, "--no-sandbox")
@@ -141,8 +144,10 @@ func (b *Browser) openFirstTab(ctx context.Context) error {
 	if ok, err := b.waits.until(ctx, launchTimeout, func() bool { return b.tabs.current() != nil }); !ok {
 		return cmp.Or(err, context.DeadlineExceeded)
 	}
+	first := b.tabs.current().session
+	b.tabs.emulator.fitWindow(ctx, first) // it has been begun, and must be done before the start page looks
 	// The tab's blank page would cancel a navigation that overtook it.
-	return awaitPage(ctx, b.tabs.current().session)
+	return awaitPage(ctx, first)
 }
 
 // Close kills the browser.
