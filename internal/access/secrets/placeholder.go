@@ -1,8 +1,6 @@
 package secrets
 
-import (
-	"github.com/theseus/theseus/internal/text/lazy"
-)
+import "github.com/theseus/theseus/internal/text/lazy"
 
 var placeholder = lazy.Compile(`\{\{\s*secret\s*:\s*([^{}\s]*)\s*\}\}`)
 

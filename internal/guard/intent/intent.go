@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/theseus/theseus/internal/guard/words"
 )
@@ -98,10 +99,15 @@ func (e *evidence) inLabel(address Finding) Finding {
 	verb, force := label.Verb()
 	why := fmt.Sprintf("the label of its control says %q", verb)
 	reads := e.showsRead || e.isReadingMatter(segmentsOf(path.Dir(e.Path)), true)
-	isDoubted := address.Outcome == Unsure && (e.action != nil || e.Own && (e.token || e.id))
+	isDoubted := address.Outcome == Unsure && (e.action != nil || e.Own && (e.token || e.item))
+	isOrder := slices.Index(label, verb) == 0 && !words.MakesNew[verb]
 	isPlain := label.IsCommand() || len(label) == 2 && force >= words.Changes // a longer label may be an item's title
 	switch {
-	case isDoubted && !reads && slices.Index(label, verb) == 0 && !words.MakesNew[verb]:
+	case isDoubted && !reads && isOrder:
+		return Finding{Command, why}
+	case isDoubted && !reads && len(label) == 1 && words.Positions[label[0]]:
+		return Finding{Command, fmt.Sprintf("the label of its control says %q, as a switch does", label[0])}
+	case e.Own && !reads && label.IsOrder() && e.aimsAtSomething(verb):
 		return Finding{Command, why}
 	case !label.IsOrder(), e.Stream, words.FileTypes[e.extension], words.ImageTypes[e.extension]:
 		return Finding{}
@@ -113,4 +119,19 @@ func (e *evidence) inLabel(address Finding) Finding {
 		return Finding{Command, why}
 	}
 	return Finding{Unsure, why}
+}
+
+// aimsAtSomething reports whether the address has this verb too, and names a thing for it, as /pause?job=a does.
+func (e *evidence) aimsAtSomething(verb string) bool {
+	hasVerb, hasThing := slices.Equal(e.page, words.Phrase{verb}), false
+	for _, p := range e.parameters {
+		isFlag := slices.Contains(p.name, verb) && words.On[p.value]
+		isMode := words.ModeNames[p.kind] || words.RouteNames[p.kind] && strings.Contains(p.value, "/")
+		if isFlag || isMode && slices.Contains(words.PhraseOf(p.value), verb) {
+			hasVerb = true
+		} else if p.value != "" && !words.Incidental.HasAny(p.name) && !words.TypedNames.HasAny(p.name) {
+			hasThing = true
+		}
+	}
+	return hasVerb && hasThing
 }

@@ -18,7 +18,7 @@ var (
 	SigningIn = NewSet(`complete resume verify finish reset`)
 	Listening = NewSet(`subscribe watch follow join resume update sync`)
 	// AlsoFilters are verbs that, as a parameter's whole name, mostly shape a list.
-	AlsoFilters = NewSet(`done end start ship make clear reset run build submit`)
+	AlsoFilters = NewSet(`done end start ship make clear reset run build submit release rate`)
 	// leaving verbs, as labels, mostly leave a dialog, shape a list or lead to a form.
 	leaving = NewSet(`cancel close clear reset sort save send confirm clone insert set`)
 
@@ -35,12 +35,16 @@ var (
 	// ContentNames hold what a form would store, StateNames what a switch sets, and CounterNames identify nothing.
 	ContentNames = NewSet(`name title value email text body content comment qty quantity amount`)
 	StateNames   = NewSet(`active enabled disabled published visible hidden locked approved status state admin
-		featured private public sticky read seen`)
+		featured private public sticky read seen completed paid closed resolved archived suspended blocked`)
 	CounterNames = NewSet(`page paged p offset limit start size count rows width height w h year month day m v ver
 		version t ts time timestamp rand`)
+	// Incidental names say where a visitor comes from or goes on to, and name no item.
+	Incidental = NewSet(`utm ref referer referrer source from via next return redirect back continue lang locale plan step`)
 	Directions = NewSet(`up down`)
-	On         = NewSet(`1 true yes on`)
-	Off        = NewSet(`0 -1 false no off`)
+	// Positions are the labels of a switch, or of the answer to "are you sure?".
+	Positions = NewSet(`yes no on off enabled disabled active inactive visible hidden`)
+	On        = NewSet(`1 true yes on`)
+	Off       = NewSet(`0 -1 false no off`)
 
 	// These are file extensions.
 	CodeTypes = NewSet(`js mjs cjs css map woff woff2 ttf otf eot wasm ts mts cts tsx jsx vue svelte astro mdx scss sass

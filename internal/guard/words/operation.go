@@ -1,8 +1,6 @@
 package words
 
-import (
-	"github.com/theseus/theseus/internal/text/lazy"
-)
+import "github.com/theseus/theseus/internal/text/lazy"
 
 // These lists tell what the name of a POST or of a remote call says.
 var (
