@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"encoding/base64"
 	"net/http"
 	"net/url"
 	"slices"
@@ -70,6 +71,7 @@ func actionResult(r Request) any {
 func fakeTransport(r Request) (Answer, bool) {
 	const (
 		emptyMessage = "\x00\x00\x00\x00\x00"
+		emptyObject  = "\x00\x00\x00\x00\x02{}"
 		trailers     = "\x80\x00\x00\x00\x0fgrpc-status:0\r\n"
 	)
 	media := content.Type(r.Header)
@@ -78,6 +80,10 @@ func fakeTransport(r Request) (Answer, bool) {
 		return AnswerWith(http.StatusOK, "text/plain", "ok"), true
 	case media == "application/grpc-web", media == "application/grpc-web+proto":
 		return AnswerWith(http.StatusOK, media, emptyMessage+trailers), true
+	case media == "application/grpc-web+json":
+		return AnswerWith(http.StatusOK, media, emptyObject+trailers), true
+	case media == "application/grpc-web-text", media == "application/grpc-web-text+proto":
+		return AnswerWith(http.StatusOK, media, base64.StdEncoding.EncodeToString([]byte(emptyMessage+trailers))), true
 	case media == "application/proto", media == "application/protobuf":
 		return AnswerWith(http.StatusOK, media, ""), true
 	case r.Header.Get("Connect-Protocol-Version") != "":
