@@ -20,6 +20,8 @@ type name struct {
 	protocol string
 	// isWeak is true for a name that counts only against a read while another stands beside it.
 	isWeak bool
+	// isRoute is true for the path, and for a parameter that stands in for it.
+	isRoute bool
 }
 
 // names are all the names of a request. A server may go by any one of them.
@@ -34,8 +36,20 @@ func namesOf(r *Request) names {
 				all = append(all, one)
 			}
 		}
+		all = append(all, routesIn(reading)...)
 	}
-	return append(all, name{text: routeName(r.URL.Path), protocol: "path", isWeak: true})
+	return append(all, name{text: routeName(r.URL.Path), protocol: "path", isWeak: true, isRoute: true})
+}
+
+// routesIn finds the route of an application that has one address, as in index.php?route=/orders/search.
+func routesIn(query []form.Field) names {
+	var all names
+	for _, field := range query {
+		if words.RoutingFields[strings.ToLower(field.Name)] && strings.Contains(field.Value, "/") {
+			all = append(all, name{text: field.Value, protocol: "query", isWeak: true, isRoute: true})
+		}
+	}
+	return all
 }
 
 func bodyProtocol(r *Request) string {
@@ -52,7 +66,8 @@ func namesInFields(fields []form.Field, protocol string) names {
 			if field.Opaque {
 				action = "" // a name that cannot be read
 			}
-			all = append(all, name{action, protocol, words.ModuleNames[strings.Trim(field.Name, "_")]})
+			isModule := words.ModuleNames[strings.Trim(field.Name, "_")]
+			all = append(all, name{text: action, protocol: protocol, isWeak: isModule})
 		}
 	}
 	return all
@@ -134,7 +149,7 @@ func (all names) result() Result {
 }
 
 func (n name) effect() Effect {
-	if n.protocol != "path" {
+	if !n.isRoute {
 		return effectOfName(n.text)
 	}
 	folder, file := path.Split(n.text)

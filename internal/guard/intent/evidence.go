@@ -26,8 +26,9 @@ type evidence struct {
 	Request
 	parameters []parameter
 	// page is the last segment of the path, without its extension, and action the most specific one that is named.
-	page, action words.Phrase
-	extension    string
+	// routePage is the last segment of a route that a parameter holds.
+	page, action, routePage words.Phrase
+	extension               string
 	// token is an anti-forgery token, or what may be one. sureToken is one whose name leaves no doubt.
 	token, sureToken bool
 	// id is a parameter named as one, ownID a number named just "id", and item an id or any other number of a thing.
@@ -46,6 +47,11 @@ type parameter struct {
 
 // isNumber reports whether the value is the number of a thing. 1 is more often "yes".
 func (p parameter) isNumber() bool { return p.value != "1" && number.MatchString(p.value) }
+
+// isRoute reports whether the value stands in for the path, as in index.php?r=post/delete.
+func (p parameter) isRoute() bool {
+	return words.RouteNames[p.kind] && strings.Contains(p.value, "/") && !strings.ContainsAny(p.value, " :")
+}
 
 var (
 	sureToken = lazy.Compile(`csrf|xsrf|forgery|nonce$|crumb$|^(sesskey|sectok|sesc|mypostkey)$|` +
@@ -69,12 +75,16 @@ func gather(r Request) *evidence {
 	for _, field := range r.Query {
 		e.add(field)
 	}
-	pageReads := e.page.Shows() && (words.Reading.HasAny(e.page) || e.page.Asks()) // edit.php also saves
-	e.showsRead = e.action.Shows() || e.action == nil && pageReads
+	e.showsRead = e.action.Shows() || e.action == nil && (pageReads(e.page) || pageReads(e.routePage))
 	namesThings := words.IsPlural(e.page.Last()) || isID(path.Base(r.Path))
 	e.isResource = namesThings && e.action == nil && !words.ProgramTypes[e.extension]
 	e.namesDeed = e.token || e.action != nil || isID(path.Base(path.Dir(r.Path))) || e.item && len(r.Query) > 1
 	return e
+}
+
+// pageReads asks more of a page than of an action, since edit.php also saves.
+func pageReads(page words.Phrase) bool {
+	return page.Shows() && (words.Reading.HasAny(page) || page.Asks())
 }
 
 func (e *evidence) add(field form.Field) {
@@ -92,6 +102,8 @@ func (e *evidence) add(field form.Field) {
 		e.token = true
 	case len(p.action) > 0 && (e.action == nil || !words.ModuleNames[p.kind]):
 		e.action = p.action
+	case p.isRoute() && words.RoutingFields[field.Name]: // not return_page, which only says where to go next
+		e.routePage = words.PhraseOf(path.Base(p.value))
 	case idName.MatchString(p.kind):
 		e.id, e.item = true, true
 		e.ownID = e.ownID || field.Name == "id" && number.MatchString(p.value)

@@ -75,14 +75,13 @@ func (e *evidence) inName(p parameter) Finding {
 // inContent judges what a parameter brings: a statement, a route, or a new place or state for an item.
 func (e *evidence) inContent(p parameter) Finding {
 	holdsSQL := slices.Contains(p.name, "sql") || e.token && p.kind == "query"
-	isRoute := words.RouteNames[p.kind] && strings.Contains(p.value, "/") && !strings.ContainsAny(p.value, " :")
 	moves := e.id && words.Directions[p.value] && !words.TypedNames.HasAny(p.name)
 	setsState := e.id && !e.searches && words.StateNames[p.kind] && (words.On[p.value] || words.Off[p.value])
 	switch {
 	case holdsSQL && words.HasChangingStatement(p.value):
 		return Finding{Command, "it carries an SQL statement that changes data"}
-	case isRoute && !words.Ledgers.HasAny(e.page):
-		return e.inPath(p.value) // index.php?r=post/delete
+	case p.isRoute() && !words.Ledgers.HasAny(e.page):
+		return e.inPath(p.value)
 	case moves, words.Directions[p.kind] && p.isNumber():
 		return Finding{Command, "it names an item and a direction"}
 	case setsState && e.token:
