@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/theseus/theseus/internal/guard/words"
 	"github.com/theseus/theseus/internal/run/redact"
 	"github.com/theseus/theseus/internal/text/lazy"
 )
@@ -149,7 +150,10 @@ func (a address) families() []string {
 		}
 	}
 	for i, pair := range a.query {
-		if name, value, _ := strings.Cut(pair, "="); value != anyID {
+		name, value, _ := strings.Cut(pair, "=")
+		// Pages under one frame look alike, but route=/table/search is no record of the kind of route=/table/export.
+		isRoute := words.RoutingFields[name] && strings.Contains(value, "/")
+		if value != anyID && !isRoute {
 			open := a
 			open.query = slices.Clone(a.query)
 			open.query[i] = name + "=" + anyName

@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,4 +64,12 @@ func TestAnAddressKeepsItsTemplateWhenParsedAgain(t *testing.T) {
 			t.Fatalf("%+v became %+v", first, again)
 		}
 	})
+}
+
+func TestARouteInTheQueryIsNeverTakenForAName(t *testing.T) {
+	a, _ := parseAddress("http://db.test/index.php?route=/table/search&table=orders")
+	want := []string{"http://db.test/?route=/table/search&table=:name"}
+	if got := a.families(); !slices.Equal(got, want) {
+		t.Errorf("the families are %q, want %q", got, want)
+	}
 }

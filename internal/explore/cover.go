@@ -8,7 +8,7 @@ import (
 	"github.com/theseus/theseus/internal/session/tools"
 )
 
-var dismissWords = words(`^(close|dismiss|ok|okay|got it|no thanks|not now|reject|decline|accept|allow|agree|` +
+var dismissWords = anyOf(`^(close|dismiss|ok|okay|got it|no thanks|not now|reject|decline|accept|allow|agree|` +
 	`i (agree|accept|understand))`)
 
 // uncover tries to get a banner or a list of suggestions out of the way of a control.

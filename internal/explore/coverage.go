@@ -25,7 +25,7 @@ const (
 	whyLeaves = "leads to another site, perhaps to sign in"
 )
 
-var signInWords = words(`(log|sign) ?(in|on)|auth|authenticate|sso|register|sign ?up`)
+var signInWords = anyOf(`(log|sign) ?(in|on)|auth|authenticate|sso|register|sign ?up`)
 
 // A coverage keeps count of what the site would not show.
 type coverage struct {

@@ -15,7 +15,7 @@ const (
 	maxFillRounds = 3
 )
 
-var consentWords = words(`agree|accept|consent|terms|acknowledge|understand`)
+var consentWords = anyOf(`agree|accept|consent|terms|acknowledge|understand`)
 
 // fillForm sets the fields that belong with a control and have no value yet, and returns them.
 func (e *explorer) fillForm(ctx context.Context, at scene, sender outline.Control) []outline.Control {

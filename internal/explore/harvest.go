@@ -18,7 +18,7 @@ const (
 
 // commandWords begin a link that acts. It is clicked, so that its script can make a write of
 // it which the gate holds, where its address may be a fallback that looks like a read.
-var commandWords = words(`^(dismiss|hide|remove|enable|disable|activate|mark|toggle|mute|unmute|pin|unpin|` +
+var commandWords = anyOf(`^(dismiss|hide|remove|enable|disable|activate|mark|toggle|mute|unmute|pin|unpin|` +
 	`star|like|follow|unfollow|vote|upvote|downvote)`)
 
 // harvest queues the links and controls of the page in the browser. before is

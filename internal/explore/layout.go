@@ -15,7 +15,7 @@ import (
 var (
 	quoted = lazy.Compile(`“.*”|".*"|„.*“|«.*»|‘.*’`)
 	// sendWords mark a button that probably sends what was filled in.
-	sendWords = words(`save|submit|send|add|create|update|apply|post|place|order|buy|pay|checkout|confirm|next|continue|` +
+	sendWords = anyOf(`save|submit|send|add|create|update|apply|post|place|order|buy|pay|checkout|confirm|next|continue|` +
 		`finish|done|register|sign up|sign in|log in|subscribe|invite|book|reply|comment|rename|upload|ok`)
 )
 

@@ -28,8 +28,8 @@ const (
 )
 
 var (
-	lookupWords = words(`search|filter|go|find|sort`)
-	closeWords  = words(`close|cancel|dismiss|back|hide|collapse|skip|reset|clear`)
+	lookupWords = anyOf(`search|filter|go|find|sort`)
+	closeWords  = anyOf(`close|cancel|dismiss|back|hide|collapse|skip|reset|clear`)
 )
 
 // A probe is a control to try, and where.

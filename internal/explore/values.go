@@ -33,39 +33,39 @@ var valuesByWord = []struct {
 	words lazy.Regexp
 	value string
 }{
-	{words(`e ?mail`), sampleEmail},
-	{words(`url|website|homepage`), sampleURL},
-	{words(`phone|telephone|tel|mobile|fax`), samplePhone},
-	{words(`cvv|cvc|csc|security code`), "123"},
-	{words(`expiry|expiration|exp`), "12/39"},
-	{words(`card (number|no)|cc number|credit card|^card$`), "4242424242424242"},
-	{words(`zip|zipcode|post ?code|postal`), "12345"},
-	{words(`otp|pin|verification code`), "123456"},
-	{words(`birth|birthday|dob`), "1990-01-15"},
-	{words(`year`), "2020"},
-	{words(`age`), "30"},
-	{words(`quantity|qty|count|number|amount|price`), sampleNumber},
-	{words(`user ?name|login|slug|handle`), "lorem"},
-	{words(`(first|given) ?name`), "Sample"},
-	{words(`(last|family) ?name|surname`), "Person"},
-	{words(`name`), "Sample Person"},
-	{words(`street|address`), "1 Sample Street"},
-	{words(`city|town`), "Sampleton"},
-	{words(`country`), "United States"},
-	{words(`search|find|query|q`), "lorem"},
+	{anyOf(`e ?mail`), sampleEmail},
+	{anyOf(`url|website|homepage`), sampleURL},
+	{anyOf(`phone|telephone|tel|mobile|fax`), samplePhone},
+	{anyOf(`cvv|cvc|csc|security code`), "123"},
+	{anyOf(`expiry|expiration|exp`), "12/39"},
+	{anyOf(`card (number|no)|cc number|credit card|^card$`), "4242424242424242"},
+	{anyOf(`zip|zipcode|post ?code|postal`), "12345"},
+	{anyOf(`otp|pin|verification code`), "123456"},
+	{anyOf(`birth|birthday|dob`), "1990-01-15"},
+	{anyOf(`year`), "2020"},
+	{anyOf(`age`), "30"},
+	{anyOf(`quantity|qty|count|number|amount|price`), sampleNumber},
+	{anyOf(`user ?name|login|slug|handle`), "lorem"},
+	{anyOf(`(first|given) ?name`), "Sample"},
+	{anyOf(`(last|family) ?name|surname`), "Person"},
+	{anyOf(`name`), "Sample Person"},
+	{anyOf(`street|address`), "1 Sample Street"},
+	{anyOf(`city|town`), "Sampleton"},
+	{anyOf(`country`), "United States"},
+	{anyOf(`search|find|query|q`), "lorem"},
 }
 
 var (
 	camelHump = lazy.Compile(`([a-z])([A-Z])`)
 	notLetter = lazy.Compile(`[^\pL]+`)
-	dateWord  = words(`date`)
+	dateWord  = anyOf(`date`)
 	// promptOption matches the choice that stands for "nothing chosen yet".
 	promptOption = lazy.Compile(`(?i)^[^\pL\pN]*$|^[-–—. ]*(please|select|choose|pick)\b|^(--|—).*(--|—)$`)
 	// askedNumber finds the bound in a message such as "must be greater than or equal to 18".
 	askedNumber = lazy.Compile(`-?[0-9]+(\.[0-9]+)?`)
 )
 
-func words(alternatives string) lazy.Regexp {
+func anyOf(alternatives string) lazy.Regexp {
 	return lazy.Compile(`\b(` + alternatives + `)\b`)
 }
 
