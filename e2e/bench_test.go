@@ -63,6 +63,26 @@ func BenchmarkLaunch(b *testing.B) {
 	b.ReportMetric(median(ours)/median(plain), "×plain")
 }
 
+// BenchmarkWarm times session_start on an HTTP server that keeps a container ready, beside one that keeps none.
+func BenchmarkWarm(b *testing.B) {
+	site := harness.Serve(b, harness.Routes{"/": "<h1>Shop</h1>"})
+	connect := func(spares string) *harness.Client {
+		return startLabServer(harness.New(b, "THESEUS_START_ALLOW="+site.URL+"/**"), "--warm", spares).connect("one", false)
+	}
+	timeStart := func(client *harness.Client) float64 {
+		time.Sleep(1500 * time.Millisecond) // the last container has gone by then, and the next spare is ready
+		defer client.Call("session_end", nil)
+		return millisecondsOf(func() { client.Start(site.URL, "Never shown") })
+	}
+	withSpare, without := connect("1"), connect("0")
+	var warm, cold []float64
+	for b.Loop() {
+		warm, cold = append(warm, timeStart(withSpare)), append(cold, timeStart(without))
+	}
+	b.ReportMetric(median(warm), "ms")
+	b.ReportMetric(median(warm)/median(cold), "×cold")
+}
+
 // BenchmarkTask times five calls on a form whose server takes 50 ms.
 func BenchmarkTask(b *testing.B) {
 	client, _ := harness.Open(b, harness.Routes{
