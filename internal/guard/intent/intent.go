@@ -4,9 +4,6 @@ package intent
 
 import (
 	"fmt"
-	"path"
-	"slices"
-	"strings"
 
 	"github.com/theseus/theseus/internal/guard/words"
 )
@@ -91,47 +88,4 @@ func (e *evidence) inToken() Finding {
 		return Finding{Command, "it carries an anti-forgery token, and nothing shows that it only reads"}
 	}
 	return Finding{Unsure, "it carries an anti-forgery token"}
-}
-
-// inLabel judges the label of the pressed control. It can hold a request, and never frees one.
-func (e *evidence) inLabel(address Finding) Finding {
-	label := words.PhraseOf(e.Label)
-	verb, force := label.Verb()
-	why := fmt.Sprintf("the label of its control says %q", verb)
-	reads := e.showsRead || e.isReadingMatter(segmentsOf(path.Dir(e.Path)), true)
-	isDoubted := address.Outcome == Unsure && (e.action != nil || e.Own && (e.token || e.item))
-	isOrder := slices.Index(label, verb) == 0 && !words.MakesNew[verb]
-	isPlain := label.IsCommand() || len(label) == 2 && force >= words.Changes // a longer label may be an item's title
-	switch {
-	case isDoubted && !reads && isOrder:
-		return Finding{Command, why}
-	case isDoubted && !reads && len(label) == 1 && words.Positions[label[0]]:
-		return Finding{Command, fmt.Sprintf("the label of its control says %q, as a switch does", label[0])}
-	case e.Own && !reads && label.IsOrder() && e.aimsAtSomething(verb):
-		return Finding{Command, why}
-	case !label.IsOrder(), e.Stream, words.FileTypes[e.extension], words.ImageTypes[e.extension]:
-		return Finding{}
-	case (e.namesDeed || e.item && isPlain) && !e.isResource && !reads:
-		return Finding{Command, why}
-	case !e.Own, !label.IsCommand(): // after a press, a script also reads what it will show
-		return Finding{}
-	case len(label) == 1 && (force >= words.Changes && !reads || e.item && e.action == nil && !e.isResource):
-		return Finding{Command, why}
-	}
-	return Finding{Unsure, why}
-}
-
-// aimsAtSomething reports whether the address has this verb too, and names a thing for it, as /pause?job=a does.
-func (e *evidence) aimsAtSomething(verb string) bool {
-	hasVerb, hasThing := slices.Equal(e.page, words.Phrase{verb}), false
-	for _, p := range e.parameters {
-		isFlag := slices.Contains(p.name, verb) && words.On[p.value]
-		isMode := words.ModeNames[p.kind] || words.RouteNames[p.kind] && strings.Contains(p.value, "/")
-		if isFlag || isMode && slices.Contains(words.PhraseOf(p.value), verb) {
-			hasVerb = true
-		} else if p.value != "" && !words.Incidental.HasAny(p.name) && !words.TypedNames.HasAny(p.name) {
-			hasThing = true
-		}
-	}
-	return hasVerb && hasThing
 }

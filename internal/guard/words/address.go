@@ -39,7 +39,8 @@ var (
 	CounterNames = NewSet(`page paged p offset limit start size count rows width height w h year month day m v ver
 		version t ts time timestamp rand`)
 	// Incidental names say where a visitor comes from or goes on to, and name no item.
-	Incidental = NewSet(`utm ref referer referrer source from via next return redirect back continue lang locale plan step`)
+	Incidental = NewSet(`utm ref referer referrer source from via next return redirect back continue
+		lang locale plan step`)
 	Directions = NewSet(`up down`)
 	// Positions are the labels of a switch, or of the answer to "are you sure?".
 	Positions = NewSet(`yes no on off enabled disabled active inactive visible hidden`)
