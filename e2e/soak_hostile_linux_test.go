@@ -60,7 +60,7 @@ var soakHostilities = []struct {
 	{"server stalls", `location = '/stall'`, true, `(?i)load|time|answer`},
 	{"server stalls halfway", `location = '/half'`, false, "first half"},
 	{"server sends garbage", `location = '/garbage'`, true, "no valid HTTP"},
-	{"endless headers", `location = '/headers'`, false, "no valid HTTP"},
+	{"endless headers", `location = '/headers'`, false, "headers are too long"},
 	{"endless page", `location = '/page'`, false, "More and more|memory_limit"},
 	{"endless download", `location = '/download'`, false, `(?i)download`},
 	{"endless events", `new EventSource('/events')`, false, "has settled|memory_limit"},

@@ -35,7 +35,7 @@ func (s *soakServer) descriptors() int {
 // strandedGoroutines ends the server with a dump, and returns the goroutines in it that belong to a session.
 func (s *soakServer) strandedGoroutines() (stranded []string, all int) {
 	s.Server.Signal(syscall.SIGQUIT)
-	ofSession := regexp.MustCompile(`theseus/(internal/(session|dialer|wire|docker|record)|sandbox)|yamux|persistConn`)
+	ofSession := regexp.MustCompile(`theseus/(internal/(session|host|wire|run)|sandbox)|yamux|persistConn`)
 	for stack := range strings.SplitSeq(s.Server.Wait().Stderr, "\n\n") {
 		if strings.HasPrefix(stack, "goroutine ") {
 			if all++; ofSession.MatchString(stack) {
