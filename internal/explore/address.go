@@ -152,8 +152,7 @@ func (a address) families() []string {
 	for i, pair := range a.query {
 		name, value, _ := strings.Cut(pair, "=")
 		// Pages under one frame look alike, but route=/table/search is no record of the kind of route=/table/export.
-		isRoute := words.RoutingFields[name] && strings.Contains(value, "/")
-		if value != anyID && !isRoute {
+		if value != anyID && !words.IsRoute(name, value) {
 			open := a
 			open.query = slices.Clone(a.query)
 			open.query[i] = name + "=" + anyName

@@ -16,12 +16,12 @@ func TestFindFollowsLinks(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, file := range []string{"flows/a.yaml", "flows/notes.txt", "flows/.hidden/h.yaml", "shared/b.yml"} {
+	for _, file := range []string{"flows/a.yaml", "flows/notes.txt", "flows/.hidden/h.yaml", "library/b.yml"} {
 		check(os.MkdirAll(filepath.Dir(file), 0o700))
 		check(os.WriteFile(file, nil, 0o600))
 	}
-	check(os.Symlink("../shared", "flows/common"))
-	check(os.Symlink("../flows", "shared/loop"))
+	check(os.Symlink("../library", "flows/common"))
+	check(os.Symlink("../flows", "library/loop"))
 
 	found, err := Find([]string{"flows", "./flows/a.yaml"})
 	if want := []string{"flows/a.yaml", "flows/common/b.yml"}; err != nil || !slices.Equal(found, want) {

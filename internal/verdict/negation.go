@@ -65,7 +65,8 @@ var (
 
 	// Chinese puts its negator before the verb. Japanese and Korean put theirs after.
 	unspacedBefore = lazy.Compile(`(?:[不未没沒無无非]|没有|沒有|尚未|未能|不能|无法|無法)[被能会會是曾]?$|` +
-		`(?:没有|沒有|未能|不能|无法|無法|尚未)\p{Han}{1,4}$|(?:ไม่|ไม่ได้|ไม่สามารถ)$|(?:^|\PL)[미불]$`)
+		`(?:没有|沒有|未能|不能|无法|無法|尚未)\p{Han}{1,4}$|` +
+		`(?:ไม่|ไม่ได้|ไม่สามารถ)$|(?:^|\PL)[미불]$`)
 	unspacedAfter = lazy.Compile(`^\p{Hiragana}{0,8}(?:ません|ない|なかっ|ず)|^[にがはを]?(?:失敗|失败|不可|未完了)|` +
 		`^(?:不成功|未成功|不了|ไม่สำเร็จ)|^\p{Hangul}{0,4} ?(?:않|못|실패|안 ?[됨되됐]|수 없)`)
 	// unspacedDenial finds a negator anywhere in such text.

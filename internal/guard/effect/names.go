@@ -36,17 +36,18 @@ func namesOf(r *Request) names {
 				all = append(all, one)
 			}
 		}
-		all = append(all, routesIn(reading)...)
+		all = append(all, routesIn(reading, r.URL.Path)...)
 	}
 	return append(all, name{text: routeName(r.URL.Path), protocol: "path", isWeak: true, isRoute: true})
 }
 
 // routesIn finds the route of an application that has one address, as in index.php?route=/orders/search.
-func routesIn(query []form.Field) names {
+func routesIn(query []form.Field, urlPath string) names {
 	var all names
 	for _, field := range query {
-		if words.RoutingFields[strings.ToLower(field.Name)] && strings.Contains(field.Value, "/") {
-			all = append(all, name{text: field.Value, protocol: "query", isWeak: true, isRoute: true})
+		route := name{text: field.Value, protocol: "query", isWeak: true, isRoute: true}
+		if words.IsRoute(field.Name, field.Value) && (words.IsEntry(urlPath) || route.effect() != LikelyRead) {
+			all = append(all, route)
 		}
 	}
 	return all

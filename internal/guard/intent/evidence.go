@@ -48,8 +48,8 @@ type parameter struct {
 // isNumber reports whether the value is the number of a thing. 1 is more often "yes".
 func (p parameter) isNumber() bool { return p.value != "1" && number.MatchString(p.value) }
 
-// isRoute reports whether the value stands in for the path, as in index.php?r=post/delete.
-func (p parameter) isRoute() bool {
+// mayBeRoute is wider than [words.IsRoute], as it only ever holds a request: page=post/delete counts too.
+func (p parameter) mayBeRoute() bool {
 	return words.RouteNames[p.kind] && strings.Contains(p.value, "/") && !strings.ContainsAny(p.value, " :")
 }
 
@@ -102,7 +102,7 @@ func (e *evidence) add(field form.Field) {
 		e.token = true
 	case len(p.action) > 0 && (e.action == nil || !words.ModuleNames[p.kind]):
 		e.action = p.action
-	case p.isRoute() && words.RoutingFields[field.Name]: // not return_page, which only says where to go next
+	case words.IsRoute(field.Name, p.value) && words.IsEntry(e.Path):
 		e.routePage = words.PhraseOf(path.Base(p.value))
 	case idName.MatchString(p.kind):
 		e.id, e.item = true, true

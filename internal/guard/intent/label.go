@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/theseus/theseus/internal/guard/words"
 )
@@ -48,7 +47,7 @@ func (e *evidence) aimsAtSomething(verb string) bool {
 	hasVerb, hasThing := slices.Equal(e.page, words.Phrase{verb}), false
 	for _, p := range e.parameters {
 		isFlag := slices.Contains(p.name, verb) && words.On[p.value]
-		isMode := words.ModeNames[p.kind] || words.RouteNames[p.kind] && strings.Contains(p.value, "/")
+		isMode := words.ModeNames[p.kind] || p.mayBeRoute()
 		if isFlag || isMode && slices.Contains(words.PhraseOf(p.value), verb) {
 			hasVerb = true
 		} else if p.value != "" && !words.Incidental.HasAny(p.name) && !words.TypedNames.HasAny(p.name) {

@@ -80,7 +80,7 @@ func (e *evidence) inContent(p parameter) Finding {
 	switch {
 	case holdsSQL && words.HasChangingStatement(p.value):
 		return Finding{Command, "it carries an SQL statement that changes data"}
-	case p.isRoute() && !words.Ledgers.HasAny(e.page):
+	case p.mayBeRoute() && !words.Ledgers.HasAny(e.page):
 		return e.inPath(p.value)
 	case moves, words.Directions[p.kind] && p.isNumber():
 		return Finding{Command, "it names an item and a direction"}
